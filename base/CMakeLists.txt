@@ -1,0 +1,1 @@
+headrace_layer(base USES absl)

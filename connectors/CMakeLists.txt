@@ -1,0 +1,1 @@
+headrace_layer(connectors USES headrace_runtime)

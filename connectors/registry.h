@@ -1,0 +1,38 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "connectors/options.h"
+#include "runtime/connector.h"
+#include "runtime/job_spec.h"
+
+namespace headrace::connectors {
+
+enum class Role : uint8_t { Source, Sink };
+
+/// Puts a table's options into today's spelling and checks them, without touching what they name. A value
+/// with `${...}` in it is not checked until it has been filled in and this is called again; that is not
+/// allowed in "connector" and "format", on which the generated code depends.
+std::optional<OptionFault> checkTable(rt::TableSpec& table, Role role);
+
+/// Whether a checked table takes -U, +U and -D.
+bool acceptsUpdates(const rt::TableSpec& table);
+
+/// What a connector needs to know of the job around it.
+struct Surroundings {
+  uint32_t parallelism = 1;
+  /// 'headrace.source.block-size'. Any size from one byte up gives the same rows.
+  size_t blockBytes = 512 << 10;
+  /// Show a result as a table. Its rows are encoded as a changelog.
+  bool showAsTable = false;
+};
+
+/// Each takes a checked table, which outlives what it makes.
+absl::StatusOr<std::unique_ptr<rt::Source>> openSource(const rt::TableSpec& table, const Surroundings& around);
+absl::StatusOr<std::unique_ptr<rt::Sink>> openSink(const rt::TableSpec& table, const Surroundings& around);
+
+}  // namespace headrace::connectors

@@ -1,0 +1,1 @@
+headrace_layer(frontend USES headrace_ir)

@@ -1,0 +1,1 @@
+headrace_layer(ir USES headrace_base)

@@ -1,0 +1,68 @@
+#include "ir/diagnostic.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+namespace headrace::ir {
+namespace {
+
+constexpr size_t kContextBytes = 100;
+
+bool startsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
+
+std::string_view lineOf(std::string_view text, uint32_t number) {
+  for (; number > 1; --number) {
+    const size_t end = text.find('\n');
+    if (end == std::string_view::npos) return {};
+    text.remove_prefix(end + 1);
+  }
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
+size_t characterStart(std::string_view line, size_t offset) {
+  while (offset < line.size() && !startsCharacter(line[offset])) ++offset;
+  return std::min(offset, line.size());
+}
+
+std::string render(const Location& location, std::string_view severity, const std::string& message) {
+  const std::string place = location.toString();
+  return fmt::format("{}{}{}: {}\n{}", place, place.empty() ? "" : ": ", severity, message, location.excerpt());
+}
+
+}  // namespace
+
+std::string Location::toString() const {
+  if (!file) return "";
+  const std::string_view before = lineOf(file->text, line).substr(0, column - 1);
+  const auto continuations = before.size() - std::ranges::count_if(before, startsCharacter);
+  return fmt::format("{}:{}:{}", file->name, line, column - continuations);
+}
+
+std::string Location::excerpt() const {
+  const std::string_view whole = file ? lineOf(file->text, line) : "";
+  if (whole.empty()) return "";
+  const size_t start = std::min<size_t>(column - 1, whole.size());
+  const size_t first = characterStart(whole, start > kContextBytes ? start - kContextBytes / 2 : 0);
+  const size_t last = characterStart(whole, start + kContextBytes);
+  std::string marks = first > 0 ? "   " : "";
+  for (const char byte : whole.substr(first, start - first)) {
+    if (startsCharacter(byte)) marks += byte == '\t' ? '\t' : ' ';
+  }
+  const auto width = std::ranges::count_if(whole.substr(start, std::min<size_t>(length, last - start)), startsCharacter);
+  return fmt::format("{}{}{}\n{}^{}\n", first > 0 ? "..." : "", whole.substr(first, last - first),
+                     last < whole.size() ? "..." : "", marks, std::string(width > 1 ? width - 1 : 0, '~'));
+}
+
+Diagnostic::Diagnostic(Location location, std::string message, std::vector<Note> notes)
+    : location_(std::move(location)), message_(std::move(message)), rendered_(render(location_, "error", message_)) {
+  for (const Note& note : notes) rendered_ += render(note.location, "note", note.message);
+}
+
+void notSupportedYet(const Location& location, const std::string& what) {
+  throw Diagnostic(location, what + " is not supported yet");
+}
+
+}  // namespace headrace::ir

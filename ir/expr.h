@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ir/diagnostic.h"
+#include "ir/function.h"
+#include "ir/type.h"
+
+namespace headrace::ir {
+
+struct TimestampValue {
+  int64_t millis;
+  int32_t nanos;  // within the millisecond
+
+  bool operator==(const TimestampValue&) const = default;
+};
+
+/// A constant, read by its expression's type: NULL; BOOLEAN; an integer, DATE (days), TIME (milliseconds)
+/// or interval; FLOAT or DOUBLE; an unscaled DECIMAL; text or bytes; a timestamp.
+using Constant = std::variant<std::monostate, bool, int64_t, double, __int128, std::string, TimestampValue>;
+
+enum class ExprKind : uint8_t {
+  Column,    // column `index` of the input row
+  Literal,   // `value`
+  Call,      // `function` on the operands. Operators, comparisons, NOT and CAST are functions too.
+  Field,     // field `index` of a ROW; NULL when the ROW is
+  MakeRow,   // a ROW of the operands
+  And,       // of any number of operands, left to right, stopping at the first FALSE
+  Or,        // likewise, stopping at the first TRUE
+  Case,      // condition, value, condition, value, ..., otherwise; evaluates only what it needs
+  Coalesce,  // the first operand that is not NULL; evaluates no further
+  IsNull,
+  Try,  // the operand, a Call, but NULL where that call itself fails
+};
+
+struct Expr;
+using ExprPtr = std::shared_ptr<const Expr>;
+using Exprs = std::vector<ExprPtr>;
+
+/// A typed scalar expression. Immutable, so that subtrees are shared. Made by the functions below.
+struct Expr {
+  ExprKind kind;
+  Type type;
+  Location location;
+  Exprs operands;
+  int index = 0;
+  Constant value;
+  const Function* function = nullptr;
+  /// Nodes when written out as a tree, and levels. Both are limited, so that every walk ends soon.
+  uint32_t size = 1;
+  uint32_t depth = 1;
+};
+
+// These convert nothing: operands have the kinds that are needed already, and the branches of a Case or
+// Coalesce differ at most in nullability and string length. ir/typing.h has the ones that coerce.
+// Each throws a Diagnostic past the limits on size and depth.
+ExprPtr makeColumn(const Schema& input, int index, const Location& location = {});
+ExprPtr makeLiteral(const Type& type, Constant value, const Location& location = {});
+ExprPtr makeNull(const Type& type, const Location& location = {});
+ExprPtr makeBoolean(bool value, const Location& location = {});
+/// The nullability of `type` is replaced by what follows from the function and its operands.
+ExprPtr makeCall(const Function& function, Exprs operands, const Type& type, const Location& location);
+ExprPtr makeField(ExprPtr row, int index, const Location& location);
+ExprPtr makeRow(Exprs fields, const std::vector<std::string>& names, const Location& location);
+ExprPtr makeAnd(Exprs operands, const Location& location);
+ExprPtr makeOr(Exprs operands, const Location& location);
+ExprPtr makeCase(Exprs operands, const Location& location);
+ExprPtr makeCoalesce(Exprs operands, const Location& location);
+ExprPtr makeIsNull(ExprPtr operand, const Location& location);
+ExprPtr makeTry(ExprPtr call, const Location& location);
+
+/// The same expression over other operands.
+ExprPtr withOperands(const ExprPtr& expr, Exprs operands);
+
+/// Whether two expressions are written alike, locations aside.
+bool sameExpr(const Expr& left, const Expr& right);
+bool isPure(const Expr& expr);
+bool mayFail(const Expr& expr);
+
+}  // namespace headrace::ir

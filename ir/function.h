@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "base/type_kind.h"
+
+namespace headrace::ir {
+
+struct Parameter {
+  TypeKind kind;
+  /// The function sees NULL here. A NULL in any other parameter makes the call NULL without running it.
+  bool acceptsNull = false;
+  /// The last parameter may stand for any number of arguments.
+  bool repeats = false;
+};
+
+/// One overload of a built-in function, derived at build time from its declaration in runtime/.
+struct Function {
+  /// The SQL name first, then its aliases. Names that begin with '$' are for generated code only.
+  std::span<const std::string_view> names;
+  /// The extern "C" name of its rt::Stub, and that stub's place in rt::stubs().
+  std::string_view symbol;
+  uint32_t index;
+  std::span<const Parameter> parameters;
+  TypeKind result;
+  /// Names the rule in ir/result_types.cpp that gives the result's precision, scale or length.
+  std::string_view resultRule;
+  /// May give NULL although no argument is NULL.
+  bool returnsNull;
+  bool mayFail;
+  /// Equal arguments give equal results, so that a call may be folded, shared or moved.
+  bool pure;
+
+  std::string_view name() const { return names.front(); }
+  const Parameter& parameter(size_t argument) const {
+    return argument < parameters.size() ? parameters[argument] : parameters.back();
+  }
+};
+
+/// Constant data: nothing runs at start-up, however many there are.
+std::span<const Function> builtinFunctions();
+
+/// The overload of `name` that takes and gives exactly these kinds, compared by runtimeKind; or null.
+const Function* findOverload(std::string_view name, std::span<const TypeKind> arguments, TypeKind result);
+
+}  // namespace headrace::ir

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "ir/plan.h"
+
+namespace headrace::ir {
+
+struct PassContext {
+  /// Runs a pure Call whose operands are all literals, with the runtime's own code. Gives nothing when
+  /// the call fails: that is an error only if a row reaches it.
+  std::function<std::optional<Constant>(const Expr& call)> evaluate;
+};
+
+struct Pass {
+  std::string_view name;
+  Plan (*run)(const Plan&, const PassContext&);
+};
+
+/// Every pass, in the order in which `optimize` runs them.
+std::span<const Pass> passes();
+
+/// Runs the passes and verifies each one's result. The plan that comes out is ready for code generation:
+/// - a Changes or Final aggregate and a Limit read an Exchange that nothing else reads: Hash on the
+///   aggregate's keys, or Single when there are none;
+/// - a Union is read only by Exchanges and Sinks.
+Plan optimize(Plan plan, const PassContext& context);
+
+}  // namespace headrace::ir

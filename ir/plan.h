@@ -1,0 +1,153 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ir/expr.h"
+
+namespace headrace::ir {
+
+struct Option {
+  std::string value;
+  Location keyLocation;
+  Location valueLocation;
+};
+
+/// What a connector stores: the physical columns of a CREATE TABLE.
+struct Table {
+  std::string name;
+  Schema columns;
+  std::map<std::string, Option> options;
+  Location location;
+};
+using TablePtr = std::shared_ptr<const Table>;
+
+/// The kinds of change that a node can emit, besides +I.
+struct ChangelogMode {
+  bool updates = false;  // -U and +U
+  bool deletes = false;  // -D
+
+  bool retracts() const { return updates || deletes; }
+  bool operator==(const ChangelogMode&) const = default;
+};
+
+/// Reads a table. `columns` is a subset of the table's, in the table's order and matched by name; a ROW
+/// in it may hold just some of its fields, or none. Only rows that pass every filter are emitted. Filters
+/// refer to `columns` and run in order, each as soon as its own columns are converted.
+struct Scan {
+  TablePtr table;
+  Schema columns;
+  Exprs filters;
+};
+
+/// Fixed rows, of expressions without columns.
+struct Values {
+  Schema columns;
+  std::vector<Exprs> rows;
+};
+
+struct Filter {
+  ExprPtr condition;
+};
+
+struct Project {
+  Exprs values;
+  std::vector<std::string> names;
+};
+
+/// What an aggregate keeps for each group. AVG is not among them: it is a result over a Sum and a Count.
+struct Accumulator {
+  enum class Kind : uint8_t {
+    Count,  // of rows, or of the argument's non-NULL values; BIGINT NOT NULL
+    Sum,    // has the argument's type, made nullable: NULL when there is no value. So have Min and Max.
+    Min,
+    Max,
+  };
+  Kind kind;
+  std::optional<int> argument;  // an input column
+  bool distinct = false;
+  std::optional<int> filter;  // a BOOLEAN input column that must be TRUE
+  Location location;
+};
+
+struct Aggregate {
+  enum class Emit : uint8_t {
+    Changes,  // streaming: a change whenever a group's output row changes
+    Final,    // batch: each group once, at the end. Without keys, one row even for no input.
+    Partial,  // each group of one block at that block's end, ahead of the exchange
+  };
+  Emit emit;
+  std::vector<int> keys;  // input columns
+  std::vector<Accumulator> accumulators;
+  /// The output is the keys, then these. Their input row is the accumulators' values.
+  Exprs results;
+  std::vector<std::string> names;  // of all output columns
+};
+
+/// UNION ALL. The inputs' types differ at most in nullability, string length and field names.
+struct Union {};
+
+/// Skips `offset` rows and passes the next `count`.
+struct Limit {
+  int64_t count;
+  int64_t offset = 0;
+};
+
+/// Ends a stage. Rows keep their order across it.
+struct Exchange {
+  enum class Kind : uint8_t {
+    Hash,    // to the owner of the keys' group; feeds a stateful operator with the same keys
+    Single,  // all to one owner; feeds a stateful operator without keys
+    Merge,   // to any worker; follows a Union, so that what comes after it is generated once
+  };
+  Kind kind;
+  std::vector<int> keys;
+};
+
+/// Writes to a table, whose columns the input matches in order and kind. With no table, the rows are the
+/// statement's result, which the user sees.
+struct Sink {
+  TablePtr table;
+};
+
+using Operator = std::variant<Scan, Values, Filter, Project, Aggregate, Union, Limit, Exchange, Sink>;
+
+struct Node;
+using NodePtr = std::shared_ptr<const Node>;
+
+/// An operator and its inputs. Immutable. A node that several others use is computed once.
+struct Node {
+  Operator op;
+  std::vector<NodePtr> inputs;
+  Location location;
+  // Derived by makeNode.
+  Schema schema;
+  ChangelogMode changes;
+
+  template <typename Op>
+  const Op* as() const {
+    return std::get_if<Op>(&op);
+  }
+  const Node& input() const { return *inputs.front(); }
+};
+
+NodePtr makeNode(Operator op, std::vector<NodePtr> inputs, const Location& location);
+
+/// The row that an Aggregate's results read.
+Schema accumulatorSchema(const std::vector<Accumulator>& accumulators, const Schema& input);
+
+/// One job: a query, an INSERT or a statement set.
+struct Plan {
+  std::string name;
+  std::vector<NodePtr> sinks;
+};
+
+/// Every node once, each after its inputs, in an order that depends only on the plan's shape.
+std::vector<const Node*> nodesInOrder(const Plan& plan);
+
+}  // namespace headrace::ir

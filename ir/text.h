@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ir/plan.h"
+
+// The IR as text. Printing what was parsed from a print gives the same bytes.
+namespace headrace::ir {
+
+/// The plan's tables, then its nodes. Option values that look like secrets are masked.
+std::string print(const Plan& plan);
+/// One operator on one line, without its inputs.
+std::string printOperator(const Node& node);
+
+std::vector<Plan> parse(const std::shared_ptr<const SourceFile>& file);
+
+}  // namespace headrace::ir

@@ -1,0 +1,90 @@
+#include "ir/type.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/check.h"
+
+namespace headrace::ir {
+namespace {
+
+std::string sized(const char* name, const char* unlimitedName, int32_t length) {
+  return length == Type::kUnlimited ? unlimitedName : fmt::format("{}({})", name, length);
+}
+
+std::string members(const Type& type) {
+  std::string text;
+  for (const Field& field : type.fields()) {
+    if (!text.empty()) text += ", ";
+    if (type.kind() == TypeKind::Row) text += "`" + absl::StrReplaceAll(field.name, {{"`", "``"}}) + "` ";
+    text += field.type.toString();
+  }
+  return "<" + text + ">";
+}
+
+std::string name(const Type& type) {
+  switch (type.kind()) {
+    case TypeKind::Null: return "NULL";
+    case TypeKind::Boolean: return "BOOLEAN";
+    case TypeKind::TinyInt: return "TINYINT";
+    case TypeKind::SmallInt: return "SMALLINT";
+    case TypeKind::Int: return "INT";
+    case TypeKind::BigInt: return "BIGINT";
+    case TypeKind::Float: return "FLOAT";
+    case TypeKind::Double: return "DOUBLE";
+    case TypeKind::Decimal: return fmt::format("DECIMAL({}, {})", type.precision(), type.scale());
+    case TypeKind::Char: return fmt::format("CHAR({})", type.precision());
+    case TypeKind::VarChar: return sized("VARCHAR", "STRING", type.precision());
+    case TypeKind::Binary: return fmt::format("BINARY({})", type.precision());
+    case TypeKind::VarBinary: return sized("VARBINARY", "BYTES", type.precision());
+    case TypeKind::Date: return "DATE";
+    case TypeKind::Time: return fmt::format("TIME({})", type.precision());
+    case TypeKind::Timestamp: return fmt::format("TIMESTAMP({})", type.precision());
+    case TypeKind::TimestampLtz: return fmt::format("TIMESTAMP_LTZ({})", type.precision());
+    case TypeKind::IntervalMonths: return "INTERVAL MONTH";
+    case TypeKind::IntervalMillis: return "INTERVAL SECOND";
+    case TypeKind::Array: return "ARRAY" + members(type);
+    case TypeKind::Map: return "MAP" + members(type);
+    case TypeKind::Multiset: return "MULTISET" + members(type);
+    case TypeKind::Row: return "ROW" + members(type);
+    case TypeKind::Address: return "ADDRESS";
+  }
+  internalError("unknown type kind");
+}
+
+}  // namespace
+
+Type Type::composite(TypeKind kind, Schema fields) {
+  Type type(kind);
+  type.fields_ = std::make_shared<const Schema>(std::move(fields));
+  return type;
+}
+
+Type Type::row(Schema fields) { return composite(TypeKind::Row, std::move(fields)); }
+Type Type::array(const Type& element) { return composite(TypeKind::Array, {{"element", element}}); }
+Type Type::multiset(const Type& element) { return composite(TypeKind::Multiset, {{"element", element}}); }
+Type Type::map(const Type& key, const Type& value) {
+  return composite(TypeKind::Map, {{"key", key}, {"value", value}});
+}
+
+const Schema& Type::fields() const {
+  static const Schema kNone;
+  return fields_ ? *fields_ : kNone;
+}
+
+Type Type::withNullable(bool nullable) const {
+  Type type = *this;
+  type.nullable_ = nullable;
+  return type;
+}
+
+std::string Type::toString() const { return name(*this) + (nullable_ ? "" : " NOT NULL"); }
+
+bool Type::operator==(const Type& other) const {
+  return kind_ == other.kind_ && nullable_ == other.nullable_ && precision_ == other.precision_ &&
+         scale_ == other.scale_ && (fields_ == other.fields_ || fields() == other.fields());
+}
+
+}  // namespace headrace::ir

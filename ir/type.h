@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/type_kind.h"
+
+namespace headrace::ir {
+
+struct Field;
+using Schema = std::vector<Field>;
+
+/// A SQL type. Cheap to copy. Every factory gives the nullable type.
+class Type {
+ public:
+  static constexpr int32_t kUnlimited = std::numeric_limits<int32_t>::max();
+  static constexpr int32_t kMaxDecimalPrecision = 38;
+
+  /// `precision` is the digits of a DECIMAL, the fractional digits of a time, or the length of a string.
+  explicit Type(TypeKind kind = TypeKind::Null, int32_t precision = 0, int32_t scale = 0)
+      : kind_(kind), precision_(precision), scale_(scale) {}
+  static Type boolean() { return Type(TypeKind::Boolean); }
+  static Type integer() { return Type(TypeKind::Int); }
+  static Type bigint() { return Type(TypeKind::BigInt); }
+  static Type string() { return Type(TypeKind::VarChar, kUnlimited); }
+  static Type decimal(int32_t precision, int32_t scale) { return Type(TypeKind::Decimal, precision, scale); }
+  static Type row(Schema fields);
+  static Type array(const Type& element);
+  static Type multiset(const Type& element);
+  static Type map(const Type& key, const Type& value);
+
+  TypeKind kind() const { return kind_; }
+  bool nullable() const { return nullable_; }
+  int32_t precision() const { return precision_; }
+  int32_t scale() const { return scale_; }
+  /// A ROW's fields; the element of an ARRAY or MULTISET; the key and value of a MAP. Else empty.
+  const Schema& fields() const;
+
+  Type withNullable(bool nullable) const;
+  Type notNull() const { return withNullable(false); }
+
+  /// As Flink spells it: "DECIMAL(10, 2) NOT NULL", "STRING", "ROW<`a` INT>".
+  std::string toString() const;
+  bool operator==(const Type& other) const;
+
+ private:
+  static Type composite(TypeKind kind, Schema fields);
+
+  TypeKind kind_;
+  bool nullable_ = true;
+  int32_t precision_;
+  int32_t scale_;
+  std::shared_ptr<const Schema> fields_;
+};
+
+struct Field {
+  std::string name;
+  Type type;
+
+  bool operator==(const Field&) const = default;
+};
+
+}  // namespace headrace::ir

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/expr.h"
+
+// Flink's rules for types. Each function throws a Diagnostic, in the user's terms, when they forbid it.
+namespace headrace::ir {
+
+/// The type that a CASE, UNION or VALUES gives to these, or nothing when they have none in common.
+std::optional<Type> commonType(std::span<const Type> types);
+
+/// CAST(operand AS target). It keeps the operand's nullability, and adds no node where nothing changes.
+ExprPtr cast(const ExprPtr& operand, const Type& target, const Location& location);
+ExprPtr tryCast(const ExprPtr& operand, const Type& target, const Location& location);
+
+/// Whether INSERT puts a `from` value into a `to` column without a CAST.
+bool isAssignable(const Type& from, const Type& to);
+
+/// Chooses the overload, casts the arguments to fit it and derives the result's type. `name` is in upper
+/// case; operators go by their symbols ("+", "<>", "||", "NOT", "LIKE"), and unary minus is "-".
+ExprPtr resolveCall(std::string_view name, Exprs arguments, const Location& location);
+
+bool isScalarFunction(std::string_view name);
+/// The names that a script may call, for suggestions.
+std::vector<std::string> scalarFunctionNames();
+
+}  // namespace headrace::ir

@@ -1,0 +1,1 @@
+headrace_layer(runtime USES headrace_base utf8proc xxhash)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/status/statusor.h>
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime/block.h"
+
+// What the scheduler needs from a connector. A status's message is shown to the user as it is.
+namespace headrace::rt {
+
+class Source {
+ public:
+  enum class Poll : uint8_t { Ready, NothingYet, Ended };
+
+  virtual ~Source() = default;
+
+  /// False when the input has no end of its own.
+  virtual bool bounded() const = 0;
+  /// The bytes that all blocks will hold, where that is known, or a like measure of the work.
+  virtual std::optional<uint64_t> size() const = 0;
+
+  /// Says what the next block is, waiting at most `patience` for one. Called by one thread at a time, so
+  /// it leaves what it can to `load`. Blocks come in the order of their splits and offsets.
+  virtual absl::StatusOr<Poll> claim(Block& block, std::chrono::milliseconds patience) = 0;
+  /// Fills a claimed block. Called by many threads at once.
+  virtual absl::Status load(Block& block) const = 0;
+
+  /// One for each worker.
+  virtual std::unique_ptr<Decoder> makeDecoder() const = 0;
+  /// "data/a.csv:12:7" for the byte at `offset` of a block. Only faults and notes need it, so it may be slow.
+  virtual std::string locate(const Block& block, size_t offset) const = 0;
+};
+
+/// Called by one thread at a time. A sink that is destroyed drops whatever it has not committed.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  /// What generated code passes to the format's writing functions, such as a CsvDialect; or null.
+  virtual const void* encoder() const = 0;
+
+  /// Takes whole encoded rows, in order. absl::CancelledError means that the reader has gone away
+  /// (`headrace run ... | head`), which ends the job quietly.
+  virtual absl::Status write(std::string_view rows) = 0;
+  /// No more rows are ready for now: show what is held back.
+  virtual absl::Status flush() = 0;
+
+  /// Does everything that can fail short of making the rows visible. Every sink of a job prepares before
+  /// any commits. More rows may follow a commit, unless it is the `last`.
+  virtual absl::Status prepare(bool last) = 0;
+  virtual absl::Status commit() = 0;
+};
+
+}  // namespace headrace::rt

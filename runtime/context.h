@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/arena.h"
+
+namespace headrace::rt {
+
+/// What a function returns, through Context::fail, in place of a value.
+struct Failure {};
+
+/// What functions may use. Each worker thread has its own, and so has the constant folder.
+class Context {
+ public:
+  Arena arena;
+
+  /// Says why the current call cannot give a value. Name the value: "cannot cast 'leek' to INT".
+  [[gnu::cold]] Failure fail(std::string message);
+  const std::string& error() const { return error_; }
+
+  /// What was prepared from an argument, such as a compiled pattern; empty at first. See Cell::site.
+  std::shared_ptr<void>& prepared(int32_t site) {
+    if (static_cast<size_t>(site) >= prepared_.size()) [[unlikely]] {
+      addSites(site);
+    }
+    return prepared_[site];
+  }
+
+ private:
+  void addSites(int32_t last);
+
+  std::string error_;
+  std::vector<std::shared_ptr<void>> prepared_;
+};
+
+/// A value as messages show it: quoted, cut short when long, with unprintable bytes escaped.
+std::string quoteForMessage(std::string_view text);
+
+}  // namespace headrace::rt

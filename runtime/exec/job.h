@@ -1,0 +1,47 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/connector.h"
+#include "runtime/exec/job_code.h"
+#include "runtime/job_spec.h"
+
+namespace headrace::rt {
+
+/// One for each of a JobSpec's sources and sinks.
+struct Endpoints {
+  std::vector<std::unique_ptr<Source>> sources;
+  std::vector<std::unique_ptr<Sink>> sinks;
+};
+
+struct RunOptions {
+  uint32_t parallelism = 1;
+  uint32_t keyGroups = 128;
+  /// Between the commits of a job whose input never ends.
+  std::chrono::milliseconds commitInterval{10'000};
+  /// Gets each remark that is no failure, such as the count of ignored records.
+  std::function<void(const std::string&)> note;
+};
+
+/// What other threads, and signal handlers, share with a running job.
+struct JobControl {
+  std::atomic<bool> stop = false;
+  std::atomic<uint64_t> bytesRead = 0;
+  std::atomic<uint64_t> rowsWritten = 0;
+};
+
+/// Runs a job to its end, on this thread and `parallelism - 1` more, and commits its sinks.
+/// After `stop`, a bounded job commits nothing and gives absl::AbortedError; an unbounded one commits
+/// what it has read and gives OK. Any other status holds a whole report, "place: error: cause".
+absl::Status runJob(const JobSpec& spec, const JobCode& code, Endpoints& endpoints, const RunOptions& options,
+                    JobControl& control);
+
+}  // namespace headrace::rt

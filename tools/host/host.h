@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/exec/job_code.h"
+#include "runtime/job_spec.h"
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+// Runs a script's compiled jobs as a command: what `headrace run` and a compiled executable share.
+namespace headrace::host {
+
+constexpr int kExitFault = 1;
+constexpr int kExitUsage = 2;
+constexpr int kExitInterrupted = 130;
+
+struct HostOptions {
+  rt::Options defines;  // -D
+  std::string output;   // --output; empty for a table on a terminal and a changelog elsewhere
+};
+
+void addDefineFlag(CLI::App& command, rt::Options& defines);
+void addOutputFlag(CLI::App& command, std::string& output);
+
+/// The values of a "result" sink's "format", on which its generated code depends.
+std::span<const std::string> resultFormats();
+
+/// Gives the code of job `index`. `job` is that job as it is about to run, with the options filled in and
+/// -D merged into its settings. `inputSize` is nothing when some input's size is unknown.
+using CodeLoader = std::function<rt::JobCode(size_t index, const rt::JobSpec& job, std::optional<uint64_t> inputSize)>;
+
+/// Runs the jobs in order, reports to standard error, and gives the exit status.
+int runJobs(std::span<const rt::JobSpec> jobs, const HostOptions& options, const CodeLoader& load);
+
+}  // namespace headrace::host
