@@ -1,0 +1,187 @@
+#include "connectors/options.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "base/check.h"
+#include "base/suggest.h"
+#include "runtime/context.h"
+
+namespace headrace::connectors {
+namespace {
+
+struct Unit {
+  std::string_view names;
+  int64_t factor;
+};
+
+constexpr int64_t kNanosPerMilli = 1'000'000;
+constexpr int64_t kNanosPerSecond = 1000 * kNanosPerMilli;
+constexpr Unit kDurationUnits[] = {
+    {"ns|nano|nanos|nanosecond|nanoseconds", 1},
+    {"µs|micro|micros|microsecond|microseconds", 1000},
+    {"|ms|milli|millis|millisecond|milliseconds", kNanosPerMilli},
+    {"s|sec|secs|second|seconds", kNanosPerSecond},
+    {"m|min|minute|minutes", 60 * kNanosPerSecond},
+    {"h|hour|hours", 3600 * kNanosPerSecond},
+    {"d|day|days", 86'400 * kNanosPerSecond},
+};
+constexpr Unit kSizeUnits[] = {
+    {"|b|bytes", 1},
+    {"k|kb|kibibytes", int64_t{1} << 10},
+    {"m|mb|mebibytes", int64_t{1} << 20},
+    {"g|gb|gibibytes", int64_t{1} << 30},
+    {"t|tb|tebibytes", int64_t{1} << 40},
+};
+
+std::string lowerCase(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
+
+bool isAmong(std::string_view word, std::string_view choices) {
+  return word.find('|') == std::string_view::npos &&
+         lowerCase(fmt::format("|{}|", choices)).find(lowerCase(fmt::format("|{}|", word))) !=
+             std::string::npos;
+}
+
+// A whole number and a unit, as a count of `per` times the smallest unit.
+std::optional<int64_t> quantity(std::optional<std::string> text, std::span<const Unit> units, int64_t per) {
+  if (!text) return std::nullopt;
+  absl::StripAsciiWhitespace(&*text);
+  const size_t digits = std::min(text->find_first_not_of("0123456789"), text->size());
+  int64_t count = 0;
+  if (!absl::SimpleAtoi(text->substr(0, digits), &count)) return std::nullopt;
+  text->erase(0, digits);
+  absl::StripLeadingAsciiWhitespace(&*text);
+  for (const Unit& unit : units) {
+    const __int128 total = static_cast<__int128>(count) * unit.factor / per;
+    if (isAmong(*text, unit.names) && total <= std::numeric_limits<int64_t>::max()) {
+      return static_cast<int64_t>(total);
+    }
+  }
+  return std::nullopt;
+}
+
+bool describes(std::string_view pattern, std::string_view key) {
+  const size_t hole = pattern.find('#');
+  if (hole == std::string_view::npos) return pattern == key;
+  return key.size() >= pattern.size() && key.starts_with(pattern.substr(0, hole)) &&
+         key.ends_with(pattern.substr(hole + 1));
+}
+
+// What the value should have been, if it is not of the option's kind.
+std::optional<std::string> expectation(const rt::Options& options, const std::string& key,
+                                       const OptionSpec& spec) {
+  const auto unless = [](bool good, std::string expected) {
+    return good ? std::nullopt : std::optional(std::move(expected));
+  };
+  using enum OptionSpec::Kind;
+  switch (spec.kind) {
+    case Text: return std::nullopt;
+    case Boolean: return unless(isAmong(options.at(key), "true|false"), "'true' or 'false'");
+    case Integer: return unless(integerOption(options, key).has_value(), "a whole number");
+    case Number: return unless(numberOption(options, key).has_value(), "a number");
+    case Duration:
+      return unless(durationOption(options, key).has_value(), "a duration such as '500 ms' or '2 min'");
+    case Size: return unless(sizeOption(options, key).has_value(), "a size such as '512 kb' or '1 gb'");
+    case Choice:
+      return unless(isAmong(options.at(key), spec.choices),
+                    "one of '" + absl::StrReplaceAll(std::string(spec.choices), {{"|", "', '"}}) + "'");
+  }
+  internalError("unknown kind of option");
+}
+
+}  // namespace
+
+const OptionSpec* findOption(std::span<const OptionSpec> specs, std::string_view key) {
+  const auto found =
+      std::ranges::find_if(specs, [&](const OptionSpec& spec) { return describes(spec.key, key); });
+  return found == specs.end() ? nullptr : &*found;
+}
+
+std::optional<std::string> closestOption(std::span<const OptionSpec> specs, std::string_view key) {
+  // A '#' is taken to be what lies between the key's first and last dots.
+  const size_t first = key.find('.');
+  const size_t last = key.rfind('.');
+  const std::string middle(first == last ? "#" : key.substr(first + 1, last - first - 1));
+  std::vector<std::string> keys;
+  for (const OptionSpec& spec : specs)
+    keys.push_back(absl::StrReplaceAll(std::string(spec.key), {{"#", middle}}));
+  return closestName(key, keys);
+}
+
+std::optional<OptionFault> checkKeys(const rt::Options& options, std::span<const OptionSpec> specs,
+                                     std::string_view owner) {
+  for (const auto& [key, value] : options) {
+    const OptionSpec* spec = findOption(specs, key);
+    if (spec == nullptr) {
+      std::optional<std::string> meant = closestOption(specs, key);
+      for (const OptionSpec& known : specs) {
+        if (!meant && known.key.ends_with("." + key)) meant = known.key;  // the prefix was left out
+      }
+      return OptionFault{key, false,
+                         fmt::format("unknown option {} for {}{}", rt::quoteForMessage(key), owner,
+                                     meant ? "; did you mean '" + *meant + "'?" : "")};
+    }
+    if (spec->support == OptionSpec::Support::NotYet) {
+      return OptionFault{key, false, fmt::format("the option '{}' is not supported yet", key)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<OptionFault> checkValues(const rt::Options& options, std::span<const OptionSpec> specs) {
+  for (const auto& [key, value] : options) {
+    const OptionSpec* spec = findOption(specs, key);
+    if (spec == nullptr) continue;
+    if (const auto expected = expectation(options, key, *spec)) return badValue(options, key, *expected);
+  }
+  return std::nullopt;
+}
+
+OptionFault badValue(const rt::Options& options, const std::string& key, std::string_view expected) {
+  return {key, true,
+          fmt::format("'{}' must be {}, not {}", key, expected, rt::quoteForMessage(options.at(key)))};
+}
+
+bool booleanOption(const rt::Options& options, const std::string& key, bool otherwise) {
+  return options.contains(key) ? optionIs(options, key, "true") : otherwise;
+}
+
+std::optional<std::string> textOption(const rt::Options& options, const std::string& key) {
+  const auto found = options.find(key);
+  return found == options.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<int64_t> integerOption(const rt::Options& options, const std::string& key) {
+  int64_t value = 0;
+  return absl::SimpleAtoi(textOption(options, key).value_or(""), &value) ? std::optional(value)
+                                                                         : std::nullopt;
+}
+
+std::optional<double> numberOption(const rt::Options& options, const std::string& key) {
+  double value = 0;
+  const bool read = absl::SimpleAtod(textOption(options, key).value_or(""), &value);
+  return read && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+std::optional<std::chrono::milliseconds> durationOption(const rt::Options& options, const std::string& key) {
+  const std::optional<int64_t> millis = quantity(textOption(options, key), kDurationUnits, kNanosPerMilli);
+  return millis ? std::optional(std::chrono::milliseconds(*millis)) : std::nullopt;
+}
+
+std::optional<uint64_t> sizeOption(const rt::Options& options, const std::string& key) {
+  return quantity(textOption(options, key), kSizeUnits, 1);
+}
+
+bool optionIs(const rt::Options& options, const std::string& key, std::string_view choice) {
+  const std::optional<std::string> value = textOption(options, key);
+  return value && lowerCase(*value) == lowerCase(choice);
+}
+
+}  // namespace headrace::connectors
