@@ -53,12 +53,19 @@ struct Expr {
   /// Nodes when written out as a tree, and levels. Both are limited, so that every walk ends soon.
   uint32_t size = 1;
   uint32_t depth = 1;
+  /// What isPure and mayFail say of the whole tree.
+  bool pure = true;
+  bool fallible = false;
 };
+
+constexpr uint32_t kMaxExprSize = 1'000'000;
+constexpr uint32_t kMaxExprDepth = 1'000;
 
 // These convert nothing: operands have the kinds that are needed already, and the branches of a Case or
 // Coalesce differ at most in nullability and string length. ir/typing.h has the ones that coerce.
 // Each throws a Diagnostic past the limits on size and depth.
 ExprPtr makeColumn(const Schema& input, int index, const Location& location = {});
+/// A literal's type is nullable just when its value is NULL.
 ExprPtr makeLiteral(const Type& type, Constant value, const Location& location = {});
 ExprPtr makeNull(const Type& type, const Location& location = {});
 ExprPtr makeBoolean(bool value, const Location& location = {});
@@ -78,7 +85,7 @@ ExprPtr withOperands(const ExprPtr& expr, Exprs operands);
 
 /// Whether two expressions are written alike, locations aside.
 bool sameExpr(const Expr& left, const Expr& right);
-bool isPure(const Expr& expr);
-bool mayFail(const Expr& expr);
+inline bool isPure(const Expr& expr) { return expr.pure; }
+inline bool mayFail(const Expr& expr) { return expr.fallible; }
 
 }  // namespace headrace::ir

@@ -128,6 +128,7 @@ struct Node {
   // Derived by makeNode.
   Schema schema;
   ChangelogMode changes;
+  uint32_t depth = 1;  // nodes on the longest way down to a source
 
   template <typename Op>
   const Op* as() const {
@@ -136,6 +137,9 @@ struct Node {
   const Node& input() const { return *inputs.front(); }
 };
 
+constexpr uint32_t kMaxPlanDepth = 2'000;
+
+/// Throws a Diagnostic past the limit on depth, and for an input that retracts where none may.
 NodePtr makeNode(Operator op, std::vector<NodePtr> inputs, const Location& location);
 
 /// The row that an Aggregate's results read.

@@ -3,6 +3,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/check.h"
@@ -85,6 +86,25 @@ std::string Type::toString() const { return name(*this) + (nullable_ ? "" : " NO
 bool Type::operator==(const Type& other) const {
   return kind_ == other.kind_ && nullable_ == other.nullable_ && precision_ == other.precision_ &&
          scale_ == other.scale_ && (fields_ == other.fields_ || fields() == other.fields());
+}
+
+std::optional<Type> mergeTypes(const Type& left, const Type& right) {
+  if (left == right) return left;
+  const TypeKind kind = runtimeKind(left.kind());
+  if (kind != runtimeKind(right.kind()) || left.fields().size() != right.fields().size()) return std::nullopt;
+  const bool nullable = left.nullable() || right.nullable();
+  if (left.kind() != right.kind() || left.precision() != right.precision() || left.scale() != right.scale()) {
+    if (!isText(kind) && !isBinary(kind)) return std::nullopt;
+    return Type(kind, std::max(left.precision(), right.precision())).withNullable(nullable);
+  }
+  Schema fields = left.fields();
+  if (fields.empty()) return left.withNullable(nullable);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const std::optional<Type> merged = mergeTypes(fields[i].type, right.fields()[i].type);
+    if (!merged) return std::nullopt;
+    fields[i].type = *merged;
+  }
+  return Type::composite(kind, std::move(fields)).withNullable(nullable);
 }
 
 }  // namespace headrace::ir

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ class Type {
   static Type array(const Type& element);
   static Type multiset(const Type& element);
   static Type map(const Type& key, const Type& value);
+  /// Any of the four above, from what `fields` gives.
+  static Type composite(TypeKind kind, Schema fields);
 
   TypeKind kind() const { return kind_; }
   bool nullable() const { return nullable_; }
@@ -47,8 +50,6 @@ class Type {
   bool operator==(const Type& other) const;
 
  private:
-  static Type composite(TypeKind kind, Schema fields);
-
   TypeKind kind_;
   bool nullable_ = true;
   int32_t precision_;
@@ -62,5 +63,9 @@ struct Field {
 
   bool operator==(const Field&) const = default;
 };
+
+/// The type that holds the values of both as they are, with the field names of `left`. Gives nothing when
+/// they differ in more than nullability, string length and field names.
+std::optional<Type> mergeTypes(const Type& left, const Type& right);
 
 }  // namespace headrace::ir
