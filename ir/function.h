@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
+#include "base/returns.h"
 #include "base/type_kind.h"
 
 namespace headrace::ir {
@@ -12,7 +14,7 @@ struct Parameter {
   TypeKind kind;
   /// The function sees NULL here. A NULL in any other parameter makes the call NULL without running it.
   bool acceptsNull = false;
-  /// The last parameter may stand for any number of arguments.
+  /// The last parameter may stand for one or more arguments.
   bool repeats = false;
 };
 
@@ -25,8 +27,7 @@ struct Function {
   uint32_t index;
   std::span<const Parameter> parameters;
   TypeKind result;
-  /// Names the rule in ir/result_types.cpp that gives the result's precision, scale or length.
-  std::string_view resultRule;
+  Returns resultRule;
   /// May give NULL although no argument is NULL.
   bool returnsNull;
   bool mayFail;
@@ -37,10 +38,17 @@ struct Function {
   const Parameter& parameter(size_t argument) const {
     return argument < parameters.size() ? parameters[argument] : parameters.back();
   }
+  bool takes(size_t arguments) const {
+    return arguments == parameters.size() ||
+           (arguments > parameters.size() && !parameters.empty() && parameters.back().repeats);
+  }
 };
 
 /// Constant data: nothing runs at start-up, however many there are.
 std::span<const Function> builtinFunctions();
+
+/// Every function that has `name` among its names.
+std::vector<const Function*> overloadsOf(std::string_view name);
 
 /// The overload of `name` that takes and gives exactly these kinds, compared by runtimeKind; or null.
 const Function* findOverload(std::string_view name, std::span<const TypeKind> arguments, TypeKind result);

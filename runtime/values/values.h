@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -64,6 +65,24 @@ struct Months {
 struct Millis {
   int64_t count;
 };
+
+template <class T, class... Types>
+concept OneOf = (std::same_as<T, Types> || ...);
+
+template <class T>
+concept Integer = OneOf<T, int8_t, int16_t, int32_t, int64_t>;
+template <class T>
+concept Floating = OneOf<T, float, double>;
+/// The numbers that the processor has instructions for: all but DECIMAL.
+template <class T>
+concept Machine = Integer<T> || Floating<T>;
+template <class T>
+concept Number = Machine<T> || OneOf<T, Decimal>;
+template <class T>
+concept Temporal = OneOf<T, Date, Time, Timestamp>;
+/// What has a text form of at most kMaxFormattedBytes.
+template <class T>
+concept Formattable = OneOf<T, bool> || Number<T> || Temporal<T>;
 
 enum class RowKind : uint8_t { Insert, UpdateBefore, UpdateAfter, Delete };
 

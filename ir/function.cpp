@@ -1,0 +1,40 @@
+#include "ir/function.h"
+
+#include <algorithm>
+
+namespace headrace::ir {
+namespace {
+
+struct NamedFunction {
+  std::string_view name;
+  uint32_t index;
+};
+
+// Defines kFunctions, and kFunctionsByName in the order of the names.
+#include "derived/catalog.inc"
+
+}  // namespace
+
+std::span<const Function> builtinFunctions() { return kFunctions; }
+
+std::vector<const Function*> overloadsOf(std::string_view name) {
+  std::vector<const Function*> overloads;
+  const auto* entry = std::ranges::lower_bound(kFunctionsByName, name, {}, &NamedFunction::name);
+  for (; entry != std::end(kFunctionsByName) && entry->name == name; ++entry) {
+    overloads.push_back(&kFunctions[entry->index]);
+  }
+  return overloads;
+}
+
+const Function* findOverload(std::string_view name, std::span<const TypeKind> arguments, TypeKind result) {
+  for (const Function* function : overloadsOf(name)) {
+    bool fits = function->result == runtimeKind(result) && function->takes(arguments.size());
+    for (size_t i = 0; fits && i < arguments.size(); ++i) {
+      fits = function->parameter(i).kind == runtimeKind(arguments[i]);
+    }
+    if (fits) return function;
+  }
+  return nullptr;
+}
+
+}  // namespace headrace::ir
