@@ -9,6 +9,7 @@ enum class Returns : uint8_t {
   Plain,            // the type has no such thing, or it is STRING
   Given,            // whoever makes the call chooses, as for CAST
   FirstArgument,    // the first argument's type
+  SecondArgument,   // the second argument's type
   PartOfFirst,      // a VARCHAR no longer than the first argument
   Concatenation,    // as long as all the arguments together
   DecimalSum,       // of + and -

@@ -23,8 +23,10 @@ bool isAssignable(const Type& from, const Type& to);
 
 /// Chooses the overload, casts the arguments to fit it and derives the result's type. `name` is in upper
 /// case; operators go by their symbols ("+", "<>", "||", "NOT", "LIKE"), and unary minus is "-".
+/// TRIM(BOTH | LEADING | TRAILING characters FROM text) is BTRIM, LTRIM or RTRIM of (text, characters).
 ExprPtr resolveCall(std::string_view name, Exprs arguments, const Location& location);
 
+/// Also true for those of Flink's that resolveCall refuses as not supported yet.
 bool isScalarFunction(std::string_view name);
 /// The names that a script may call, for suggestions.
 std::vector<std::string> scalarFunctionNames();

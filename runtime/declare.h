@@ -61,13 +61,6 @@ template <> inline constexpr TypeKind kSqlKind<Months> = TypeKind::IntervalMonth
 template <> inline constexpr TypeKind kSqlKind<Millis> = TypeKind::IntervalMillis;
 // clang-format on
 
-/// As a parameter: the precision, scale or length of the call's own type. It takes no argument, and nor
-/// does a `Context&`.
-struct ResultType {
-  int32_t precision;
-  int32_t scale;
-};
-
 /// As a result: a T, or what Context::fail returned.
 template <class T>
 class [[nodiscard]] Fallible {

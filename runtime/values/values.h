@@ -66,6 +66,13 @@ struct Millis {
   int64_t count;
 };
 
+/// The precision, scale or length of the type that a value is to have. As the parameter of a SQL function
+/// it takes no argument: it is the call's own type.
+struct ResultType {
+  int32_t precision;
+  int32_t scale;
+};
+
 template <class T, class... Types>
 concept OneOf = (std::same_as<T, Types> || ...);
 

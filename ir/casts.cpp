@@ -1,0 +1,164 @@
+// The half of ir/typing.h that is about turning one type into another.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/check.h"
+#include "ir/result_types.h"
+#include "ir/typing.h"
+#include "ir/unbuilt.h"
+
+namespace headrace::ir {
+namespace {
+
+Type commonNumber(const Type& left, const Type& right) {
+  const auto either = [&](TypeKind kind) { return left.kind() == kind || right.kind() == kind; };
+  if (!either(TypeKind::Decimal)) return Type(std::max(left.kind(), right.kind()));
+  if (either(TypeKind::Float) || either(TypeKind::Double)) return Type(TypeKind::Double);
+  const Type first = asDecimal(left);
+  const Type second = asDecimal(right);
+  const int32_t whole = std::max(first.precision() - first.scale(), second.precision() - second.scale());
+  const int32_t scale = std::min(std::max(first.scale(), second.scale()), Type::kMaxDecimalPrecision - whole);
+  return Type::decimal(whole + scale, scale);
+}
+
+std::optional<Type> commonOfTwo(const Type& left, const Type& right);
+
+std::optional<Type> commonIgnoringNulls(const Type& left, const Type& right) {
+  if (left.kind() == TypeKind::Null) return right;
+  if (right.kind() == TypeKind::Null) return left;
+  if (isNumeric(left.kind()) && isNumeric(right.kind())) return commonNumber(left, right);
+  if (isText(left.kind()) || isBinary(left.kind())) return mergeTypes(left, right);
+  if (left.kind() != right.kind() || left.fields().size() != right.fields().size()) return std::nullopt;
+  if (left.fields().empty()) return left.precision() >= right.precision() ? left : right;
+  Schema fields = left.fields();
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const std::optional<Type> type = commonOfTwo(fields[i].type, right.fields()[i].type);
+    if (!type) return std::nullopt;
+    fields[i].type = *type;
+  }
+  return Type::composite(left.kind(), std::move(fields));
+}
+
+std::optional<Type> commonOfTwo(const Type& left, const Type& right) {
+  const std::optional<Type> type = commonIgnoringNulls(left, right);
+  if (!type) return std::nullopt;
+  return type->withNullable(left.nullable() || right.nullable());
+}
+
+/// Whether two types differ at most in what may be NULL.
+bool sameButForNulls(const Type& left, const Type& right) {
+  return left.kind() == right.kind() && left.precision() == right.precision() &&
+         left.scale() == right.scale() &&
+         std::ranges::equal(left.fields(), right.fields(), [](const Field& a, const Field& b) {
+           return a.name == b.name && sameButForNulls(a.type, b.type);
+         });
+}
+
+enum class OnFailure : uint8_t { Fail, GiveNull };
+
+ExprPtr convert(const ExprPtr& operand, const Type& target, OnFailure onFailure, const Location& location);
+
+[[noreturn]] void refuse(const Type& from, const Type& to, const Location& location) {
+  const std::string types = from.withNullable(true).toString() + " to " + to.withNullable(true).toString();
+  if (isUnbuilt(from.kind()) || isUnbuilt(to.kind()) || (from.kind() == TypeKind::Row && isText(to.kind()))) {
+    // No single value becomes a collection, and a collection becomes only its like or a text.
+    const bool possible =
+        isCollection(to.kind()) ? from.kind() == to.kind() : !isCollection(from.kind()) || isText(to.kind());
+    if (possible) notSupportedYet(location, "a cast from " + types);
+  }
+  throw Diagnostic(location, "cannot cast " + types);
+}
+
+ExprPtr convertRow(const ExprPtr& row, const Type& target, OnFailure onFailure, const Location& location) {
+  if (row->type.fields().size() != target.fields().size()) refuse(row->type, target, location);
+  Exprs fields;
+  std::vector<std::string> names;
+  for (int i = 0; const Field& field : target.fields()) {
+    const ExprPtr value = row->kind == ExprKind::MakeRow ? row->operands[i] : makeField(row, i, location);
+    fields.push_back(convert(value, field.type, OnFailure::Fail, location));
+    if (onFailure == OnFailure::GiveNull && fields.back() != value && mayFail(*fields.back())) {
+      notSupportedYet(location, "TRY_CAST of a ROW whose fields may not fit");
+    }
+    names.push_back(field.name);
+    ++i;
+  }
+  ExprPtr converted = makeRow(std::move(fields), names, location);
+  if (!row->type.nullable()) return converted;
+  return makeCase({makeIsNull(row, location), makeNull(converted->type, location), converted}, location);
+}
+
+ExprPtr padToLength(const ExprPtr& text, const Type& target, const Location& location) {
+  const Function* pad = findOverload("$PAD", std::array{TypeKind::VarChar}, TypeKind::VarChar);
+  HEADRACE_CHECK(pad != nullptr);
+  return makeCall(*pad, {text}, target, location);
+}
+
+ExprPtr convert(const ExprPtr& operand, const Type& target, OnFailure onFailure, const Location& location) {
+  const Type& source = operand->type;
+  if (sameButForNulls(source, target)) return operand;
+  if (source.kind() == TypeKind::Null) return makeNull(target, location);
+  if (source.kind() == TypeKind::Row && target.kind() == TypeKind::Row)
+    return convertRow(operand, target, onFailure, location);
+  if (target.kind() == TypeKind::Char) {
+    return padToLength(convert(operand, Type(TypeKind::VarChar, target.precision()), onFailure, location),
+                       target, location);
+  }
+  if (operand->kind == ExprKind::Literal) {
+    // Long lists of VALUES, and of IN, are mostly these. They cost no call to build and none to fold.
+    const bool widerText =
+        isText(source.kind()) && isText(target.kind()) && source.precision() <= target.precision();
+    const bool widerInteger =
+        isInteger(source.kind()) && isInteger(target.kind()) && source.kind() < target.kind();
+    if (widerText || widerInteger) return makeLiteral(target, operand->value, operand->location);
+  }
+  const Function* function = findOverload("CAST", std::array{source.kind()}, target.kind());
+  if (function == nullptr) refuse(source, target, location);
+  ExprPtr call = makeCall(*function, {operand}, target, location);
+  return function->mayFail && onFailure == OnFailure::GiveNull ? makeTry(std::move(call), location) : call;
+}
+
+}  // namespace
+
+std::optional<Type> commonType(std::span<const Type> types) {
+  if (types.empty()) return std::nullopt;
+  std::optional<Type> common = types.front();
+  for (const Type& type : types.subspan(1)) {
+    if (common) common = commonOfTwo(*common, type);
+  }
+  return common;
+}
+
+ExprPtr cast(const ExprPtr& operand, const Type& target, const Location& location) {
+  return convert(operand, target, OnFailure::Fail, location);
+}
+
+ExprPtr tryCast(const ExprPtr& operand, const Type& target, const Location& location) {
+  return convert(operand, target, OnFailure::GiveNull, location);
+}
+
+bool isAssignable(const Type& from, const Type& to) {
+  const TypeKind source = from.kind();
+  if (source == TypeKind::Null) return true;
+  switch (to.kind()) {
+    case TypeKind::SmallInt:
+    case TypeKind::Int:
+    case TypeKind::BigInt: return isInteger(source) && source <= to.kind();
+    case TypeKind::Float: return isNumeric(source) && source != TypeKind::Double;
+    case TypeKind::Double:
+    case TypeKind::Decimal: return isNumeric(source);
+    case TypeKind::VarChar: return isText(source);
+    case TypeKind::VarBinary: return isBinary(source);
+    case TypeKind::Date:
+    case TypeKind::Time: return source == to.kind() || source == TypeKind::Timestamp;
+    case TypeKind::Timestamp:
+    case TypeKind::TimestampLtz: return source == TypeKind::Timestamp || source == TypeKind::TimestampLtz;
+    default:
+      return source == to.kind() &&
+             std::ranges::equal(from.fields(), to.fields(), isAssignable, &Field::type, &Field::type);
+  }
+}
+
+}  // namespace headrace::ir

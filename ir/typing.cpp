@@ -1,0 +1,191 @@
+// The half of ir/typing.h that is about calls.
+#include "ir/typing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <set>
+#include <utility>
+
+#include "base/suggest.h"
+#include "ir/result_types.h"
+#include "ir/unbuilt.h"
+
+namespace headrace::ir {
+namespace {
+
+using Overloads = std::vector<const Function*>;
+
+/// CAST and the functions for generated code have no type of their own, so no script calls them by name.
+bool isCallable(const Function& function) {
+  return function.resultRule != Returns::Given && !function.name().starts_with('$');
+}
+
+Overloads callableOverloads(std::string_view name) {
+  Overloads overloads = overloadsOf(name);
+  std::erase_if(overloads, [](const Function* function) { return !isCallable(*function); });
+  return overloads;
+}
+
+bool isUnbuiltFunction(std::string_view name) {
+  return std::ranges::find(kUnbuiltFunctions, name) != std::end(kUnbuiltFunctions);
+}
+
+bool isOperator(std::string_view name) { return std::isalpha(static_cast<unsigned char>(name.front())) == 0; }
+bool isEquality(std::string_view name) { return name == "=" || name == "<>"; }
+bool isComparison(std::string_view name) {
+  return isEquality(name) || name.starts_with('<') || name.starts_with('>');
+}
+
+/// How far an argument is from a parameter, or nothing when it takes a CAST to get there.
+std::optional<int> distance(TypeKind from, TypeKind to) {
+  static constexpr std::array kWidening = {TypeKind::TinyInt, TypeKind::SmallInt, TypeKind::Int,
+                                           TypeKind::BigInt,  TypeKind::Decimal,  TypeKind::Float,
+                                           TypeKind::Double};
+  if (runtimeKind(from) == to) return 0;
+  if (from == TypeKind::Null) return to == TypeKind::Int || to == TypeKind::VarChar ? 0 : 1;
+  if (!isNumeric(from) || !isNumeric(to) || (from == TypeKind::Decimal && to == TypeKind::Float))
+    return std::nullopt;
+  const auto steps = static_cast<int>(std::ranges::find(kWidening, to) - std::ranges::find(kWidening, from));
+  // Any widening of a real argument outweighs what a NULL prefers.
+  return steps > 0 ? std::optional(2 * steps) : std::nullopt;
+}
+
+const Function* nearestOverload(const Overloads& overloads, const Exprs& arguments) {
+  const Function* nearest = nullptr;
+  int least = 0;
+  for (const Function* function : overloads) {
+    bool fits = function->takes(arguments.size());
+    int total = 0;
+    for (size_t i = 0; fits && i < arguments.size(); ++i) {
+      const std::optional<int> steps = distance(arguments[i]->type.kind(), function->parameter(i).kind);
+      fits = steps.has_value();
+      total += steps.value_or(0);
+    }
+    if (fits && (nearest == nullptr || total < least)) {
+      nearest = function;
+      least = total;
+    }
+  }
+  return nearest;
+}
+
+ExprPtr fitToParameter(const ExprPtr& argument, TypeKind kind) {
+  const Type& type = argument->type;
+  if (runtimeKind(type.kind()) == kind) return argument;
+  Type target(kind);
+  if (kind == TypeKind::Decimal) target = asDecimal(type.kind() == TypeKind::Null ? Type::integer() : type);
+  if (runtimeKind(kind) == TypeKind::VarChar || isBinary(kind)) target = Type(kind, Type::kUnlimited);
+  return cast(argument, target, argument->location);
+}
+
+/// In a comparison, a text is read as whatever stands on the other side, and a DATE meets a TIMESTAMP.
+void adaptForComparison(std::string_view name, ExprPtr& side, const Type& other) {
+  const TypeKind kind = side->type.kind();
+  const TypeKind wanted = other.kind();
+  if (isText(kind) && isNumeric(wanted)) {
+    // Flink refuses this: it is not clear whether '01' should equal 1.
+    if (isEquality(name)) return;
+    side = cast(side, *commonType(std::array{other, isFloating(wanted) ? other : Type::bigint()}),
+                side->location);
+  } else if ((isText(kind) && (wanted == TypeKind::Boolean ||
+                               (wanted >= TypeKind::Date && wanted <= TypeKind::TimestampLtz))) ||
+             (kind == TypeKind::Date && wanted == TypeKind::Timestamp)) {
+    side = cast(side, other, side->location);
+  }
+}
+
+std::string join(const std::vector<std::string>& items, std::string_view lastSeparator) {
+  std::string text;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) text += i + 1 == items.size() ? lastSeparator : ", ";
+    text += items[i];
+  }
+  return text;
+}
+
+/// "STRING, INT", and "a number" for any of them where the function has an overload for each.
+std::string describeParameters(const Function& function, const Overloads& overloads) {
+  std::vector<std::string> kinds;
+  for (size_t i = 0; i < function.parameters.size(); ++i) {
+    const TypeKind kind = function.parameters[i].kind;
+    const bool anyNumber =
+        isNumeric(kind) && std::ranges::any_of(overloads, [&](const Function* other) {
+          return other->takes(function.parameters.size()) && other->parameter(i).kind == TypeKind::Double;
+        });
+    const std::string name = Type(kind, Type::kUnlimited).toString();
+    kinds.push_back(anyNumber ? "a number" : name.substr(0, name.find('(')));
+    if (function.parameters[i].repeats) kinds.emplace_back("...");
+  }
+  return "(" + join(kinds, ", ") + ")";
+}
+
+[[noreturn]] void refuseCall(std::string_view name, const Overloads& overloads, const Exprs& arguments,
+                             const Location& location) {
+  const std::string shown = isOperator(name) ? fmt::format("'{}'", name) : std::string(name);
+  std::vector<std::string> types;
+  bool unbuilt = false;
+  for (const ExprPtr& argument : arguments) {
+    const TypeKind kind = argument->type.kind();
+    types.push_back(argument->type.withNullable(true).toString());
+    unbuilt = unbuilt || (isCollection(kind) || kind == TypeKind::Row ? isComparison(name) : isUnbuilt(kind));
+  }
+  const std::string given = types.empty() ? "no arguments" : join(types, " and ");
+  if (unbuilt) notSupportedYet(location, fmt::format("{} of {}", shown, given));
+  if (isComparison(name)) {
+    throw Diagnostic(location, fmt::format("cannot compare {}; CAST one of them to the other's type",
+                                           join(types, " with ")));
+  }
+  std::set<std::string> forms;
+  for (const Function* function : overloads) {
+    if (!isOperator(name) || function->takes(arguments.size()))
+      forms.insert(describeParameters(*function, overloads));
+  }
+  throw Diagnostic(location, fmt::format("cannot apply {} to {}; it takes {}", shown, given,
+                                         join({forms.begin(), forms.end()}, " or ")));
+}
+
+}  // namespace
+
+ExprPtr resolveCall(std::string_view name, Exprs arguments, const Location& location) {
+  const Overloads overloads = callableOverloads(name);
+  if (overloads.empty()) {
+    if (isUnbuiltFunction(name)) notSupportedYet(location, fmt::format("the function {}", name));
+    throw Diagnostic(location,
+                     fmt::format("unknown function '{}'{}", name, didYouMean(name, scalarFunctionNames())));
+  }
+  if (isComparison(name) && arguments.size() == 2) {
+    adaptForComparison(name, arguments[0], arguments[1]->type);
+    adaptForComparison(name, arguments[1], arguments[0]->type);
+  }
+  const Function* function = nearestOverload(overloads, arguments);
+  if (function == nullptr) refuseCall(name, overloads, arguments, location);
+
+  Exprs fitted;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    fitted.push_back(fitToParameter(arguments[i], function->parameter(i).kind));
+  const Type type = resultType(*function, fitted);
+  ExprPtr call = makeCall(*function, std::move(fitted), type, location);
+  // A whole remainder has its divisor's type, although it is calculated in the wider of the two.
+  const bool narrows =
+      function->resultRule == Returns::Remainder && type.scale() == 0 && isInteger(arguments[1]->type.kind());
+  return narrows ? cast(call, arguments[1]->type, location) : call;
+}
+
+bool isScalarFunction(std::string_view name) {
+  return !callableOverloads(name).empty() || isUnbuiltFunction(name);
+}
+
+std::vector<std::string> scalarFunctionNames() {
+  std::set<std::string_view> names(std::begin(kUnbuiltFunctions), std::end(kUnbuiltFunctions));
+  for (const Function& function : builtinFunctions()) {
+    if (isCallable(function)) names.insert(function.names.begin(), function.names.end());
+  }
+  std::erase_if(names,
+                [](std::string_view name) { return isOperator(name) || name == "NOT" || name == "LIKE"; });
+  return {names.begin(), names.end()};
+}
+
+}  // namespace headrace::ir

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <algorithm>
+
+#include "runtime/declare.h"
+#include "runtime/functions/failures.h"
+#include "runtime/values/decimal.h"
+
+// Each result is the exact one, rounded to whatever type the call has; one that is too large is an error.
+namespace headrace::rt {
+
+enum class DecimalOperator : char { Add = '+', Subtract = '-', Multiply = '*', Divide = '/', Modulo = '%' };
+
+/// Calculates with as many bits as any operands need. It is for what 128 cannot do, and for every error.
+Fallible<Int128> calculateWide(Context& context, DecimalOperator operation, Int128 left, int32_t leftScale,
+                               Int128 right, int32_t rightScale, ResultType type);
+
+/// Rounds `exact` to `type`. Where there is none, or it does not fit, it leaves the work to calculateWide.
+inline Fallible<Decimal> finishDecimal(Context& context, std::optional<Decimal> exact,
+                                       DecimalOperator operation, Decimal left, Decimal right,
+                                       ResultType type) {
+  if (const auto result = exact ? rescale(*exact, type) : std::nullopt) [[likely]] {
+    return *result;
+  }
+  const auto wide =
+      calculateWide(context, operation, left.unscaled, left.scale, right.unscaled, right.scale, type);
+  if (!wide.ok()) return Failure{};
+  return Decimal{*wide, type.precision, type.scale};
+}
+
+inline std::optional<Decimal> exactSum(Decimal left, Decimal right) {
+  const int32_t scale = std::max(left.scale, right.scale);
+  const int32_t digits = std::max(left.precision - left.scale, right.precision - right.scale) + scale;
+  const auto first = rescale(left, {kMaxDigits, scale});
+  const auto second = rescale(right, {kMaxDigits, scale});
+  Int128 sum = 0;
+  if (!first || !second) return std::nullopt;
+  if (__builtin_add_overflow(first->unscaled, second->unscaled, &sum) && digits >= kMaxDigits)
+    return std::nullopt;
+  return Decimal{sum, digits + 1, scale};
+}
+
+inline std::optional<Decimal> exactProduct(Decimal left, Decimal right) {
+  const int32_t digits = left.precision + right.precision;
+  const int32_t scale = left.scale + right.scale;
+  if (fitsDigits(left, 18) && fitsDigits(right, 18)) {
+    return Decimal{Int128{static_cast<int64_t>(left.unscaled)} * static_cast<int64_t>(right.unscaled), digits,
+                   scale};
+  }
+  if (digits > kMaxDigits) return std::nullopt;
+  return Decimal{left.unscaled * right.unscaled, digits, scale};
+}
+
+inline std::optional<Decimal> roundedQuotient(Decimal left, Decimal right, int32_t scale) {
+  const int32_t shift = scale + right.scale - left.scale;
+  if (shift < 0 || right.unscaled == 0) return std::nullopt;
+  // With a dividend of 38 digits it could show that Flink rounds twice.
+  const auto dividend = rescale(left, {kMaxDigits - 1, left.scale + shift});
+  if (!dividend) return std::nullopt;
+  return Decimal{divideRounded(dividend->unscaled, right.unscaled), left.precision + shift, scale};
+}
+
+inline std::optional<Decimal> exactRemainder(Decimal left, Decimal right) {
+  const int32_t scale = std::max(left.scale, right.scale);
+  const int32_t digits = std::min(left.precision - left.scale, right.precision - right.scale) + scale;
+  const auto dividend = rescale(left, {kMaxDigits, scale});
+  const auto divisor = rescale(right, {kMaxDigits, scale});
+  if (!dividend || !divisor || right.unscaled == 0) return std::nullopt;
+  const Int128 quotient = divideTowardZero(dividend->unscaled, divisor->unscaled);
+  return Decimal{dividend->unscaled - quotient * divisor->unscaled, digits, scale};
+}
+
+/// The opposite.
+HEADRACE_SCALAR(Names("-"), Returns::FirstArgument)
+inline Decimal negate(Decimal value) { return {-value.unscaled, value.precision, value.scale}; }
+
+/// The number without its sign.
+HEADRACE_SCALAR(Names("ABS"), Returns::FirstArgument)
+inline Decimal absolute(Decimal value) { return value.unscaled < 0 ? negate(value) : value; }
+
+/// The sum: 0.1 + 0.25 is 0.35.
+HEADRACE_SCALAR(Names("+"), Returns::DecimalSum)
+inline Fallible<Decimal> add(Context& context, Decimal left, Decimal right, ResultType type) {
+  return finishDecimal(context, exactSum(left, right), DecimalOperator::Add, left, right, type);
+}
+
+/// The difference.
+HEADRACE_SCALAR(Names("-"), Returns::DecimalSum)
+inline Fallible<Decimal> subtract(Context& context, Decimal left, Decimal right, ResultType type) {
+  return finishDecimal(context, exactSum(left, negate(right)), DecimalOperator::Subtract, left, right, type);
+}
+
+/// The product: 1.5 * 0.20 is 0.300.
+HEADRACE_SCALAR(Names("*"), Returns::DecimalProduct)
+inline Fallible<Decimal> multiply(Context& context, Decimal left, Decimal right, ResultType type) {
+  return finishDecimal(context, exactProduct(left, right), DecimalOperator::Multiply, left, right, type);
+}
+
+/// The quotient, to at least six places: 2.0 / 3.0 is 0.666667. Dividing by zero is an error.
+HEADRACE_SCALAR(Names("/"), Returns::DecimalQuotient)
+inline Fallible<Decimal> divide(Context& context, Decimal left, Decimal right, ResultType type) {
+  return finishDecimal(context, roundedQuotient(left, right, type.scale), DecimalOperator::Divide, left,
+                       right, type);
+}
+
+/// What division leaves, with the sign of the dividend: MOD(7.5, 2) is 1.5. Dividing by zero is an error.
+HEADRACE_SCALAR(Names("MOD", "%"), Returns::Remainder)
+inline Fallible<Decimal> modulo(Context& context, Decimal left, Decimal right, ResultType type) {
+  return finishDecimal(context, exactRemainder(left, right), DecimalOperator::Modulo, left, right, type);
+}
+
+}  // namespace headrace::rt

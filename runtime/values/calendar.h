@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/values/digits.h"
+#include "runtime/values/values.h"
+
+// The Gregorian calendar, extended backwards as in java.time.
+namespace headrace::rt {
+
+constexpr int32_t kMillisPerDay = 86'400'000;
+constexpr int32_t kNanosPerMilli = 1'000'000;
+
+/// Both take a positive divisor.
+constexpr int64_t floorDivide(int64_t value, int64_t divisor) {
+  return value / divisor - (value % divisor < 0);
+}
+constexpr int64_t floorRemainder(int64_t value, int64_t divisor) {
+  return value % divisor + (value % divisor < 0 ? divisor : 0);
+}
+
+struct CivilDate {
+  int32_t year;
+  uint32_t month;
+  uint32_t day;
+};
+
+constexpr uint32_t daysInMonth(int32_t year, uint32_t month) {
+  if (month != 2) return 30 + ((month + month / 8) & 1);
+  return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 29 : 28;
+}
+
+// Both conversions count years from March, so that a leap day comes last, and from so long ago that
+// nothing is negative. 400 years are always 146,097 days, and 5 months from March on are 153.
+constexpr int64_t kErasBeforeYearZero = 1'000'000;
+constexpr int64_t kDaysBeforeEpoch = kErasBeforeYearZero * 146'097 + 719'468;
+
+constexpr int64_t daysFromCivil(CivilDate date) {
+  const bool early = date.month <= 2;
+  const uint64_t year = kErasBeforeYearZero * 400 + date.year - early;
+  const uint32_t month = date.month + (early ? 9 : -3);
+  const uint64_t centuries = year / 100;
+  const uint32_t dayOfYear = (153 * month + 2) / 5 + date.day - 1;
+  return static_cast<int64_t>(year * 365 + year / 4 - centuries + centuries / 4 + dayOfYear) -
+         kDaysBeforeEpoch;
+}
+
+/// Takes the day of any Timestamp.
+constexpr CivilDate civilFromDays(int64_t days) {
+  const uint64_t quarterDays = 4 * (days + kDaysBeforeEpoch) + 3;
+  const auto centuries = static_cast<int64_t>(quarterDays / 146'097);
+  const uint32_t inCentury = quarterDays % 146'097 | 3;
+  const uint32_t dayOfYear = inCentury % 1461 / 4;
+  const uint32_t month = (5 * dayOfYear + 2) / 153;
+  const bool early = month >= 10;
+  return {static_cast<int32_t>(100 * centuries - kErasBeforeYearZero * 400 + inCentury / 1461 + early),
+          month + (early ? -9 : 3), dayOfYear - (153 * month + 2) / 5 + 1};
+}
+
+/// Drops the digits of the fraction that `precision` has no room for, towards the past.
+constexpr Timestamp withPrecision(Timestamp value, int32_t precision) {
+  if (precision == 3) return {value.millis, 0, precision};
+  if (precision < 3) {
+    return {value.millis - floorRemainder(value.millis, static_cast<int64_t>(kPowersOfTen[3 - precision])), 0,
+            precision};
+  }
+  return {value.millis, value.nanos - value.nanos % static_cast<int32_t>(kPowersOfTen[9 - precision]),
+          precision};
+}
+
+constexpr Time timeOfDay(int64_t millis, int32_t precision) {
+  const auto sinceMidnight = floorRemainder(millis, kMillisPerDay);
+  return {static_cast<int32_t>(withPrecision({sinceMidnight, 0, 3}, precision).millis), precision};
+}
+
+}  // namespace headrace::rt

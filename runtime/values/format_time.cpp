@@ -1,0 +1,73 @@
+#include "runtime/values/calendar.h"
+#include "runtime/values/format.h"
+
+namespace headrace::rt {
+namespace {
+
+/// Three numbers below 100, as in "09:30:00".
+uint64_t spellThreePairs(uint64_t first, uint64_t second, uint64_t third, const char (&zeros)[9]) {
+  return splitPairs(first | second << 24 | third << 48, 0x000F'0000'0F00'000F) | loadWord(zeros);
+}
+
+[[gnu::always_inline]] inline char* formatDay(char* out, int64_t days) {
+  const CivilDate date = civilFromDays(days);
+  const uint32_t year = date.year < 0 ? -date.year : date.year;
+  out = formatSign(out, date.year < 0);
+  if (year > 9999) [[unlikely]] {
+    out = formatShort(out, year / 10'000);
+  }
+  storeWord(out, splitPairs(year / 100 % 100, 0x0F) | kZeros);
+  storeWord(out + 2, spellThreePairs(year % 100, date.month, date.day, "00-00-00"));
+  return out + 10;
+}
+
+/// Writes "09:30:00.000000000" and returns the end of the seconds, for the caller to keep what it wants.
+[[gnu::always_inline]] inline char* formatClock(char* out, uint32_t millisOfDay, uint32_t nanos) {
+  const uint32_t seconds = millisOfDay / 1000;
+  storeWord(out, spellThreePairs(seconds / 3600, seconds / 60 % 60, seconds % 60, "00:00:00"));
+  const uint32_t millis = millisOfDay % 1000;
+  out[8] = '.';
+  out[9] = static_cast<char>('0' + millis / 100);
+  formatEightDigits(out + 10, millis % 100 * kNanosPerMilli + nanos);
+  return out + 8;
+}
+
+[[gnu::always_inline]] inline char* formatDayAndClock(char* out, Timestamp value, char separator) {
+  out = formatDay(out, floorDivide(value.millis, kMillisPerDay));
+  *out++ = separator;
+  return formatClock(out, floorRemainder(value.millis, kMillisPerDay), value.nanos);
+}
+
+char* keepFraction(char* point, int32_t digits) { return point + digits + (digits > 0); }
+
+/// How many digits of the fraction at `point` come before the zeros at its end.
+int32_t neededDigits(const char* point) {
+  const int32_t afterFirst = 8 - std::countl_zero(loadWord(point + 2) ^ kZeros) / 8;
+  return afterFirst + ((afterFirst > 0) | (point[1] != '0'));
+}
+
+}  // namespace
+
+char* formatTemporal(char* out, Date value) { return formatDay(out, value.days); }
+
+char* formatTemporal(char* out, Time value) {
+  return keepFraction(formatClock(out, value.millis, 0), value.precision);
+}
+
+char* formatTemporal(char* out, Timestamp value) {
+  return keepFraction(formatDayAndClock(out, value, ' '), value.precision);
+}
+
+char* formatTimestampTrimmed(char* out, Timestamp value) {
+  char* point = formatDayAndClock(out, value, ' ');
+  return keepFraction(point, neededDigits(point));
+}
+
+char* formatTimestampIso(char* out, Timestamp value) {
+  if (value.millis >= daysFromCivil({10'000, 1, 1}) * kMillisPerDay) *out++ = '+';
+  char* point = formatDayAndClock(out, value, 'T');
+  if (value.millis % 60'000 == 0 && value.nanos == 0) return point - 3;
+  return keepFraction(point, (neededDigits(point) + 2) / 3 * 3);
+}
+
+}  // namespace headrace::rt

@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <string_view>
+
+#include "runtime/values/calendar.h"
+#include "runtime/values/parse.h"
+
+namespace headrace::rt {
+namespace {
+
+struct Clock {
+  uint32_t hour = 0;
+  uint32_t minute = 0;
+  uint32_t second = 0;
+  uint32_t nanos = 0;
+};
+
+[[gnu::always_inline]] inline bool exists(CivilDate date) {
+  // Nearly every day is one that every month has.
+  return date.month - 1 < 12 && (date.day - 1 < 28 || date.day - 1 < daysInMonth(date.year, date.month));
+}
+
+bool exists(Clock clock) { return clock.hour < 24 && clock.minute < 60 && clock.second < 60; }
+
+[[gnu::always_inline]] inline Timestamp toTimestamp(int64_t days, Clock clock, int32_t precision) {
+  const uint32_t millis =
+      ((clock.hour * 60 + clock.minute) * 60 + clock.second) * 1000 + clock.nanos / kNanosPerMilli;
+  return withPrecision({days * kMillisPerDay + millis, static_cast<int32_t>(clock.nanos % kNanosPerMilli), 9},
+                       precision);
+}
+
+/// Reads the usual spelling, in which every number has its fixed place. It gathers faults, for one test.
+class FixedReader {
+ public:
+  explicit FixedReader(String text) : text_(text) {}
+
+  bool ok() const { return faults_ == 0; }
+
+  CivilDate date() {
+    const uint64_t century = loadDigits(text_.data, 2);
+    faults_ |= nonDigits(century);
+    const Pairs rest = pairs(2, "00-00-00");
+    return {static_cast<int32_t>(((century >> 48 & 0xFF) * 10 + (century >> 56)) * 100 + rest.first),
+            rest.second, rest.third};
+  }
+
+  /// From `offset` to the end of the text, which is 8 to 17 characters.
+  Clock clock(size_t offset) {
+    const Pairs time = pairs(offset, "00:00:00");
+    const size_t after = text_.size - offset - 8;
+    const uint64_t fraction = (loadWord(text_.data + offset + 9) ^ kZeros) & firstBytes(after - (after > 0));
+    faults_ |= nonDigits(fraction) | ((after > 0) & (text_.data[offset + 8] != '.'));
+    return {time.first, time.second, time.third, joinDigits(fraction) * 10};
+  }
+
+ private:
+  struct Pairs {
+    uint32_t first;
+    uint32_t second;
+    uint32_t third;
+  };
+
+  Pairs pairs(size_t offset, const char (&zeros)[9]) {
+    constexpr uint64_t kSeparators = 0x0000'FF00'00FF'0000;
+    const uint64_t digits = loadWord(text_.data + offset) ^ loadWord(zeros);
+    faults_ |= nonDigits(digits) | (digits & kSeparators);
+    const uint64_t joined = digits * 10 + (digits >> 8);
+    return {static_cast<uint8_t>(joined), static_cast<uint8_t>(joined >> 24),
+            static_cast<uint8_t>(joined >> 48)};
+  }
+
+  String text_;
+  uint64_t faults_ = 0;
+};
+
+/// Reads any spelling, from left to right.
+class LooseReader {
+ public:
+  explicit LooseReader(String text) : rest_(text.view()) {}
+
+  bool ok() const { return ok_; }
+  bool finished() const { return ok_ && rest_.empty(); }
+
+  bool take(char wanted) {
+    if (!rest_.starts_with(wanted)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  /// Both take up to three numbers, of which the first `required` must be there.
+  CivilDate date(size_t yearDigits, int required) {
+    CivilDate date{static_cast<int32_t>(number(yearDigits, 4)), 1, 1};
+    if (next('-', date.month, required > 1)) next('-', date.day, required > 2);
+    ok_ = ok_ && exists(date);
+    return date;
+  }
+
+  Clock clock(int required) {
+    Clock clock{.hour = number(1, 2)};
+    if (next(':', clock.minute, required > 1) && next(':', clock.second, required > 2) && take('.')) {
+      const size_t before = rest_.size();
+      clock.nanos = number(0, 9);
+      clock.nanos *= kPowersOfTen[9 - (before - rest_.size())];
+    }
+    return clock;
+  }
+
+ private:
+  uint32_t number(size_t fewestDigits, size_t mostDigits) {
+    uint32_t value = 0;
+    size_t count = 0;
+    for (; count < std::min(mostDigits, rest_.size()) && rest_[count] >= '0' && rest_[count] <= '9';
+         ++count) {
+      value = value * 10 + (rest_[count] - '0');
+    }
+    rest_.remove_prefix(count);
+    ok_ = ok_ && count >= fewestDigits;
+    return value;
+  }
+
+  bool next(char separator, uint32_t& value, bool required) {
+    if (!take(separator)) {
+      ok_ = ok_ && !required;
+      return false;
+    }
+    value = number(1, 2);
+    return true;
+  }
+
+  std::string_view rest_;
+  bool ok_ = true;
+};
+
+/// CAST also takes "2024" and "2024-02", and ignores whatever follows a space.
+[[gnu::noinline]] std::optional<Date> parseAnyDate(String text, Spelling spelling) {
+  LooseReader reader(withoutBlanks(text));
+  const bool isCast = spelling == Spelling::Cast;
+  const CivilDate date = isCast ? reader.date(1, 1) : reader.date(4, 3);
+  if (!reader.finished() && !(isCast && reader.ok() && reader.take(' '))) return std::nullopt;
+  return Date{static_cast<int32_t>(daysFromCivil(date))};
+}
+
+/// CAST also takes a date alone, and "24:00:00". Formats also take ISO 8601: "2024-02-29T13:05".
+[[gnu::noinline]] std::optional<Timestamp> parseAnyTimestamp(String text, int32_t precision,
+                                                             Spelling spelling) {
+  const bool isCast = spelling == Spelling::Cast;
+  LooseReader reader(isCast ? text : withoutBlanks(text));
+  const CivilDate date = reader.date(4, 3);
+  Clock clock;
+  if (reader.take(' ')) {
+    clock = reader.clock(3);
+  } else if (!isCast) {
+    if (!reader.take('T')) return std::nullopt;
+    clock = reader.clock(2);
+  }
+  const bool endOfDay = isCast && clock.hour == 24 && (clock.minute | clock.second | clock.nanos) == 0;
+  if (!reader.finished() || !(exists(clock) || endOfDay)) return std::nullopt;
+  return toTimestamp(daysFromCivil(date), clock, precision);
+}
+
+}  // namespace
+
+std::optional<Date> parseDate(String text, Spelling spelling) {
+  FixedReader reader(text);
+  const CivilDate date = reader.date();
+  if (text.size == 10 && reader.ok() && exists(date)) [[likely]] {
+    return Date{static_cast<int32_t>(daysFromCivil(date))};
+  }
+  return parseAnyDate(text, spelling);
+}
+
+std::optional<Time> parseTime(String text, int32_t precision, Spelling spelling) {
+  LooseReader reader(withoutBlanks(text));
+  const Clock clock = reader.clock(spelling == Spelling::Cast ? 1 : 2);
+  if (!reader.finished() || !exists(clock)) return std::nullopt;
+  return Time{static_cast<int32_t>(toTimestamp(0, clock, precision).millis), precision};
+}
+
+std::optional<Timestamp> parseTimestamp(String text, int32_t precision, Spelling spelling) {
+  if (text.size >= 19 && text.size <= 28) [[likely]] {
+    FixedReader reader(text);
+    const CivilDate date = reader.date();
+    const Clock clock = reader.clock(11);
+    const bool separated = text.data[10] == ' ' || (text.data[10] == 'T' && spelling == Spelling::Format);
+    if (reader.ok() && separated && exists(date) && exists(clock)) [[likely]] {
+      return toTimestamp(daysFromCivil(date), clock, precision);
+    }
+  }
+  return parseAnyTimestamp(text, precision, spelling);
+}
+
+}  // namespace headrace::rt

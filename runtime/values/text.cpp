@@ -1,0 +1,53 @@
+#include "runtime/values/text.h"
+
+#include <bit>
+
+namespace headrace::rt {
+namespace {
+
+constexpr size_t kLanes = 16;
+
+/// A bit for each of the kLanes bytes at `bytes` that is `wanted`.
+uint32_t matches(const char* bytes, char wanted) {
+  using Vector = char __attribute__((vector_size(kLanes)));
+  using Mask = bool __attribute__((ext_vector_type(kLanes)));
+  Vector vector;
+  std::memcpy(&vector, bytes, sizeof(vector));
+  return std::bit_cast<uint16_t>(__builtin_convertvector(vector == wanted, Mask));
+}
+
+}  // namespace
+
+String firstCharacters(String text, size_t count) {
+  if (count >= text.size) return text;
+  size_t size = 0;
+  for (; count >= 8 && size + 8 <= text.size; size += 8)
+    count -= 8 - continuations(loadWord(text.data + size));
+  if (count < 8 && (loadWord(text.data + size) & kHighBits & firstBytes(count + 1)) == 0) {
+    return {text.data, std::min(size + count, text.size)};
+  }
+  for (; size < text.size; ++size) {
+    if (!continuesCharacter(text.data[size]) && count-- == 0) break;
+  }
+  return {text.data, size};
+}
+
+const char* findText(String text, String wanted) {
+  if (wanted.size > text.size) return nullptr;
+  if (wanted.size == 0 || wanted.size > 32) {
+    return static_cast<const char*>(memmem(text.data, text.size, wanted.data, wanted.size));
+  }
+  // A short text is compared only where its first and last bytes are both in place.
+  const size_t last = wanted.size - 1;
+  const char* end = text.end() - last;
+  for (const char* block = text.data; block < end; block += kLanes) {
+    uint32_t places = matches(block, wanted.data[0]) & matches(block + last, wanted.data[last]);
+    for (; places != 0; places &= places - 1) {
+      const char* place = block + std::countr_zero(places);
+      if (place < end && sameBytes(place, wanted.data, wanted.size)) return place;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace headrace::rt
