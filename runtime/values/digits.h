@@ -19,6 +19,8 @@ constexpr uint64_t eachByte(uint8_t byte) { return 0x0101'0101'0101'0101 * uint6
 constexpr uint64_t kHighBits = eachByte(0x80);
 /// Turns digits into their characters, and back.
 constexpr uint64_t kZeros = eachByte('0');
+/// Adding it carries each byte that is above 9 into its high bit.
+constexpr uint64_t kAboveNine = eachByte(0x80 - 10);
 constexpr uint64_t kEightDigits = 100'000'000;
 
 inline uint64_t loadWord(const char* bytes) {
@@ -38,7 +40,7 @@ inline uint64_t loadDigits(const char* text, size_t count) {
 }
 
 /// Has the high bit of each byte that is above 9.
-constexpr uint64_t nonDigits(uint64_t digits) { return ((digits + eachByte(0x76)) | digits) & kHighBits; }
+constexpr uint64_t nonDigits(uint64_t digits) { return ((digits + kAboveNine) | digits) & kHighBits; }
 
 /// The number that eight digits spell. Each step joins neighbours: into pairs, fours, then all eight.
 constexpr uint32_t joinDigits(uint64_t digits) {

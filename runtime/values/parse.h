@@ -70,8 +70,10 @@ inline std::optional<int64_t> parseInteger(String text, Spelling spelling) {
 
 /// A number such as -12.5, with at most eight characters after its sign.
 struct ShortNumber {
-  uint32_t digits;
-  int32_t places;
+  /// The fraction has moved over the point, which leaves a zero after it.
+  uint64_t digits;
+  /// Where the point was: how many of the eight digits come before it.
+  uint32_t wholeDigits;
   bool negative;
 };
 
@@ -82,37 +84,40 @@ inline std::optional<ShortNumber> parseShortNumber(String text) {
     return std::nullopt;
   }
   const uint64_t word = loadDigits(text.data + negative, count);
-  // The lowest bit of the first byte that is no digit, if there is one. It has to be the point.
-  const uint64_t others = nonDigits(word);
-  const uint64_t point = (others & -others) >> 7;
+  // A point has bit 4, which no digit has. The first byte with that bit, short of the last, is taken for one.
+  const uint64_t candidates = word >> 4 & eachByte(1) >> 8;
+  const uint64_t point = candidates & -candidates;
+  // If it was one it becomes zero, and only zero is still a digit after adding 9.
   const uint64_t digits = word ^ point * ('.' ^ '0');
-  const bool hasPoint = point != 0;
-  if (((others & (others - 1)) | (digits & point * 0xFF) | (count == hasPoint)) != 0) [[unlikely]] {
+  if ((((digits + point * 9 + kAboveNine) | digits) & kHighBits) != 0) [[unlikely]] {
     return std::nullopt;
   }
-  // Adding 255 times the whole part moves it up by a byte, over the point.
-  const uint64_t whole = digits & (point - hasPoint);
-  return ShortNumber{joinDigits(digits + whole * 0xFF), std::countl_zero(point) / 8 % 8, negative};
+  const uint64_t fraction = digits & -point;
+  return ShortNumber{(digits ^ fraction) | fraction >> 8, std::countr_zero(point) / 8U, negative};
 }
+
+/// By a ShortNumber's sign and whole digits.
+inline constexpr double kShortDivisors[2][9] = {{1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1},
+                                                {-1e8, -1e7, -1e6, -1e5, -1e4, -1e3, -1e2, -1e1, -1}};
 
 template <Floating T>
 std::optional<T> parseFloating(String text) {
-  // Digits and divisor are exact in a T wherever there is a fraction, so the one division rounds correctly.
-  static constexpr T kDivisors[2][8] = {{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7},
-                                        {-1, -1e1, -1e2, -1e3, -1e4, -1e5, -1e6, -1e7}};
   if (const auto number = parseShortNumber(text)) [[likely]] {
-    return static_cast<T>(number->digits) / kDivisors[number->negative][number->places];
+    // Both operands are exact, so the division rounds correctly. With so few digits, rounding once more to a
+    // float does too.
+    return static_cast<T>(joinDigits(number->digits) / kShortDivisors[number->negative][number->wholeDigits]);
   }
   return parseAnyFloating<T>(text);
 }
 
 inline std::optional<Decimal> parseDecimal(String text, ResultType type) {
-  const auto number = parseShortNumber(text);
-  if (number && number->places <= type.scale) [[likely]] {
-    const int64_t digits = number->negative ? -int64_t{number->digits} : number->digits;
-    const int32_t shift = type.scale - number->places;
-    if (fitsDigits({digits, 8, number->places}, type.precision - shift)) [[likely]] {
-      return Decimal{digits * kPowersOfTen[shift], type.precision, type.scale};
+  if (const auto number = parseShortNumber(text)) [[likely]] {
+    const int hasPoint = number->wholeDigits < 8;
+    const int64_t size = joinDigits(number->digits << (8 * hasPoint));
+    const auto places = static_cast<int32_t>(8 - number->wholeDigits - hasPoint);
+    const int32_t shift = type.scale - places;
+    if (shift >= 0 && fitsDigits({size, 8, places}, type.precision - shift)) [[likely]] {
+      return Decimal{(number->negative ? -size : size) * kPowersOfTen[shift], type.precision, type.scale};
     }
   }
   return parseAnyDecimal(text, type);

@@ -81,6 +81,17 @@ TEST_F(Values, NumbersAreReadAsFromCharsReadsThem) {
   }
 }
 
+TEST_F(Values, NoOtherByteIsTakenForADigitOrAPoint) {
+  for (int byte = '!'; byte <= 0xFF; ++byte) {
+    for (size_t place = 1; place < 5; ++place) {
+      std::string spelt = "123456";
+      spelt[place] = static_cast<char>(byte);
+      ASSERT_EQ(parse<int32_t>(spelt), reference<int32_t>(spelt)) << spelt;
+      if (byte != 'e' && byte != 'E') ASSERT_EQ(parse<double>(spelt), reference<double>(spelt)) << spelt;
+    }
+  }
+}
+
 TEST_F(Values, RareSpellingsOfNumbers) {
   expectRead<int64_t>({}, Spelling::Format,
                       {{"-9223372036854775808", "-9223372036854775808"},
