@@ -23,7 +23,9 @@ namespace {
 constexpr ResultType kString{INT32_MAX, 0};
 
 class Functions : public testing::Test, public Samples {
- protected:
+ public:
+  Context context;
+
   template <class T>
   std::string outcome(Fallible<T> result) {
     return result.ok() ? toString(*result) : context.error();
@@ -41,8 +43,6 @@ class Functions : public testing::Test, public Samples {
     storeCell(cell, text(value));
     return cell;
   }
-
-  Context context;
 };
 
 TEST_F(Functions, IntegersWrapAndNeverTrap) {
