@@ -149,6 +149,12 @@ OptionFault badValue(const rt::Options& options, const std::string& key, std::st
           fmt::format("'{}' must be {}, not {}", key, expected, rt::quoteForMessage(options.at(key)))};
 }
 
+std::string_view findPlaceholder(std::string_view value) {
+  const size_t open = value.find("${");
+  const size_t close = value.find('}', open);
+  return close == std::string_view::npos ? std::string_view() : value.substr(open, close + 1 - open);
+}
+
 bool booleanOption(const rt::Options& options, const std::string& key, bool otherwise) {
   return options.contains(key) ? optionIs(options, key, "true") : otherwise;
 }

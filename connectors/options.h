@@ -47,6 +47,9 @@ std::optional<OptionFault> checkValues(const rt::Options& options, std::span<con
 /// "'key' must be `expected`, not 'value'"
 OptionFault badValue(const rt::Options& options, const std::string& key, std::string_view expected);
 
+/// The first `${...}` in `value`, as a view into it; empty if there is none.
+std::string_view findPlaceholder(std::string_view value);
+
 // The values of checked options, in Flink's spellings: 'TRUE', '2 s', '1.5', '64mb'. An option that is
 // absent gives nothing.
 bool booleanOption(const rt::Options& options, const std::string& key, bool otherwise = false);

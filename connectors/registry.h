@@ -14,10 +14,14 @@ namespace headrace::connectors {
 
 enum class Role : uint8_t { Source, Sink };
 
+/// Whether `${...}` in a value is still to be filled in, or is now just text.
+enum class Placeholders : uint8_t { Pending, Filled };
+
 /// Puts a table's options into today's spelling and checks them, without touching what they name. A value
-/// with `${...}` in it is not checked until it has been filled in and this is called again; that is not
-/// allowed in "connector" and "format", on which the generated code depends.
-std::optional<OptionFault> checkTable(rt::TableSpec& table, Role role);
+/// with a pending `${...}` in it is not checked until it has been filled in and this is called again; that
+/// is not allowed in "connector" and "format", on which the generated code depends.
+std::optional<OptionFault> checkTable(rt::TableSpec& table, Role role,
+                                      Placeholders placeholders = Placeholders::Pending);
 
 /// Whether a checked table takes -U, +U and -D.
 bool acceptsUpdates(const rt::TableSpec& table);
@@ -32,7 +36,8 @@ struct Surroundings {
 };
 
 /// Each takes a checked table, which outlives what it makes.
-absl::StatusOr<std::unique_ptr<rt::Source>> openSource(const rt::TableSpec& table, const Surroundings& around);
+absl::StatusOr<std::unique_ptr<rt::Source>> openSource(const rt::TableSpec& table,
+                                                       const Surroundings& around);
 absl::StatusOr<std::unique_ptr<rt::Sink>> openSink(const rt::TableSpec& table, const Surroundings& around);
 
 }  // namespace headrace::connectors

@@ -22,6 +22,8 @@ struct Block {
   uint64_t extent = 0;
   /// Line feeds in the split before `offset`, for a source that cannot go back to count them.
   uint64_t linesBefore = 0;
+  /// For made-up rows: the time of `claim`, in milliseconds since 1970, so that it rises with their order.
+  int64_t claimedAt = 0;
   /// Nothing follows in this split. May be set as late as `load`; such a block may be empty.
   bool last = false;
   /// Whole lines: the split's bytes from the start of a line up to and including a line feed, which the

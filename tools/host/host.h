@@ -34,9 +34,11 @@ std::span<const std::string> resultFormats();
 
 /// Gives the code of job `index`. `job` is that job as it is about to run, with the options filled in and
 /// -D merged into its settings. `inputSize` is nothing when some input's size is unknown.
-using CodeLoader = std::function<rt::JobCode(size_t index, const rt::JobSpec& job, std::optional<uint64_t> inputSize)>;
+using CodeLoader =
+    std::function<rt::JobCode(size_t index, const rt::JobSpec& job, std::optional<uint64_t> inputSize)>;
 
-/// Runs the jobs in order, reports to standard error, and gives the exit status.
+/// Runs the jobs in order, reports to standard error, and gives the exit status. It handles SIGINT and
+/// SIGTERM meanwhile. What `load` throws is passed on, once the running jobs have been stopped.
 int runJobs(std::span<const rt::JobSpec> jobs, const HostOptions& options, const CodeLoader& load);
 
 }  // namespace headrace::host

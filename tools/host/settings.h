@@ -1,12 +1,30 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
+
+#include "runtime/job_spec.h"
 
 namespace headrace::host {
 
 /// Says what is wrong with a value of SET or -D, if anything is. Any unknown key is allowed, since
 /// `${key}` can read it, unless it is a near miss of a known one.
 std::optional<std::string> checkSetting(const std::string& key, const std::string& value);
+
+/// Whether `key` is a setting of Flink's that is accepted and does nothing here.
+bool hasNoEffect(const std::string& key);
+
+/// What checked settings ask of a running job.
+struct RunSettings {
+  uint32_t parallelism;
+  uint32_t keyGroups;
+  std::optional<size_t> blockBytes;
+  bool batch;
+  /// Later statements wait even for a job whose input never ends.
+  bool synchronous;
+};
+RunSettings readRunSettings(const rt::Options& settings);
 
 }  // namespace headrace::host

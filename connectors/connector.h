@@ -1,0 +1,55 @@
+#pragma once
+
+#include "connectors/format.h"
+#include "connectors/registry.h"
+
+namespace headrace::connectors {
+
+using OpenedSource = absl::StatusOr<std::unique_ptr<rt::Source>>;
+using OpenedSink = absl::StatusOr<std::unique_ptr<rt::Sink>>;
+
+/// What a connector's folder gives to the registry.
+struct Connector {
+  std::string_view name;
+  std::span<const OptionSpec> options;
+  bool hasFormat = false;
+  bool acceptsUpdates = false;
+  /// Rules beyond the option table's, or null. With Placeholders::Pending, some value is still unknown.
+  std::optional<OptionFault> (*check)(const rt::TableSpec& table, Role role,
+                                      Placeholders placeholders) = nullptr;
+  /// Null for a role that it cannot play.
+  OpenedSource (*openSource)(const rt::TableSpec& table, const Surroundings& around) = nullptr;
+  OpenedSink (*openSink)(const rt::TableSpec& table, const Surroundings& around) = nullptr;
+};
+
+extern const Connector kBlackholeConnector;
+extern const Connector kDatagenConnector;
+extern const Connector kFilesystemConnector;
+extern const Connector kPrintConnector;
+extern const Connector kResultConnector;
+extern const Connector kValuesConnector;
+
+struct Claim {
+  uint32_t split = 0;
+  uint64_t offset = 0;
+  uint64_t extent = 0;
+  uint64_t linesBefore = 0;
+  int64_t claimedAt = 0;
+  bool last = false;
+};
+
+/// Readies a reused block for a new claim, with no bytes.
+inline void describeBlock(rt::Block& block, const Claim& claim) {
+  block.split = claim.split;
+  block.offset = claim.offset;
+  block.extent = claim.extent;
+  block.linesBefore = claim.linesBefore;
+  block.claimedAt = claim.claimedAt;
+  block.last = claim.last;
+  block.bytes.clear();
+}
+
+/// The format that a checked table names.
+const Format& formatOf(const rt::TableSpec& table);
+
+}  // namespace headrace::connectors

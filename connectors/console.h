@@ -1,0 +1,41 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "runtime/connector.h"
+
+// Standard output and standard error, which all sinks, jobs and messages share without tearing a line.
+namespace headrace::connectors {
+
+enum class Console : uint8_t { Output = 1, Error = 2 };
+
+/// Writes whole lines, with nothing in between. EPIPE gives absl::CancelledError.
+absl::Status writeLines(Console console, std::string_view lines);
+
+/// Shows one line on standard error, which must be a terminal, until the next call or the next output.
+/// It stays away while output is flowing. Empty text takes it down.
+void showStatusLine(std::string_view text);
+
+/// Hands rows to the console as they come. The scheduler has batched them already.
+class ConsoleSink : public rt::Sink {
+ public:
+  explicit ConsoleSink(Console console, std::shared_ptr<const void> encoder = nullptr)
+      : console_(console), encoder_(std::move(encoder)) {}
+
+  const void* encoder() const override { return encoder_.get(); }
+  absl::Status write(std::string_view rows) override { return writeLines(console_, rows); }
+  absl::Status flush() override { return absl::OkStatus(); }
+  absl::Status prepare(bool /*last*/) override { return flush(); }
+  absl::Status commit() override { return absl::OkStatus(); }
+
+ private:
+  Console console_;
+  std::shared_ptr<const void> encoder_;
+};
+
+}  // namespace headrace::connectors

@@ -1,0 +1,101 @@
+#include <sys/stat.h>
+
+#include "connectors/filesystem/filesystem.h"
+#include "connectors/filesystem/staging.h"
+
+namespace headrace::connectors {
+namespace {
+
+class FolderSink final : public rt::Sink {
+ public:
+  explicit FolderSink(std::shared_ptr<const void> encoder) : encoder_(std::move(encoder)) {}
+
+  // The first part is created now, so that a folder that cannot be written fails the job before it runs.
+  absl::Status open(const std::string& folder) {
+    HEADRACE_TRY(folder_.make(folder));
+    return part_.emplace().create(folder_);
+  }
+
+  const void* encoder() const override { return encoder_.get(); }
+
+  absl::Status write(std::string_view rows) override {
+    if (!part_) HEADRACE_TRY(part_.emplace().create(folder_));
+    return part_->append(rows);
+  }
+  absl::Status flush() override { return absl::OkStatus(); }
+
+  absl::Status prepare(bool /*last*/) override {
+    if (part_ && part_->empty()) part_.reset();
+    return part_ ? part_->sync() : absl::OkStatus();
+  }
+  absl::Status commit() override {
+    if (part_) HEADRACE_TRY(part_->commit(folder_.child(uniqueName()), /*replace=*/false));
+    part_.reset();
+    return folder_.commit();
+  }
+
+ private:
+  std::shared_ptr<const void> encoder_;
+  StagedFolder folder_;
+  std::optional<StagedFile> part_;
+};
+
+class SingleFileSink final : public rt::Sink {
+ public:
+  SingleFileSink(std::string path, bool overwrite, std::shared_ptr<const void> encoder)
+      : path_(std::move(path)), overwrite_(overwrite), encoder_(std::move(encoder)) {}
+
+  absl::Status open() {
+    HEADRACE_TRY(checkPlaceIsFree());
+    const size_t slash = path_.rfind('/');
+    HEADRACE_TRY(folder_.make(slash == std::string::npos ? "." : path_.substr(0, slash + 1)));
+    return file_.create(folder_);
+  }
+
+  const void* encoder() const override { return encoder_.get(); }
+
+  absl::Status write(std::string_view rows) override { return file_.append(rows); }
+  absl::Status flush() override { return absl::OkStatus(); }
+
+  absl::Status prepare(bool /*last*/) override { return file_.sync(); }
+  absl::Status commit() override {
+    HEADRACE_TRY(file_.commit(path_, overwrite_));
+    return folder_.commit();
+  }
+
+ private:
+  absl::Status checkPlaceIsFree() const {
+    struct stat info{};
+    const bool taken = ::lstat(path_.c_str(), &info) == 0;
+    if (path_.ends_with('/') || (taken && !S_ISREG(info.st_mode))) {
+      return faultAt(path_,
+                     "a table declared with 'connector.type' writes one file, and this is not a plain file");
+    }
+    if (taken && !overwrite_) {
+      return faultAt(path_, "the file already exists; remove it, or set 'format.write-mode' = 'OVERWRITE'");
+    }
+    return absl::OkStatus();
+  }
+
+  std::string path_;
+  bool overwrite_;
+  std::shared_ptr<const void> encoder_;
+  StagedFolder folder_;
+  StagedFile file_;
+};
+
+}  // namespace
+
+OpenedSink openFolderSink(const std::string& folder, std::shared_ptr<const void> encoder) {
+  auto sink = std::make_unique<FolderSink>(std::move(encoder));
+  HEADRACE_TRY(sink->open(folder));
+  return sink;
+}
+
+OpenedSink openSingleFileSink(const std::string& path, bool overwrite, std::shared_ptr<const void> encoder) {
+  auto sink = std::make_unique<SingleFileSink>(path, overwrite, std::move(encoder));
+  HEADRACE_TRY(sink->open());
+  return sink;
+}
+
+}  // namespace headrace::connectors

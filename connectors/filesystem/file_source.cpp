@@ -1,0 +1,199 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+#include "connectors/filesystem/filesystem.h"
+#include "connectors/filesystem/lines.h"
+
+namespace headrace::connectors {
+namespace {
+
+constexpr size_t kFirstLook = 1 << 10;
+constexpr size_t kLargestLook = 64 << 10;
+
+absl::Status readExactly(const InputFile& file, int descriptor, uint64_t offset, char* out, size_t size) {
+  while (size > 0) {
+    const ssize_t got = ::pread(descriptor, out, size, static_cast<off_t>(offset));
+    if (got == 0) return faultAt(shownName(file.path), "the file shrank while it was being read");
+    if (got < 0) {
+      if (errno == EINTR) continue;
+      return systemFault(shownName(file.path), "read");
+    }
+    out += got;
+    offset += got;
+    size -= got;
+  }
+  return absl::OkStatus();
+}
+
+// Nothing if the file can no longer be read that far.
+std::optional<TextPlace> placeOf(const InputFile& file, uint64_t offset) {
+  const Descriptor descriptor = openInput(file.path);
+  char bytes[kLargestLook];
+  TextPlace place;
+  offset = std::min(offset, file.size);
+  for (uint64_t at = 0; at < offset; at += sizeof bytes) {
+    const size_t size = std::min<uint64_t>(sizeof bytes, offset - at);
+    if (!readExactly(file, descriptor.get(), at, bytes, size).ok()) return std::nullopt;
+    place.advance({bytes, size});
+  }
+  return place;
+}
+
+// One file, which is open from the load of its first range to that of its last. Its ranges share the
+// descriptor, so that the kernel sees one reader and reads ahead.
+class Split {
+ public:
+  explicit Split(InputFile file) : file_(std::move(file)), unloaded_(file_.size) {}
+
+  const InputFile& file() const { return file_; }
+
+  // Turns a range into the lines that start in it.
+  absl::Status load(rt::Block& block) {
+    absl::Status status = open();
+    if (status.ok()) status = readLines(block);
+    if (unloaded_.fetch_sub(block.extent) == block.extent) descriptor_ = Descriptor();
+    return status;
+  }
+
+ private:
+  absl::Status open() {
+    const std::lock_guard lock(mutex_);
+    if (descriptor_) return absl::OkStatus();
+    Descriptor opened = openInput(file_.path);
+    struct stat info{};
+    if (!opened || ::fstat(opened.get(), &info) != 0) return systemFault(shownName(file_.path), "read");
+    if (info.st_ino != file_.inode) return changed();
+    descriptor_ = std::move(opened);
+    return absl::OkStatus();
+  }
+
+  absl::Status readLines(rt::Block& block) {
+    const absl::StatusOr<uint64_t> begin = nextLineStart(block.offset);
+    if (!begin.ok()) return begin.status();
+    const uint64_t limit = block.offset + block.extent;
+    block.offset = *begin;
+    if (*begin >= limit) return absl::OkStatus();
+
+    const absl::StatusOr<uint64_t> end = limit == file_.size ? limit : nextLineStart(limit);
+    if (!end.ok()) return end.status();
+    const size_t size = std::min(*end, file_.size) - *begin;
+    char* out = block.bytes.reserve(size + 1);
+    HEADRACE_TRY(readExactly(file_, descriptor_.get(), *begin, out, size));
+    block.bytes.setEnd(out + size);
+    if (out[size - 1] != '\n') {
+      if (*end < file_.size) return changed();
+      block.bytes.append("\n");
+    }
+    const std::optional<size_t> overlong = findOverlongLine(block.bytes.view());
+    return overlong ? tooLong(*begin + *overlong, block.bytes.view().substr(*overlong)) : absl::OkStatus();
+  }
+
+  // The first place from `offset` on where a line starts, as if the file ended in a line feed.
+  absl::StatusOr<uint64_t> nextLineStart(uint64_t offset) {
+    if (offset == 0) return 0;
+    const uint64_t from = offset - 1;
+    char bytes[kLargestLook];
+    std::unique_lock lock(mutex_, std::defer_lock);
+    size_t look = kFirstLook;
+    uint64_t at = from;
+    while (at < file_.size) {
+      const size_t size = std::min<uint64_t>(look, file_.size - at);
+      HEADRACE_TRY(readExactly(file_, descriptor_.get(), at, bytes, size));
+      const size_t lineFeed = std::string_view(bytes, size).find('\n');
+      at += std::min(lineFeed, size);
+      if (lineFeed != std::string_view::npos) break;
+      if (at - from > rt::kMaxRecordBytes) return tooLong(from, {bytes, size});
+      // A long line. All the ranges within it want its end, which only the first of them has to find.
+      if (!lock) lock.lock();
+      if (at >= longLine_.from && at <= longLine_.end) {
+        at = longLine_.end;
+        break;
+      }
+      look = std::min(2 * look, kLargestLook);
+    }
+    if (lock && (at != longLine_.end || from < longLine_.from)) longLine_ = {from, at};
+    return at + 1;
+  }
+
+  absl::Status tooLong(uint64_t offset, std::string_view sample) const {
+    const std::optional<TextPlace> place = placeOf(file_, offset);
+    return place ? overlongLine(shownName(file_.path), place->line, sample) : changed();
+  }
+
+  absl::Status changed() const {
+    return faultAt(shownName(file_.path), "the file changed while it was being read");
+  }
+
+  struct Stretch {
+    uint64_t from = 0;
+    uint64_t end = 0;  // the first line feed from there on
+  };
+
+  InputFile file_;
+  std::atomic<uint64_t> unloaded_;
+  std::mutex mutex_;
+  Descriptor descriptor_;
+  Stretch longLine_;
+};
+
+class FileSource final : public rt::Source {
+ public:
+  FileSource(const rt::TableSpec& table, std::vector<InputFile> files, size_t blockBytes)
+      : table_(table), blockBytes_(blockBytes) {
+    for (InputFile& file : files) {
+      size_ += file.size;
+      splits_.emplace_back(std::move(file));
+    }
+  }
+
+  bool bounded() const override { return true; }
+  std::optional<uint64_t> size() const override { return size_; }
+
+  absl::StatusOr<Poll> claim(rt::Block& block, std::chrono::milliseconds /*patience*/) override {
+    if (split_ == splits_.size()) return Poll::Ended;
+    const uint64_t left = splits_[split_].file().size - offset_;
+    describeBlock(block, {.split = split_,
+                          .offset = offset_,
+                          .extent = std::min<uint64_t>(left, blockBytes_),
+                          .last = left <= blockBytes_});
+    offset_ += block.extent;
+    if (block.last) {
+      ++split_;
+      offset_ = 0;
+    }
+    return Poll::Ready;
+  }
+
+  absl::Status load(rt::Block& block) const override { return splits_[block.split].load(block); }
+
+  std::unique_ptr<rt::Decoder> makeDecoder() const override { return formatOf(table_).makeDecoder(table_); }
+
+  std::string locate(const rt::Block& block, size_t offset) const override {
+    const InputFile& file = splits_[block.split].file();
+    std::optional<TextPlace> place = placeOf(file, block.offset);
+    if (!place) return shownName(file.path);
+    place->advance(block.bytes.view().substr(0, offset));
+    return place->in(shownName(file.path));
+  }
+
+ private:
+  const rt::TableSpec& table_;
+  size_t blockBytes_;
+  mutable std::deque<Split> splits_;
+  uint64_t size_ = 0;
+  // The next range.
+  uint32_t split_ = 0;
+  uint64_t offset_ = 0;
+};
+
+}  // namespace
+
+OpenedSource openFileSource(const rt::TableSpec& table, std::vector<InputFile> files, size_t blockBytes) {
+  return std::make_unique<FileSource>(table, std::move(files), blockBytes);
+}
+
+}  // namespace headrace::connectors

@@ -1,0 +1,48 @@
+#include "connectors/io.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <system_error>
+
+#include "base/check.h"
+
+namespace headrace::connectors {
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) ::close(number_);
+}
+
+absl::Status faultAt(std::string_view place, std::string_view cause) {
+  return absl::FailedPreconditionError(fmt::format("{}: error: {}", place, cause));
+}
+
+absl::Status systemFault(std::string_view place, std::string_view action, int error) {
+  return faultAt(place, fmt::format("cannot {}: {}", action, std::generic_category().message(error)));
+}
+
+absl::Status writeAll(int descriptor, std::string_view bytes, std::string_view place) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno == EAGAIN) {  // whoever started us left the descriptor non-blocking
+      pollfd writable{descriptor, POLLOUT, 0};
+      ::poll(&writable, 1, -1);
+    } else if (errno == EPIPE) {
+      return absl::CancelledError(fmt::format("{}: error: its reader has gone away", place));
+    } else if (errno != EINTR) {
+      return systemFault(place, "write");
+    }
+  }
+  return absl::OkStatus();
+}
+
+uint32_t randomBits() {
+  uint32_t bits = 0;
+  HEADRACE_CHECK(::getentropy(&bits, sizeof bits) == 0);
+  return bits;
+}
+
+}  // namespace headrace::connectors

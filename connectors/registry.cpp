@@ -1,0 +1,166 @@
+#include "connectors/registry.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/check.h"
+#include "base/suggest.h"
+#include "connectors/connector.h"
+#include "connectors/older_options.h"
+#include "runtime/context.h"
+
+namespace headrace::connectors {
+namespace {
+
+using enum OptionSpec::Kind;
+using enum OptionSpec::Support;
+
+constexpr const Connector* kConnectors[] = {&kFilesystemConnector, &kDatagenConnector, &kPrintConnector,
+                                            &kBlackholeConnector};
+// The compiler makes the tables of these; a script cannot name them.
+constexpr const Connector* kInternalConnectors[] = {&kValuesConnector, &kResultConnector};
+
+constexpr std::string_view kConnectorsToCome[] = {
+    "kafka",           "upsert-kafka", "jdbc",      "faker",  "elasticsearch-6",
+    "elasticsearch-7", "opensearch",   "hbase-2.2", "hive",   "kinesis",
+    "firehose",        "dynamodb",     "mongodb",   "pulsar", "mysql-cdc",
+    "postgres-cdc",    "paimon",       "iceberg",   "hudi"};
+constexpr std::string_view kFormatsToCome[] = {
+    "avro",          "avro-confluent",          "parquet",    "orc",          "protobuf",
+    "debezium-json", "debezium-avro-confluent", "canal-json", "maxwell-json", "ogg-json"};
+
+constexpr OptionSpec kCommonOptions[] = {
+    {"connector", Text, "The kind of table."},
+    {"property-version", Integer, "The version of the options' spelling.", {}, NoEffect},
+    {"scan.parallelism", Integer, "Readers of this table.", {}, NoEffect},
+    {"sink.parallelism", Integer, "Writers of this table.", {}, NoEffect},
+    {"scan.watermark.emit.strategy", Choice, "When watermarks are sent.", "on-event|on-periodic", NotYet},
+    {"scan.watermark.idle-timeout", Duration, "When a silent split stops holding time back.", {}, NotYet},
+    {"scan.watermark.alignment.group", Text, "Sources that are kept level.", {}, NotYet},
+    {"scan.watermark.alignment.max-drift", Duration, "How far a source may run ahead.", {}, NotYet},
+    {"scan.watermark.alignment.update-interval", Duration, "How often sources compare.", {}, NotYet},
+};
+
+std::vector<const Format*> formats() { return {&csvFormat(), &jsonFormat(), &rawFormat()}; }
+
+template <class Range>
+auto findNamed(const Range& all, std::string_view name) {
+  const auto found = std::ranges::find(all, name, [](const auto* entry) { return entry->name; });
+  return found == std::end(all) ? nullptr : *found;
+}
+
+// Checks that `key`, which is "connector" or "format", names one of `built`.
+template <class Range>
+std::optional<OptionFault> checkName(const rt::TableSpec& table, const std::string& key, const Range& built,
+                                     std::span<const std::string_view> toCome) {
+  std::vector<std::string> names;
+  std::string choices;
+  for (const auto* entry : built) {
+    names.emplace_back(entry->name);
+    choices += fmt::format("{}'{}'", choices.empty() ? "" : ", ", entry->name);
+  }
+  const std::optional<std::string> name = textOption(table.options, key);
+  if (!name) {
+    for (const auto& [given, value] : table.options) {
+      const std::string hint = didYouMean(given, {&key, 1});
+      if (!hint.empty()) return OptionFault{given, false, fmt::format("unknown option '{}'{}", given, hint)};
+    }
+    return OptionFault{"", false,
+                       fmt::format("table '{}' needs the option '{}': one of {}", table.name, key, choices)};
+  }
+  if (findNamed(built, *name) != nullptr) return std::nullopt;
+  if (!findPlaceholder(*name).empty()) {
+    return OptionFault{key, true, fmt::format("'{}' cannot hold ${{...}}: the job is compiled for it", key)};
+  }
+  if (std::ranges::find(toCome, *name) != toCome.end()) {
+    return OptionFault{key, true, fmt::format("the {} {} is not supported yet", *name, key)};
+  }
+  names.insert(names.end(), toCome.begin(), toCome.end());
+  const std::string hint = didYouMean(*name, names);
+  return OptionFault{key, true,
+                     fmt::format("unknown {} {}{}", key, rt::quoteForMessage(*name),
+                                 hint.empty() ? "; there are " + choices : hint)};
+}
+
+std::vector<OptionSpec> optionsFor(const Connector& connector, const Format* format, Role role) {
+  std::vector<OptionSpec> specs(std::begin(kCommonOptions), std::end(kCommonOptions));
+  specs.insert(specs.end(), connector.options.begin(), connector.options.end());
+  if (format != nullptr) specs.insert(specs.end(), format->options.begin(), format->options.end());
+  // What is missing on the way out does not keep a table from being read, and the other way round.
+  for (OptionSpec& spec : specs) {
+    const bool forReading = spec.key.starts_with("source.") || spec.key.starts_with("scan.");
+    if (role == Role::Sink ? forReading : spec.key.starts_with("sink.")) spec.support = NoEffect;
+  }
+  return specs;
+}
+
+std::optional<OptionFault> checkInTodaysSpelling(const rt::TableSpec& table, Role role,
+                                                 Placeholders placeholders) {
+  if (auto fault = checkName(table, "connector", kConnectors, kConnectorsToCome)) return fault;
+  const Connector& connector = *findNamed(kConnectors, table.options.at("connector"));
+  const bool reading = role == Role::Source;
+  if (reading ? connector.openSource == nullptr : connector.openSink == nullptr) {
+    return OptionFault{"", false,
+                       fmt::format("cannot {} table '{}': the {} connector only {} rows",
+                                   reading ? "read from" : "insert into", table.name, connector.name,
+                                   reading ? "takes" : "gives")};
+  }
+
+  const Format* format = nullptr;
+  std::string owner = fmt::format("the {} connector", connector.name);
+  if (connector.hasFormat) {
+    if (auto fault = checkName(table, "format", formats(), kFormatsToCome)) return fault;
+    format = &formatOf(table);
+    owner += fmt::format(" with the {} format", format->name);
+  }
+  const std::vector<OptionSpec> specs = optionsFor(connector, format, role);
+  if (auto fault = checkKeys(table.options, specs, owner)) return fault;
+
+  rt::TableSpec known = table;
+  const size_t pending = std::erase_if(known.options, [&](const auto& option) {
+    return placeholders == Placeholders::Pending && !findPlaceholder(option.second).empty();
+  });
+  if (auto fault = checkValues(known.options, specs)) return fault;
+  if (connector.check != nullptr) {
+    if (auto fault = connector.check(table, role, pending > 0 ? Placeholders::Pending : Placeholders::Filled))
+      return fault;
+  }
+  return format != nullptr ? format->check(known) : std::nullopt;
+}
+
+const Connector& connectorOf(const rt::TableSpec& table) {
+  const std::string& name = table.options.at("connector");
+  const Connector* connector = findNamed(kConnectors, name);
+  if (connector == nullptr) connector = findNamed(kInternalConnectors, name);
+  HEADRACE_CHECK(connector != nullptr);
+  return *connector;
+}
+
+}  // namespace
+
+const Format& formatOf(const rt::TableSpec& table) {
+  const Format* format = findNamed(formats(), table.options.at("format"));
+  HEADRACE_CHECK(format != nullptr);
+  return *format;
+}
+
+std::optional<OptionFault> checkTable(rt::TableSpec& table, Role role, Placeholders placeholders) {
+  if (auto fault = translateOlderOptions(table.options)) return fault;
+  std::optional<OptionFault> fault = checkInTodaysSpelling(table, role, placeholders);
+  if (fault && table.options.contains(kOlderWriteMode)) return inOlderSpelling(*fault);
+  return fault;
+}
+
+bool acceptsUpdates(const rt::TableSpec& table) { return connectorOf(table).acceptsUpdates; }
+
+OpenedSource openSource(const rt::TableSpec& table, const Surroundings& around) {
+  return connectorOf(table).openSource(table, around);
+}
+
+OpenedSink openSink(const rt::TableSpec& table, const Surroundings& around) {
+  return connectorOf(table).openSink(table, around);
+}
+
+}  // namespace headrace::connectors

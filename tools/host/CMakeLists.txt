@@ -1,0 +1,1 @@
+headrace_layer(host USES headrace_connectors)

@@ -1,0 +1,209 @@
+#include "tools/host/settings.h"
+
+#include <absl/time/time.h>
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "connectors/options.h"
+#include "runtime/block.h"
+#include "runtime/context.h"
+
+namespace headrace::host {
+namespace {
+
+using connectors::OptionSpec;
+using enum OptionSpec::Kind;
+using enum OptionSpec::Support;
+
+constexpr int64_t kMostKeyGroups = 32'768;
+constexpr int64_t kDefaultKeyGroups = 128;
+constexpr int64_t kMostThreads = 256;
+// Beyond this the ordered parts of a job set its pace, and more threads only take memory.
+constexpr int kMostThreadsByDefault = 32;
+
+// clang-format off
+constexpr OptionSpec kSettings[] = {
+    {"parallelism.default", Integer, "Threads for each job."},
+    {"table.exec.resource.default-parallelism", Integer, "The same; it wins unless it is -1."},
+    {"pipeline.max-parallelism", Integer, "Key groups, and so the most threads."},
+    {"execution.runtime-mode", Choice, "Give every change, or final results only.", "streaming|batch"},
+    {"table.local-time-zone", Text, "The session's time zone."},
+    {"table.dml-sync", Boolean, "Wait for each job, even one whose input never ends."},
+    {"pipeline.name", Text, "A label."},
+    {"headrace.compile.effort", Choice, "How hard the compiler tries.", "auto|low|high"},
+    {"headrace.source.block-size", Size, "The input that a thread takes at a time."},
+
+    // These would change results. Each is accepted with the value, if any, that kAsBuilt gives it.
+    {"table.exec.state.ttl", Duration, "expiry of state", {}, NotYet},
+    {"execution.checkpointing.interval", Duration, "checkpointing", {}, NotYet},
+    {"execution.savepoint.path", Text, "starting from a savepoint", {}, NotYet},
+    {"execution.state-recovery.path", Text, "starting from a savepoint", {}, NotYet},
+    {"table.exec.legacy-cast-behaviour", Choice, "the legacy behaviour of CAST", "ENABLED|DISABLED", NotYet},
+    {"table.exec.sink.not-null-enforcer", Choice, "dropping rows that break NOT NULL", "ERROR|DROP", NotYet},
+    {"table.exec.sink.type-length-enforcer", Choice, "enforcing lengths", "IGNORE|TRIM_PAD|ERROR", NotYet},
+    {"table.exec.sink.nested-constraint-enforcer", Choice, "enforcing nested constraints", "IGNORE|ROWS|ROWS_AND_COLLECTIONS", NotYet},
+    {"table.exec.source.cdc-events-duplicate", Boolean, "removing repeated change events", {}, NotYet},
+    {"table.exec.source.idle-timeout", Duration, "marking sources idle", {}, NotYet},
+    {"table.exec.sort.default-limit", Integer, "a default LIMIT", {}, NotYet},
+    {"table.exec.emit.early-fire.enabled", Boolean, "firing windows early", {}, NotYet},
+    {"table.exec.emit.late-fire.enabled", Boolean, "firing windows late", {}, NotYet},
+    {"table.legacy-nested-row-nullability", Boolean, "the legacy nullability of ROW fields", {}, NotYet},
+    {"table.column-expansion-strategy", Text, "leaving columns out of SELECT *", {}, NotYet},
+    {"table.sql-dialect", Text, "another SQL dialect", {}, NotYet},
+    {"table.builtin-catalog-name", Text, "renaming the default catalog", {}, NotYet},
+    {"table.builtin-database-name", Text, "renaming the default database", {}, NotYet},
+
+    // The most common of kFlinkFamilies, so that their misspellings and bad values are noticed.
+    {"pipeline.object-reuse", Boolean, "", {}, NoEffect},
+    {"pipeline.auto-watermark-interval", Duration, "", {}, NoEffect},
+    {"pipeline.jars", Text, "", {}, NoEffect},
+    {"pipeline.classpaths", Text, "", {}, NoEffect},
+    {"state.backend.type", Text, "", {}, NoEffect},
+    {"table.exec.mini-batch.enabled", Boolean, "", {}, NoEffect},
+    {"table.exec.mini-batch.allow-latency", Duration, "", {}, NoEffect},
+    {"table.exec.mini-batch.size", Integer, "", {}, NoEffect},
+    {"execution.checkpointing.mode", Text, "", {}, NoEffect},
+    {"execution.checkpointing.dir", Text, "", {}, NoEffect},
+};
+// clang-format on
+
+constexpr std::pair<std::string_view, std::string_view> kAsBuilt[] = {
+    {"table.exec.state.ttl", "0"},
+    {"execution.checkpointing.interval", "0"},
+    {"table.exec.legacy-cast-behaviour", "DISABLED"},
+    {"table.exec.sink.not-null-enforcer", "ERROR"},
+    {"table.exec.sink.type-length-enforcer", "IGNORE"},
+    {"table.exec.sink.nested-constraint-enforcer", "IGNORE"},
+    {"table.exec.source.cdc-events-duplicate", "false"},
+    {"table.exec.source.idle-timeout", "0"},
+    {"table.exec.sort.default-limit", "-1"},
+    {"table.exec.emit.early-fire.enabled", "false"},
+    {"table.exec.emit.late-fire.enabled", "false"},
+    {"table.legacy-nested-row-nullability", "false"},
+    {"table.sql-dialect", "default"},
+    {"table.builtin-catalog-name", "default_catalog"},
+    {"table.builtin-database-name", "default_database"},
+};
+
+// Flink's other settings are about its JVMs, its cluster, its client, or tuning.
+constexpr std::string_view kFlinkFamilies[] = {"classloader.",
+                                               "cluster.",
+                                               "env.java.",
+                                               "execution.",
+                                               "heartbeat.",
+                                               "high-availability",
+                                               "jobmanager.",
+                                               "kubernetes.",
+                                               "metrics.",
+                                               "pekko.",
+                                               "pipeline.",
+                                               "python.",
+                                               "rest.",
+                                               "restart-strategy",
+                                               "sql-client.",
+                                               "state.backend",
+                                               "state.checkpoint",
+                                               "state.savepoints.",
+                                               "table.display.",
+                                               "table.dynamic-table-options.",
+                                               "table.exec.",
+                                               "table.generated-code.",
+                                               "table.optimizer.",
+                                               "table.plan.",
+                                               "table.rtas-ctas.",
+                                               "taskmanager.",
+                                               "web.",
+                                               "yarn."};
+
+bool isAsBuilt(const rt::Options& setting, const OptionSpec& spec) {
+  const std::string key(spec.key);
+  const auto* built = std::ranges::find(kAsBuilt, spec.key, [](const auto& entry) { return entry.first; });
+  if (built == std::end(kAsBuilt)) return false;
+  if (spec.kind != Duration) return connectors::optionIs(setting, key, built->second);
+  return connectors::durationOption(setting, key) ==
+         connectors::durationOption({{key, std::string(built->second)}}, key);
+}
+
+bool isTimeZone(const std::string& name) {
+  if (name == "default") return true;
+  if (name.starts_with("GMT+") || name.starts_with("GMT-")) {
+    std::tm offset{};
+    const char* end =
+        ::strptime(name.c_str() + 4, name.find(':') == std::string::npos ? "%H" : "%H:%M", &offset);
+    return end != nullptr && *end == '\0' && offset.tm_hour * 60 + offset.tm_min <= 18 * 60;
+  }
+  // Abseil would also take the path of any file.
+  absl::TimeZone zone;
+  return !name.empty() && name.front() != '/' && name.find_first_of(".:") == std::string::npos &&
+         absl::LoadTimeZone(name, &zone);
+}
+
+// What the value should have been, by the rules that its kind does not hold.
+std::optional<std::string> expectation(const rt::Options& setting, const std::string& key) {
+  if (key.ends_with("parallelism") || key == "parallelism.default") {
+    const int64_t count = *connectors::integerOption(setting, key);
+    const bool unset = count == -1 && key != "parallelism.default";
+    if (!unset && (count < 1 || count > kMostKeyGroups)) return fmt::format("from 1 to {}", kMostKeyGroups);
+  } else if (key == "headrace.source.block-size") {
+    const uint64_t bytes = *connectors::sizeOption(setting, key);
+    if (bytes < 1 || bytes > rt::kMaxRecordBytes)
+      return fmt::format("from 1 byte to {} mb", rt::kMaxRecordBytes >> 20);
+  } else if (key == "table.local-time-zone" && !isTimeZone(setting.at(key))) {
+    return "a time zone such as 'UTC', 'Europe/Oslo' or 'GMT-03:30'";
+  }
+  return std::nullopt;
+}
+
+int availableCores() {
+  cpu_set_t cores;
+  // The call fails only on a machine with more cores than the set can hold.
+  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
+}
+
+}  // namespace
+
+std::optional<std::string> checkSetting(const std::string& key, const std::string& value) {
+  const OptionSpec* spec = connectors::findOption(kSettings, key);
+  if (spec == nullptr) {
+    const std::optional<std::string> meant = connectors::closestOption(kSettings, key);
+    if (!meant && !key.starts_with("headrace.")) return std::nullopt;
+    return fmt::format("unknown setting {}{}", rt::quoteForMessage(key),
+                       meant ? "; did you mean '" + *meant + "'?" : "");
+  }
+  const rt::Options setting{{key, value}};
+  if (const auto fault = connectors::checkValues(setting, kSettings)) return fault->message;
+  if (const auto expected = expectation(setting, key))
+    return connectors::badValue(setting, key, *expected).message;
+  if (spec->support == NotYet && !isAsBuilt(setting, *spec)) {
+    return fmt::format("'{}' = {} is not supported yet; remove it to run without {}", key,
+                       rt::quoteForMessage(value), spec->description);
+  }
+  return std::nullopt;
+}
+
+bool hasNoEffect(const std::string& key) {
+  if (const OptionSpec* spec = connectors::findOption(kSettings, key)) return spec->support == NoEffect;
+  return std::ranges::any_of(kFlinkFamilies,
+                             [&](std::string_view family) { return key.starts_with(family); });
+}
+
+RunSettings readRunSettings(const rt::Options& settings) {
+  const auto count = [&](const std::string& key, int64_t otherwise) {
+    const int64_t value = connectors::integerOption(settings, key).value_or(-1);
+    return value > 0 ? value : otherwise;
+  };
+  const int64_t keyGroups = count("pipeline.max-parallelism", kDefaultKeyGroups);
+  const int64_t threads =
+      count("table.exec.resource.default-parallelism",
+            count("parallelism.default", std::min(availableCores(), kMostThreadsByDefault)));
+  return {.parallelism = static_cast<uint32_t>(std::min({threads, keyGroups, kMostThreads})),
+          .keyGroups = static_cast<uint32_t>(keyGroups),
+          .blockBytes = connectors::sizeOption(settings, "headrace.source.block-size"),
+          .batch = connectors::optionIs(settings, "execution.runtime-mode", "batch"),
+          .synchronous = connectors::booleanOption(settings, "table.dml-sync")};
+}
+
+}  // namespace headrace::host
