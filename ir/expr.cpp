@@ -22,11 +22,11 @@ ExprPtr finish(Expr expr) {
     expr.pure = expr.pure && operand->pure;
     expr.fallible = expr.fallible || (expr.kind != ExprKind::Try && operand->fallible);
   }
-  if (expr.depth > kMaxExprDepth) {
+  if (std::max(expr.depth, expr.type.depth()) > kMaxExprDepth) {
     throw Diagnostic(expr.location,
                      fmt::format("this expression is nested more than {} levels deep", kMaxExprDepth));
   }
-  if (size > kMaxExprSize) {
+  if (std::max(size, expr.type.size()) > kMaxExprSize) {
     throw Diagnostic(expr.location, fmt::format("this expression has more than {} parts", kMaxExprSize));
   }
   expr.size = static_cast<uint32_t>(size);
@@ -57,6 +57,12 @@ bool sameConstant(const Constant& left, const Constant& right) {
 ExprPtr makeColumn(const Schema& input, int index, const Location& location) {
   HEADRACE_CHECK(static_cast<size_t>(index) < input.size());
   return finish({.kind = ExprKind::Column, .type = input[index].type, .location = location, .index = index});
+}
+
+Exprs makeColumns(const Schema& input) {
+  Exprs columns;
+  for (size_t i = 0; i < input.size(); ++i) columns.push_back(makeColumn(input, static_cast<int>(i)));
+  return columns;
 }
 
 ExprPtr makeLiteral(const Type& type, Constant value, const Location& location) {
@@ -152,23 +158,28 @@ ExprPtr makeTry(ExprPtr call, const Location& location) {
                  .fallible = fallible});
 }
 
+bool acceptsOperands(const Function& function, const Exprs& operands) {
+  size_t next = 0;
+  return function.takes(operands.size()) && std::ranges::all_of(operands, [&](const ExprPtr& operand) {
+           return function.parameter(next++).kind == runtimeKind(operand->type.kind());
+         });
+}
+
 ExprPtr withOperands(const ExprPtr& expr, Exprs operands) {
   if (operands == expr->operands) return expr;
   const Location& location = expr->location;
   switch (expr->kind) {
     case ExprKind::Call: return makeCall(*expr->function, std::move(operands), expr->type, location);
     case ExprKind::Field: return makeField(operands.front(), expr->index, location);
-    case ExprKind::MakeRow: {
-      std::vector<std::string> names;
-      for (const Field& field : expr->type.fields()) names.push_back(field.name);
-      return makeRow(std::move(operands), names, location);
-    }
+    case ExprKind::MakeRow: return makeRow(std::move(operands), fieldNames(expr->type.fields()), location);
     case ExprKind::And:
     case ExprKind::Or: return makeConnective(expr->kind, std::move(operands), location);
     case ExprKind::Case: return makeCase(std::move(operands), location);
     case ExprKind::Coalesce: return makeCoalesce(std::move(operands), location);
     case ExprKind::IsNull: return makeIsNull(operands.front(), location);
-    case ExprKind::Try: return makeTry(operands.front(), location);
+    case ExprKind::Try:
+      return operands.front()->kind == ExprKind::Call ? makeTry(operands.front(), location)
+                                                      : operands.front();
     case ExprKind::Column:
     case ExprKind::Literal: break;
   }

@@ -50,7 +50,8 @@ struct Expr {
   int index = 0;
   Constant value;
   const Function* function = nullptr;
-  /// Nodes when written out as a tree, and levels. Both are limited, so that every walk ends soon.
+  /// Nodes when written out as a tree, and levels. Both are limited, here and in the type, so that every
+  /// walk ends soon.
   uint32_t size = 1;
   uint32_t depth = 1;
   /// What isPure and mayFail say of the whole tree.
@@ -65,6 +66,8 @@ constexpr uint32_t kMaxExprDepth = 1'000;
 // Coalesce differ at most in nullability and string length. ir/typing.h has the ones that coerce.
 // Each throws a Diagnostic past the limits on size and depth.
 ExprPtr makeColumn(const Schema& input, int index, const Location& location = {});
+/// Every column of `input`, in order.
+Exprs makeColumns(const Schema& input);
 /// A literal's type is nullable just when its value is NULL.
 ExprPtr makeLiteral(const Type& type, Constant value, const Location& location = {});
 ExprPtr makeNull(const Type& type, const Location& location = {});
@@ -80,6 +83,9 @@ ExprPtr makeCoalesce(Exprs operands, const Location& location);
 ExprPtr makeIsNull(ExprPtr operand, const Location& location);
 ExprPtr makeTry(ExprPtr call, const Location& location);
 
+/// Whether the operands have the number and kinds that `function` takes.
+bool acceptsOperands(const Function& function, const Exprs& operands);
+
 /// The same expression over other operands.
 ExprPtr withOperands(const ExprPtr& expr, Exprs operands);
 
@@ -87,5 +93,7 @@ ExprPtr withOperands(const ExprPtr& expr, Exprs operands);
 bool sameExpr(const Expr& left, const Expr& right);
 inline bool isPure(const Expr& expr) { return expr.pure; }
 inline bool mayFail(const Expr& expr) { return expr.fallible; }
+inline bool isNullLiteral(const Expr& expr) { return expr.kind == ExprKind::Literal && expr.type.nullable(); }
+inline bool isBooleanLiteral(const Expr& expr, bool value) { return expr.value == Constant(value); }
 
 }  // namespace headrace::ir

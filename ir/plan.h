@@ -79,12 +79,13 @@ struct Aggregate {
   enum class Emit : uint8_t {
     Changes,  // streaming: a change whenever a group's output row changes
     Final,    // batch: each group once, at the end. Without keys, one row even for no input.
-    Partial,  // each group of one block at that block's end, ahead of the exchange
+    Partial,  // each group of one block at that block's end, ahead of the exchange; none for no rows
   };
   Emit emit;
   std::vector<int> keys;  // input columns
   std::vector<Accumulator> accumulators;
-  /// The output is the keys, then these. Their input row is the accumulators' values.
+  /// The output is the keys, then these. Their input row is the accumulators' values. A Partial's results
+  /// are just those values, in order.
   Exprs results;
   std::vector<std::string> names;  // of all output columns
 };
@@ -107,6 +108,8 @@ struct Exchange {
   };
   Kind kind;
   std::vector<int> keys;
+
+  bool operator==(const Exchange&) const = default;
 };
 
 /// Writes to a table, whose columns the input matches in order and kind. With no table, the rows are the
@@ -115,6 +118,7 @@ struct Sink {
   TablePtr table;
 };
 
+/// Each has a file in ir/nodes, with all its rules.
 using Operator = std::variant<Scan, Values, Filter, Project, Aggregate, Union, Limit, Exchange, Sink>;
 
 struct Node;

@@ -59,6 +59,10 @@ std::string name(const Type& type) {
 
 Type Type::composite(TypeKind kind, Schema fields) {
   Type type(kind);
+  for (const Field& field : fields) {
+    type.size_ += field.type.size_;
+    type.depth_ = std::max(type.depth_, field.type.depth_ + 1);
+  }
   type.fields_ = std::make_shared<const Schema>(std::move(fields));
   return type;
 }
@@ -86,6 +90,12 @@ std::string Type::toString() const { return name(*this) + (nullable_ ? "" : " NO
 bool Type::operator==(const Type& other) const {
   return kind_ == other.kind_ && nullable_ == other.nullable_ && precision_ == other.precision_ &&
          scale_ == other.scale_ && (fields_ == other.fields_ || fields() == other.fields());
+}
+
+std::vector<std::string> fieldNames(const Schema& schema) {
+  std::vector<std::string> names;
+  for (const Field& field : schema) names.push_back(field.name);
+  return names;
 }
 
 std::optional<Type> mergeTypes(const Type& left, const Type& right) {

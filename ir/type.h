@@ -42,6 +42,10 @@ class Type {
   /// A ROW's fields; the element of an ARRAY or MULTISET; the key and value of a MAP. Else empty.
   const Schema& fields() const;
 
+  /// Types within it, itself included, and the levels that they take.
+  uint64_t size() const { return size_; }
+  uint32_t depth() const { return depth_; }
+
   Type withNullable(bool nullable) const;
   Type notNull() const { return withNullable(false); }
 
@@ -54,6 +58,8 @@ class Type {
   bool nullable_ = true;
   int32_t precision_;
   int32_t scale_;
+  uint32_t depth_ = 1;
+  uint64_t size_ = 1;
   std::shared_ptr<const Schema> fields_;
 };
 
@@ -63,6 +69,8 @@ struct Field {
 
   bool operator==(const Field&) const = default;
 };
+
+std::vector<std::string> fieldNames(const Schema& schema);
 
 /// The type that holds the values of both as they are, with the field names of `left`. Gives nothing when
 /// they differ in more than nullability, string length and field names.

@@ -15,12 +15,20 @@ struct PassContext {
   std::function<std::optional<Constant>(const Expr& call)> evaluate;
 };
 
+// Each is described in its own file.
+Plan foldConstants(const Plan& plan, const PassContext& context);
+Plan mergeProjects(const Plan& plan, const PassContext& context);
+Plan pushFilters(const Plan& plan, const PassContext& context);
+Plan pruneColumns(const Plan& plan, const PassContext& context);
+Plan splitAggregates(const Plan& plan, const PassContext& context);
+Plan placeExchanges(const Plan& plan, const PassContext& context);
+
 struct Pass {
   std::string_view name;
   Plan (*run)(const Plan&, const PassContext&);
 };
 
-/// Every pass, in the order in which `optimize` runs them.
+/// Every pass, in the order in which `optimize` runs them. Some run twice.
 std::span<const Pass> passes();
 
 /// Runs the passes and verifies each one's result. The plan that comes out is ready for code generation:

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+
+#include "ir/plan.h"
+
+namespace headrace::ir {
+
+class Parser;
+class Printer;
+
+using Inputs = std::span<const NodePtr>;
+/// Gets expressions that it may replace, and the row that they read.
+using ExprEditor = std::function<void(std::span<ExprPtr> exprs, const Schema& input)>;
+
+/// All that the IR knows of one operator.
+struct OperatorRules {
+  enum class Arity : uint8_t { None, One, Many };
+
+  std::string_view name;
+  Arity arity;
+  /// Sets the node's schema and changelog mode.
+  void (*derive)(Node& node);
+  /// Throws a Diagnostic when the node breaks a rule. Null when there is nothing to check.
+  void (*check)(const Node& node);
+  /// Both cover what follows the name and the inputs.
+  void (*print)(const Node& node, Printer& out);
+  Operator (*parse)(Parser& in, Inputs inputs);
+  /// Null for an operator without expressions.
+  void (*editExprs)(Operator& op, Inputs inputs, const ExprEditor& edit);
+
+  bool takes(size_t inputs) const {
+    return arity == Arity::Many ? inputs > 1 : inputs == (arity == Arity::One ? 1 : 0);
+  }
+};
+
+template <typename Op>
+const OperatorRules& rulesOf();
+template <>
+const OperatorRules& rulesOf<Scan>();
+template <>
+const OperatorRules& rulesOf<Values>();
+template <>
+const OperatorRules& rulesOf<Filter>();
+template <>
+const OperatorRules& rulesOf<Project>();
+template <>
+const OperatorRules& rulesOf<Aggregate>();
+template <>
+const OperatorRules& rulesOf<Union>();
+template <>
+const OperatorRules& rulesOf<Limit>();
+template <>
+const OperatorRules& rulesOf<Exchange>();
+template <>
+const OperatorRules& rulesOf<Sink>();
+
+const OperatorRules& rulesOf(const Operator& op);
+/// In the order of Operator's alternatives.
+std::span<const OperatorRules* const> allOperatorRules();
+
+/// The `derive` of an operator that emits some of its input's changes as they are.
+void deriveFromInput(Node& node);
+/// Throws "<operator>: <rule>" at the node unless the rule holds.
+void require(bool holds, const Node& node, std::string_view rule);
+/// Requires that the node's input has the column, and gives its type.
+const Type& requireColumn(const Node& node, int column);
+
+}  // namespace headrace::ir

@@ -1,0 +1,76 @@
+// In batch mode, aggregates each block where it was read, so that only its groups cross the exchange.
+//
+//   %1 = aggregate %0 final by (k) (n = count(), top = max(x))
+// ->
+//   %1 = aggregate %0 partial by (k) ($0 = count(), $1 = max(x))
+//   %2 = aggregate %1 final by (k) ($0 = sum($0), top = max($1)) giving (n = coalesce($0, 0::BIGINT), top)
+//
+// A block with no rows gives no partial row, so a sum of counts may be NULL. DISTINCT cannot be merged from
+// partial values, and a streaming aggregate would lose changes; both stay whole.
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/passes/passes.h"
+#include "ir/passes/rewrite.h"
+
+namespace headrace::ir {
+namespace {
+
+bool readsPartials(const Node& node) {
+  const Node& input = node.input();
+  if (input.as<Exchange>() != nullptr || input.as<Union>() != nullptr) return readsPartials(input);
+  const auto* aggregate = input.as<Aggregate>();
+  return aggregate != nullptr && aggregate->emit == Aggregate::Emit::Partial;
+}
+
+bool canSplit(const Node& node) {
+  const auto* aggregate = node.as<Aggregate>();
+  return aggregate != nullptr && aggregate->emit == Aggregate::Emit::Final &&
+         std::ranges::none_of(aggregate->accumulators, &Accumulator::distinct) && !readsPartials(node);
+}
+
+NodePtr makePartial(const Node& node) {
+  Aggregate partial = *node.as<Aggregate>();
+  const Schema values = accumulatorSchema(partial.accumulators, node.input().schema);
+  partial.emit = Aggregate::Emit::Partial;
+  partial.results = makeColumns(values);
+  partial.names.resize(partial.keys.size());
+  for (const Field& value : values) partial.names.push_back(value.name);
+  return makeNode(std::move(partial), node.inputs, node.location);
+}
+
+NodePtr split(const Node& node) {
+  const Aggregate& whole = *node.as<Aggregate>();
+  const NodePtr partial = makePartial(node);
+  Aggregate merging{.emit = Aggregate::Emit::Final, .names = whole.names};
+  int column = 0;
+  while (column < std::ssize(whole.keys)) merging.keys.push_back(column++);
+  for (const Accumulator& accumulator : whole.accumulators) {
+    const bool counts = accumulator.kind == Accumulator::Kind::Count;
+    merging.accumulators.push_back({.kind = counts ? Accumulator::Kind::Sum : accumulator.kind,
+                                    .argument = column++,
+                                    .location = accumulator.location});
+  }
+
+  Exprs values = makeColumns(accumulatorSchema(merging.accumulators, partial->schema));
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (whole.accumulators[i].kind == Accumulator::Kind::Count) {
+      values[i] = makeCoalesce({values[i], makeLiteral(Type::bigint(), int64_t{0})}, node.location);
+    }
+  }
+  ExprRewriter substitute = substituting(values);
+  for (const ExprPtr& result : whole.results) merging.results.push_back(substitute(result));
+  return makeNode(std::move(merging), {partial}, node.location);
+}
+
+}  // namespace
+
+Plan splitAggregates(const Plan& plan, const PassContext& /*context*/) {
+  return PlanRewriter::run(plan, [](const NodePtr& original, PlanRewriter& rewrite) {
+    NodePtr node = rewrite.descend(original);
+    return canSplit(*node) ? split(*node) : node;
+  });
+}
+
+}  // namespace headrace::ir

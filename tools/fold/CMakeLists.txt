@@ -1,0 +1,1 @@
+headrace_layer(fold USES headrace_ir headrace_stubs)
