@@ -61,7 +61,7 @@ absl::Status withinResources(const std::function<absl::Status()>& work) {
   try {
     return work();
   } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError(std::string(kOutOfMemory));
+    return absl::ResourceExhaustedError("out of memory");
   } catch (const std::system_error& error) {
     return fault(fmt::format("cannot start a thread: {}; try a lower 'parallelism.default'", error.what()));
   }
@@ -80,13 +80,9 @@ void noteSettingsWithNoEffect(std::span<const rt::JobSpec> jobs) {
     say(fmt::format("headrace: note: {} {} no effect here", list, keys.size() == 1 ? "has" : "have"));
 }
 
-bool usesStandardStream(const rt::TableSpec& table) {
+bool readsStandardInput(const rt::TableSpec& table) {
   const std::optional<std::string> path = connectors::textOption(table.options, "path");
-  return path == "-" || path == "/dev/stdin" || path == "/dev/stdout";
-}
-
-bool writesFiles(const rt::TableSpec& sink) {
-  return sink.options.contains("path") && !usesStandardStream(sink);
+  return path == "-" || path == "/dev/stdin";
 }
 
 // A job with its tables open and its code loaded.
@@ -127,16 +123,12 @@ struct OpenJob {
 
   absl::Status run() {
     const bool typedInput =
-        std::ranges::any_of(spec.sources, usesStandardStream) && ::isatty(STDIN_FILENO) != 0;
+        std::ranges::any_of(spec.sources, readsStandardInput) && ::isatty(STDIN_FILENO) != 0;
     std::optional<ProgressLine> progress;
     if (bounded && !typedInput && ::isatty(STDERR_FILENO) != 0) progress.emplace(control, inputSize);
-    absl::Status status = rt::runJob(
-        spec, code, endpoints,
-        {.parallelism = settings.parallelism, .keyGroups = settings.keyGroups, .note = say}, control);
-    if (!absl::IsCancelled(status)) return status;
-    if (!std::ranges::any_of(spec.sinks, writesFiles)) return absl::OkStatus();
-    return fault(
-        "the reader of the printed rows has gone away, so the job ended before its files were complete");
+    return rt::runJob(spec, code, endpoints,
+                      {.parallelism = settings.parallelism, .keyGroups = settings.keyGroups, .note = say},
+                      control);
   }
 
   const rt::JobSpec& spec;
@@ -161,7 +153,7 @@ class ScriptRun {
     record(withinResources([&] { return runInOrder(jobs); }));
     awaitBackground();
     if (failure_.ok()) return interrupted_ ? kExitInterrupted : 0;
-    say(std::string(failure_.message()));
+    say(absl::IsResourceExhausted(failure_) ? std::string(kOutOfMemory) : std::string(failure_.message()));
     return kExitFault;
   }
 
