@@ -49,7 +49,7 @@ void printTable(const Table& table, Printer& out) {
   if (!table.options.empty()) {
     out.text(" with ").list(table.options, [&](const auto& entry) {
       const auto& [key, option] = entry;
-      out.string(key).text(" = ").string(looksSecret(key, option.value) ? "******" : option.value);
+      out.string(key).text(" = ").string(maskedValue(key, option.value));
     });
   }
   out.text("\n");
@@ -160,6 +160,10 @@ class PlanParser {
 };
 
 }  // namespace
+
+std::string maskedValue(const std::string& key, const std::string& value) {
+  return looksSecret(key, value) ? "******" : value;
+}
 
 std::string print(const Plan& plan) {
   const std::vector<const Node*> nodes = nodesInOrder(plan);

@@ -13,6 +13,8 @@ namespace headrace::ir {
 std::string print(const Plan& plan);
 /// One operator on one line, without its inputs.
 std::string printOperator(const Node& node);
+/// An option's value, or asterisks if it looks like a secret.
+std::string maskedValue(const std::string& key, const std::string& value);
 
 std::vector<Plan> parse(const std::shared_ptr<const SourceFile>& file);
 

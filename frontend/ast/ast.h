@@ -1,0 +1,241 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ir/plan.h"
+
+// The one syntax tree. SQL and the Table APIs build it, so it says what was asked for and where, never
+// how it was spelt. Names are not resolved and nothing but a literal has a type. Nodes are immutable.
+namespace headrace::frontend::ast {
+
+/// How deep parentheses, subqueries, views and types may nest. Each level takes stack.
+constexpr int kMaxNesting = 500;
+
+/// Throws a Diagnostic when `depth` is past kMaxNesting.
+void checkNesting(int depth, const ir::Location& location);
+
+struct Identifier {
+  std::string text;
+  ir::Location location;
+};
+using Identifiers = std::vector<Identifier>;
+
+/// The parts of a dotted name.
+using Name = Identifiers;
+
+std::string toString(const Name& name);
+
+// Expressions
+
+/// A column, perhaps after its table and before fields of its ROW: `id`, `t.id`, `t.address.city`.
+struct Reference {
+  Name name;
+};
+
+/// `*`, `t.*` or `address.*` in a select list, and the argument of COUNT(*).
+struct Star {
+  Name qualifier;
+};
+
+struct Literal {
+  ir::Type type;
+  ir::Constant value;
+};
+
+/// DATE '2024-02-29' and its kin.
+struct TemporalLiteral {
+  TypeKind kind;
+  std::string text;
+};
+
+/// A function, an aggregate or an operator on the operands, in any letter case. Operators go by their
+/// symbols or words: "+", "AND", "IS NULL", "BETWEEN", "IN", "ROW". A negated one is a "NOT" around it.
+struct Call {
+  std::string name;
+  bool distinct = false;
+  /// The last operand is not an argument but the condition of FILTER (WHERE ...).
+  bool filtered = false;
+};
+
+struct Cast {
+  ir::Type type;
+  bool orNull = false;  // TRY_CAST
+};
+
+/// A field of the operand, which is a ROW.
+struct FieldAccess {
+  Identifier field;
+};
+
+/// The operands are the subject if there is one, each When, and last the value of ELSE.
+struct Case {
+  bool hasSubject = false;
+};
+
+/// The operands are a condition, or the values that the Case's subject is compared with, then the result.
+struct When {};
+
+struct Expr;
+using ExprPtr = std::shared_ptr<const Expr>;
+using Exprs = std::vector<ExprPtr>;
+
+struct Expr {
+  using Form = std::variant<Reference, Star, Literal, TemporalLiteral, Call, Cast, FieldAccess, Case, When>;
+
+  Form form;
+  Exprs operands;
+  ir::Location location;
+  uint32_t depth = 1;
+
+  template <typename Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&form);
+  }
+  bool isCall(std::string_view name) const { return as<Call>() != nullptr && as<Call>()->name == name; }
+};
+
+/// Throws a Diagnostic when the tree would be deeper than the IR allows.
+ExprPtr makeExpr(Expr::Form form, Exprs operands, const ir::Location& location);
+ExprPtr makeCall(std::string name, Exprs operands, const ir::Location& location);
+ExprPtr makeNull(const ir::Location& location);
+/// A CHAR of just that many characters.
+ExprPtr makeText(std::string text, const ir::Location& location);
+
+// Queries
+
+struct Query;
+using QueryPtr = std::shared_ptr<const Query>;
+
+/// A table, a view or a name given by WITH.
+struct TableName {
+  Name name;
+};
+
+/// `query AS name (columns)`. With no columns, the query's own names stay.
+struct Alias {
+  QueryPtr query;
+  Identifier name;
+  Identifiers columns;
+};
+
+struct SelectItem {
+  ExprPtr value;
+  std::optional<Identifier> alias;
+};
+
+struct Select {
+  bool distinct = false;
+  std::vector<SelectItem> items;
+  QueryPtr from;  // may be null, like `where` and `having`
+  ExprPtr where;
+  std::optional<Exprs> groupBy;
+  ExprPtr having;
+};
+
+struct Values {
+  std::vector<Exprs> rows;
+};
+
+struct Union {
+  std::vector<QueryPtr> inputs;
+  bool all = true;
+};
+
+struct Limit {
+  QueryPtr input;
+  std::optional<int64_t> count;
+  int64_t offset = 0;
+};
+
+/// Each definition sees the ones before it, and the body sees them all.
+struct With {
+  std::vector<Alias> definitions;
+  QueryPtr body;
+};
+
+struct Query {
+  using Form = std::variant<TableName, Alias, Select, Values, Union, Limit, With>;
+
+  Form form;
+  ir::Location location;
+};
+
+QueryPtr makeQuery(Query::Form form, const ir::Location& location);
+
+// Statements
+
+struct ColumnDefinition {
+  Identifier name;
+  ir::Type type;
+  ExprPtr computed;  // if set, the type comes from it
+};
+
+struct Watermark {
+  Name column;
+  ExprPtr value;
+};
+
+/// What CREATE and DROP act on.
+struct Target {
+  Name name;
+  bool temporary = false;
+  /// IF NOT EXISTS, or IF EXISTS: there being nothing to do is no error.
+  bool lenient = false;
+};
+
+struct CreateTable {
+  Target target;
+  std::vector<ColumnDefinition> columns;
+  Identifiers primaryKey;
+  std::optional<Watermark> watermark;
+  std::map<std::string, ir::Option> options;
+  /// CREATE TABLE AS: gives the columns and fills the table.
+  QueryPtr query;
+};
+
+struct CreateView {
+  Target target;
+  Identifiers columns;
+  QueryPtr query;
+};
+
+struct Drop {
+  Target target;
+  bool view = false;
+};
+
+struct Insert {
+  Name table;
+  Identifiers columns;
+  QueryPtr query;
+};
+
+/// One job: a lone INSERT or a statement set.
+struct Inserts {
+  std::vector<Insert> inserts;
+};
+
+struct Set {
+  std::string key;
+  ir::Option option;
+};
+
+/// With no key, of every setting.
+struct Reset {
+  std::optional<std::string> key;
+};
+
+struct Statement {
+  using Form = std::variant<QueryPtr, Inserts, CreateTable, CreateView, Drop, Set, Reset>;
+
+  Form form;
+  ir::Location location;
+};
+
+}  // namespace headrace::frontend::ast

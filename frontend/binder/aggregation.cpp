@@ -1,0 +1,176 @@
+#include "frontend/binder/aggregation.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <numeric>
+#include <utility>
+
+#include "frontend/binder/conversions.h"
+#include "frontend/binder/functions.h"
+#include "ir/typing.h"
+
+namespace headrace::frontend {
+namespace {
+
+std::vector<int> firstColumns(size_t count) {
+  std::vector<int> columns(count);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+const ir::ExprPtr& numericArgument(const AggregateCall& call) {
+  const ir::ExprPtr& argument = call.arguments.front();
+  if (!isNumeric(argument->type.kind())) {
+    throw ir::Diagnostic(argument->location, fmt::format("{} needs a number, but this is {}", call.name,
+                                                         describe(argument->type)));
+  }
+  return argument;
+}
+
+ir::ExprPtr orderedArgument(const AggregateCall& call) {
+  const ir::ExprPtr& argument = call.arguments.front();
+  if (isCollection(argument->type.kind()) || argument->type.kind() == TypeKind::Row) {
+    throw ir::Diagnostic(argument->location, fmt::format("{} needs values that have an order, but this is {}",
+                                                         call.name, describe(argument->type)));
+  }
+  return argument;
+}
+
+/// A sum of integers wraps around in their own type, as in Flink.
+ir::Type sumType(const ir::Type& argument) {
+  if (argument.kind() != TypeKind::Decimal) return argument;
+  return ir::Type::decimal(ir::Type::kMaxDecimalPrecision, argument.scale());
+}
+
+}  // namespace
+
+Aggregation::Aggregation(const Relation& input, const ir::Exprs& keys)
+    : input_(input), inputAndCalls_(input.node->schema) {
+  for (const ir::ExprPtr& key : keys) addInput(key);
+  keyCount_ = static_cast<int>(inputs_.values().size());
+}
+
+bool Aggregation::isAggregate(std::string_view name) {
+  return name == "COUNT" || name == "SUM" || name == "AVG" || name == "MIN" || name == "MAX";
+}
+
+int Aggregation::addInput(const ir::ExprPtr& value) {
+  const bool isColumn = value->kind == ir::ExprKind::Column;
+  return inputs_.add(withoutBareNull(value),
+                     isColumn ? input_.columns[value->index].name : positionalName(inputs_.values().size()));
+}
+
+ir::ExprPtr Aggregation::accumulate(Kind kind, const ir::ExprPtr& argument, const AggregateCall& call) {
+  ir::Accumulator accumulator{.kind = kind, .location = call.location};
+  accumulator.distinct = call.distinct && (kind == Kind::Count || kind == Kind::Sum);
+  if (argument) accumulator.argument = addInput(argument);
+  if (call.filter) accumulator.filter = addInput(call.filter);
+  const auto [entry, isNew] = accumulatorPositions_.try_emplace(
+      {kind, accumulator.argument, accumulator.distinct, accumulator.filter}, accumulators_.size());
+  if (isNew) {
+    accumulators_.push_back(accumulator);
+    accumulatorRow_.push_back(ir::accumulatorSchema({accumulator}, inputs_.schema()).front());
+  }
+  return ir::makeColumn(accumulatorRow_, entry->second, call.location);
+}
+
+ir::ExprPtr Aggregation::count(const AggregateCall& call) {
+  ir::ExprPtr argument = call.countsRows ? nullptr : call.arguments.front();
+  if (call.arguments.size() > 1) {
+    // COUNT(a, b) counts the rows in which neither is NULL.
+    const ir::Location& location = call.location;
+    ir::Exprs nulls;
+    for (const ir::ExprPtr& part : call.arguments) nulls.push_back(bindFunction("IS NULL", {part}, location));
+    const ir::ExprPtr value = call.distinct ? withoutBareNull(bindFunction("ROW", call.arguments, location))
+                                            : ir::makeBoolean(true, location);
+    argument =
+        ir::makeCase({ir::makeOr(nulls, location), ir::makeNull(value->type, location), value}, location);
+  }
+  if (argument && !argument->type.nullable() && !call.distinct) argument = nullptr;
+  return accumulate(Kind::Count, argument, call);
+}
+
+/// With no values the sum is NULL, so nothing is divided by zero.
+ir::ExprPtr Aggregation::average(const AggregateCall& call) {
+  const ir::ExprPtr& argument = numericArgument(call);
+  const ir::Type& type = argument->type;
+  const ir::Type wide = isInteger(type.kind())    ? ir::Type::bigint()
+                        : isFloating(type.kind()) ? ir::Type(TypeKind::Double)
+                                                  : sumType(type);
+  const ir::ExprPtr quotient = ir::resolveCall(
+      "/", {accumulate(Kind::Sum, convert(argument, wide), call), count(call)}, call.location);
+  // A quotient of decimals is Flink's DECIMAL(38, max(6, s)) already.
+  return type.kind() == TypeKind::Decimal ? quotient : convert(quotient, type);
+}
+
+ir::ExprPtr Aggregation::resultOf(const AggregateCall& call) {
+  if (call.name == "COUNT" && (call.countsRows || !call.arguments.empty())) return count(call);
+  if (call.arguments.size() != 1) {
+    throw ir::Diagnostic(call.location,
+                         fmt::format("{} takes 1 argument, not {}", call.name, call.arguments.size()));
+  }
+  if (call.name == "AVG") return average(call);
+  if (call.name == "SUM") {
+    const ir::ExprPtr& argument = numericArgument(call);
+    return accumulate(Kind::Sum, convert(argument, sumType(argument->type)), call);
+  }
+  return accumulate(call.name == "MIN" ? Kind::Min : Kind::Max, orderedArgument(call), call);
+}
+
+ir::ExprPtr Aggregation::add(const AggregateCall& call) {
+  const size_t position =
+      input_.columns.size() + results_.add(resultOf(call), absl::AsciiStrToLower(call.name));
+  if (position == inputAndCalls_.size()) inputAndCalls_.push_back(results_.schema().back());
+  return ir::makeColumn(inputAndCalls_, static_cast<int>(position), call.location);
+}
+
+std::optional<int> Aggregation::outputPosition(const ir::Expr& expr) const {
+  const auto inputWidth = static_cast<int>(input_.columns.size());
+  if (expr.kind == ir::ExprKind::Column && expr.index >= inputWidth)
+    return keyCount_ + expr.index - inputWidth;
+  if (expr.kind == ir::ExprKind::Literal || keyCount_ == 0) return std::nullopt;
+  const std::optional<int> position = inputs_.find(expr);
+  return position && *position < keyCount_ ? position : std::nullopt;
+}
+
+ir::NodePtr Aggregation::build(ir::Aggregate::Emit emit, std::span<const NamedValue> selected,
+                               const ir::Location& location) const {
+  Names names = namesOf(inputs_.schema());
+  const Relation below = project(input_.node, inputs_.values(), names, location);
+  names.resize(keyCount_);
+  for (const ir::Field& result : results_.schema()) names.push_back(result.name);
+  for (const NamedValue& item : selected) {
+    if (const std::optional<int> position = outputPosition(*item.value)) names[*position] = item.name;
+  }
+  return ir::makeNode(ir::Aggregate{emit, firstColumns(keyCount_), accumulators_, results_.values(),
+                                    madeUnique(std::move(names))},
+                      {below.node}, location);
+}
+
+ir::ExprPtr Aggregation::overGroups(const ir::ExprPtr& expr, const ir::Node& aggregate) const {
+  if (const std::optional<int> position = outputPosition(*expr)) {
+    return ir::makeColumn(aggregate.schema, *position, expr->location);
+  }
+  if (expr->kind == ir::ExprKind::Column) {
+    const bool byNumber = keyCount_ > 0 && inputs_.values().front()->kind == ir::ExprKind::Literal;
+    throw ir::Diagnostic(expr->location,
+                         fmt::format("column '{}' must be in GROUP BY or inside an aggregate function{}",
+                                     input_.columns[expr->index].name,
+                                     byNumber ? "; a number in GROUP BY is a constant, not a position" : ""));
+  }
+  // The call under a Try has to stay a call, even if it is also a key.
+  const ir::ExprPtr& parent = expr->kind == ir::ExprKind::Try ? expr->operands.front() : expr;
+  ir::Exprs operands;
+  for (const ir::ExprPtr& operand : parent->operands) operands.push_back(overGroups(operand, aggregate));
+  ir::ExprPtr moved = ir::withOperands(parent, std::move(operands));
+  return parent == expr ? moved : ir::withOperands(expr, {moved});
+}
+
+Relation distinct(const Relation& input, ir::Aggregate::Emit emit, const ir::Location& location) {
+  const ir::Schema& schema = input.node->schema;
+  const ir::Aggregate aggregate{.emit = emit, .keys = firstColumns(schema.size()), .names = namesOf(schema)};
+  return {ir::makeNode(aggregate, {input.node}, location), input.columns};
+}
+
+}  // namespace headrace::frontend

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include "frontend/binder/expr_list.h"
+#include "frontend/binder/scope.h"
+
+namespace headrace::frontend {
+
+struct AggregateCall {
+  std::string name;
+  ir::Exprs arguments;
+  bool countsRows = false;  // COUNT(*)
+  bool distinct = false;
+  ir::ExprPtr filter;
+  ir::Location location;
+};
+
+/// Turns the GROUP BY and the aggregate calls of one SELECT into a Project and an Aggregate.
+///
+/// The select list and HAVING are bound once, over the input's columns and, past those, a column for each
+/// aggregate call. Only then is it known whether the query aggregates; if so, `overGroups` moves them on
+/// to the Aggregate's output.
+///
+/// The Aggregate's results are the distinct calls and no more. Flink holds back a change only when all of
+/// those are unchanged, so whatever is computed from them has to come above.
+class Aggregation {
+ public:
+  Aggregation(const Relation& input, const ir::Exprs& keys);
+
+  static bool isAggregate(std::string_view name);
+
+  /// Gives the column that stands for the call.
+  ir::ExprPtr add(const AggregateCall& call);
+  bool hasCalls() const { return !results_.values().empty(); }
+
+  /// Keys and calls that are in `selected` take their names from it.
+  ir::NodePtr build(ir::Aggregate::Emit emit, std::span<const NamedValue> selected,
+                    const ir::Location& location) const;
+  /// Throws if the expression reads a column outside every key and aggregate call.
+  ir::ExprPtr overGroups(const ir::ExprPtr& expr, const ir::Node& aggregate) const;
+
+ private:
+  using Kind = ir::Accumulator::Kind;
+
+  int addInput(const ir::ExprPtr& value);
+  /// The column of the accumulators' row that holds this one. `argument` may be null for a Count.
+  ir::ExprPtr accumulate(Kind kind, const ir::ExprPtr& argument, const AggregateCall& call);
+  ir::ExprPtr count(const AggregateCall& call);
+  ir::ExprPtr average(const AggregateCall& call);
+  ir::ExprPtr resultOf(const AggregateCall& call);
+  /// Where the Aggregate's output has the value of this key or call.
+  std::optional<int> outputPosition(const ir::Expr& expr) const;
+
+  const Relation& input_;
+  ir::Schema inputAndCalls_;
+  ExprList inputs_;  // the keys, then arguments and filters
+  int keyCount_ = 0;
+  std::vector<ir::Accumulator> accumulators_;
+  ir::Schema accumulatorRow_;
+  std::map<std::tuple<Kind, std::optional<int>, bool, std::optional<int>>, int> accumulatorPositions_;
+  ExprList results_;
+};
+
+/// SELECT DISTINCT: every column is a key.
+Relation distinct(const Relation& input, ir::Aggregate::Emit emit, const ir::Location& location);
+
+}  // namespace headrace::frontend

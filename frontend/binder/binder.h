@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "frontend/binder/catalog.h"
+#include "frontend/script.h"
+
+namespace headrace::frontend {
+
+/// Binds statements one after another, and keeps the tables, views and settings that they leave.
+class Binder {
+ public:
+  explicit Binder(Settings initial);
+
+  /// Gives the statement's job, if it moves rows.
+  std::optional<BoundJob> bind(const ast::Statement& statement);
+
+ private:
+  // One for each form of statement.
+  std::optional<ir::Plan> bind(const ast::QueryPtr& query);
+  std::optional<ir::Plan> bind(const ast::Inserts& inserts);
+  std::optional<ir::Plan> bind(const ast::CreateTable& table);
+  std::optional<ir::Plan> bind(const ast::CreateView& view);
+  std::optional<ir::Plan> bind(const ast::Drop& drop);
+  std::optional<ir::Plan> bind(const ast::Set& set);
+  std::optional<ir::Plan> bind(const ast::Reset& reset);
+
+  Relation rowsOf(const ast::Query& query);
+  void applyRuntimeMode();
+
+  Settings initial_;
+  Settings settings_;
+  ir::Aggregate::Emit emit_ = ir::Aggregate::Emit::Changes;
+  Catalog catalog_;
+};
+
+}  // namespace headrace::frontend

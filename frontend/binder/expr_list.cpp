@@ -1,0 +1,35 @@
+#include "frontend/binder/expr_list.h"
+
+#include <functional>
+
+namespace headrace::frontend {
+namespace {
+
+/// Equal for expressions that are the same.
+size_t hashOf(const ir::Expr& expr) {
+  size_t hash = expr.function != nullptr ? expr.function->index : expr.index;
+  if (const auto* number = std::get_if<int64_t>(&expr.value)) hash += *number;
+  if (const auto* text = std::get_if<std::string>(&expr.value)) hash += std::hash<std::string>()(*text);
+  for (const ir::ExprPtr& operand : expr.operands) hash = hash * 1'000'003 + hashOf(*operand);
+  return hash * 31 + static_cast<size_t>(expr.kind);
+}
+
+}  // namespace
+
+int ExprList::add(const ir::ExprPtr& value, const std::string& name) {
+  if (const std::optional<int> position = find(*value)) return *position;
+  const auto position = static_cast<int>(values_.size());
+  values_.push_back(value);
+  schema_.push_back({name, value->type});
+  positions_.emplace(hashOf(*value), position);
+  return position;
+}
+
+std::optional<int> ExprList::find(const ir::Expr& value) const {
+  for (auto [entry, end] = positions_.equal_range(hashOf(value)); entry != end; ++entry) {
+    if (ir::sameExpr(*values_[entry->second], value)) return entry->second;
+  }
+  return std::nullopt;
+}
+
+}  // namespace headrace::frontend

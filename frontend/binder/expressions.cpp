@@ -1,0 +1,117 @@
+#include "frontend/binder/expressions.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/check.h"
+#include "frontend/binder/aggregation.h"
+#include "frontend/binder/conversions.h"
+#include "frontend/binder/functions.h"
+#include "frontend/binder/temporal_literal.h"
+#include "ir/typing.h"
+
+namespace headrace::frontend {
+namespace {
+
+ir::Exprs bindAll(std::span<const ast::ExprPtr> exprs, const ExprContext& context) {
+  ir::Exprs bound;
+  for (const ast::ExprPtr& expr : exprs) bound.push_back(bindExpr(*expr, context));
+  return bound;
+}
+
+/// Binds each form of `expr`.
+struct FormBinder {
+  const ast::Expr& expr;
+  const ExprContext& context;
+
+  ir::ExprPtr operator()(const ast::Reference& reference) const {
+    const std::string& first = reference.name.front().text;
+    if (reference.name.size() == 1 && !context.scope.hasColumn(first) &&
+        needsNoParentheses(absl::AsciiStrToUpper(first))) {
+      return (*this)(ast::Call{.name = first});
+    }
+    return context.scope.resolve(reference.name);
+  }
+
+  ir::ExprPtr operator()(const ast::Star& /*star*/) const {
+    throw ir::Diagnostic(expr.location, "'*' can stand only in a select list or in COUNT(*)");
+  }
+
+  ir::ExprPtr operator()(const ast::Literal& literal) const {
+    return ir::makeLiteral(literal.type, literal.value, expr.location);
+  }
+
+  ir::ExprPtr operator()(const ast::TemporalLiteral& literal) const {
+    return bindTemporalLiteral(literal, expr.location);
+  }
+
+  ir::ExprPtr operator()(const ast::Call& call) const {
+    const std::string name = absl::AsciiStrToUpper(call.name);
+    if (Aggregation::isAggregate(name)) return aggregate(name, call);
+    checkIsFunction(name, call.name, expr.location);
+    if (call.distinct || call.filtered) {
+      throw ir::Diagnostic(expr.location, fmt::format("{} is not an aggregate function, so it takes no {}",
+                                                      name, call.distinct ? "DISTINCT" : "FILTER"));
+    }
+    return bindFunction(name, bindAll(expr.operands, context), expr.location);
+  }
+
+  ir::ExprPtr operator()(const ast::Cast& cast) const {
+    return (cast.orNull ? ir::tryCast : ir::cast)(bindExpr(*expr.operands[0], context), cast.type,
+                                                  expr.location);
+  }
+
+  ir::ExprPtr operator()(const ast::FieldAccess& access) const {
+    return fieldOf(bindExpr(*expr.operands[0], context), access.field);
+  }
+
+  ir::ExprPtr operator()(const ast::Case& form) const {
+    const ir::ExprPtr subject = form.hasSubject ? bindExpr(*expr.operands.front(), context) : nullptr;
+    ir::Exprs operands;
+    for (size_t i = form.hasSubject ? 1 : 0; i + 1 < expr.operands.size(); ++i) {
+      ir::Exprs tests = bindAll(expr.operands[i]->operands, context);
+      const ir::ExprPtr result = tests.back();
+      tests.pop_back();
+      if (subject) tests.insert(tests.begin(), subject);
+      operands.push_back(subject ? bindFunction("IN", std::move(tests), expr.location) : tests.front());
+      operands.push_back(result);
+    }
+    operands.push_back(bindExpr(*expr.operands.back(), context));
+    return bindCase(std::move(operands), "CASE", expr.location);
+  }
+
+  ir::ExprPtr operator()(const ast::When& /*when*/) const { internalError("a When outside a Case"); }
+
+  ir::ExprPtr aggregate(const std::string& name, const ast::Call& call) const {
+    if (context.aggregation == nullptr) {
+      throw ir::Diagnostic(
+          expr.location, fmt::format("the aggregate function {} cannot be used in {}{}", name, context.place,
+                                     context.place == "WHERE" ? "; filter groups with HAVING" : ""));
+    }
+    AggregateCall bound{.name = name, .distinct = call.distinct, .location = expr.location};
+    std::span<const ast::ExprPtr> arguments = expr.operands;
+    if (call.filtered) {
+      bound.filter = bindCondition(*arguments.back(), {context.scope, "FILTER"});
+      arguments = arguments.first(arguments.size() - 1);
+    }
+    const ast::Star* star = arguments.size() == 1 ? arguments[0]->as<ast::Star>() : nullptr;
+    bound.countsRows = name == "COUNT" && !call.distinct && star != nullptr && star->qualifier.empty();
+    if (!bound.countsRows)
+      bound.arguments = bindAll(arguments, {context.scope, "another aggregate function"});
+    return context.aggregation->add(bound);
+  }
+};
+
+}  // namespace
+
+ir::ExprPtr bindExpr(const ast::Expr& expr, const ExprContext& context) {
+  return std::visit(FormBinder{expr, context}, expr.form);
+}
+
+ir::ExprPtr bindCondition(const ast::Expr& expr, const ExprContext& context) {
+  return asCondition(bindExpr(expr, context), context.place);
+}
+
+}  // namespace headrace::frontend

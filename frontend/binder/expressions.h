@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string_view>
+
+#include "frontend/binder/scope.h"
+
+namespace headrace::frontend {
+
+class Aggregation;
+
+/// Where an expression stands.
+struct ExprContext {
+  const Scope& scope;
+  /// Names the place in messages: "WHERE", "a computed column".
+  std::string_view place;
+  /// Collects the aggregate calls. Null where there may be none.
+  Aggregation* aggregation = nullptr;
+};
+
+ir::ExprPtr bindExpr(const ast::Expr& expr, const ExprContext& context);
+
+/// The same for an expression that must be a BOOLEAN.
+ir::ExprPtr bindCondition(const ast::Expr& expr, const ExprContext& context);
+
+}  // namespace headrace::frontend

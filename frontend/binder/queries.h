@@ -1,0 +1,10 @@
+#pragma once
+
+#include "frontend/binder/catalog.h"
+
+namespace headrace::frontend {
+
+/// `emit` is what the runtime mode asks of aggregates: Changes or Final.
+Relation bindQuery(const ast::Query& query, Catalog& catalog, ir::Aggregate::Emit emit);
+
+}  // namespace headrace::frontend

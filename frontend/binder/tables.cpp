@@ -1,0 +1,131 @@
+#include "frontend/binder/tables.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+#include <utility>
+
+#include "frontend/binder/conversions.h"
+#include "frontend/binder/expressions.h"
+#include "ir/typing.h"
+
+namespace headrace::frontend {
+namespace {
+
+/// Where each of the listed columns is among those that a table stores. `all` has the computed ones too.
+std::vector<size_t> storedPositions(const ast::Identifiers& listed, const ir::Schema& stored,
+                                    const Names& all) {
+  distinctNames(listed);
+  std::unordered_map<std::string_view, size_t> byName;
+  for (const ir::Field& column : stored) byName.emplace(column.name, byName.size());
+  std::vector<size_t> positions;
+  for (const ast::Identifier& name : listed) {
+    const auto found = byName.find(name.text);
+    if (found == byName.end()) {
+      if (std::ranges::find(all, name.text) == all.end()) unknownName("column", name, namesOf(stored));
+      throw ir::Diagnostic(name.location,
+                           fmt::format("column '{}' is computed, so the table does not store it", name.text));
+    }
+    positions.push_back(found->second);
+  }
+  return positions;
+}
+
+void checkIsEventTime(const ir::Expr& value, std::string_view what) {
+  const TypeKind kind = value.type.kind();
+  if ((kind == TypeKind::Timestamp || kind == TypeKind::TimestampLtz) && value.type.precision() <= 3) return;
+  throw ir::Diagnostic(
+      value.location,
+      fmt::format("{} must be a TIMESTAMP or TIMESTAMP_LTZ of precision 0 to 3, but this is {}", what,
+                  describe(value.type)));
+}
+
+void checkWatermark(const ast::Watermark& watermark, const Relation& rows) {
+  const Scope scope(rows);
+  checkIsEventTime(*scope.resolve(watermark.column), "the column of a WATERMARK");
+  checkIsEventTime(*bindExpr(*watermark.value, {scope, "a WATERMARK"}), "a WATERMARK");
+}
+
+}  // namespace
+
+Table defineTable(const ast::CreateTable& definition, ir::Schema columns) {
+  const ast::Identifier& name = definition.target.name.back();
+  const auto stored =
+      std::make_shared<const ir::Table>(name.text, std::move(columns), definition.options, name.location);
+  return {stored,
+          relationOf(ir::makeNode(ir::Scan{.table = stored, .columns = stored->columns}, {}, name.location))};
+}
+
+Table defineTable(const ast::CreateTable& definition) {
+  ast::Identifiers declared;
+  ir::Schema stored;
+  for (const ast::ColumnDefinition& column : definition.columns) {
+    declared.push_back(column.name);
+    if (!column.computed) stored.push_back({column.name.text, column.type});
+  }
+  const Names names = distinctNames(declared);
+  for (const size_t key : storedPositions(definition.primaryKey, stored, names)) {
+    stored[key].type = stored[key].type.notNull();
+  }
+
+  Table table = defineTable(definition, std::move(stored));
+  const Scope scope(table.rows);
+  ir::Exprs values;
+  for (const ast::ColumnDefinition& column : definition.columns) {
+    values.push_back(column.computed ? bindExpr(*column.computed, {scope, "a computed column"})
+                                     : scope.resolve({column.name}));
+  }
+  table.rows = project(table.rows.node, std::move(values), names, table.stored->location);
+  if (definition.watermark) checkWatermark(*definition.watermark, table.rows);
+  return table;
+}
+
+ir::NodePtr bindInsert(const CatalogObject& target, const ast::Identifier& name,
+                       const ast::Identifiers& columns, const Relation& rows) {
+  const auto* table = std::get_if<Table>(&target);
+  if (table == nullptr)
+    throw ir::Diagnostic(name.location, fmt::format("cannot insert into view '{}'", name.text));
+  const ir::Schema& stored = table->stored->columns;
+  const ir::Note declaration{table->stored->location, "the table is created here"};
+
+  std::vector<size_t> positions = storedPositions(columns, stored, namesOf(table->rows.columns));
+  if (columns.empty()) {
+    positions.resize(stored.size());
+    std::iota(positions.begin(), positions.end(), 0);
+  }
+  if (positions.size() != rows.columns.size()) {
+    throw ir::Diagnostic(name.location,
+                         fmt::format("the query has {}, but this INSERT into '{}' takes {}",
+                                     counted(rows.columns.size(), "column"), name.text, positions.size()),
+                         {declaration});
+  }
+
+  // A value that may be NULL stays so even for a NOT NULL column: the sink refuses the rows where it is.
+  ir::Exprs values(stored.size());
+  for (size_t i = 0; i < positions.size(); ++i) {
+    const ir::ExprPtr value = rows.column(i, name.location);
+    const ir::Field& column = stored[positions[i]];
+    if (!ir::isAssignable(value->type, column.type)) {
+      throw ir::Diagnostic(name.location,
+                           fmt::format("column {} of the query is {}, which needs a CAST to go into '{}' {}",
+                                       i + 1, describe(value->type), column.name, describe(column.type)),
+                           {declaration});
+    }
+    values[positions[i]] = convert(value, column.type);
+  }
+  for (size_t i = 0; i < stored.size(); ++i) {
+    if (values[i]) continue;
+    if (!stored[i].type.nullable()) {
+      throw ir::Diagnostic(name.location,
+                           fmt::format("column '{}' is NOT NULL, so the INSERT must list it", stored[i].name),
+                           {declaration});
+    }
+    values[i] = ir::makeNull(stored[i].type, name.location);
+  }
+  const Relation converted = project(rows.node, std::move(values), namesOf(stored), name.location);
+  return ir::makeNode(ir::Sink{table->stored}, {converted.node}, name.location);
+}
+
+}  // namespace headrace::frontend

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "frontend/binder/catalog.h"
+
+namespace headrace::frontend {
+
+/// Checks the columns, the key and the watermark. The options are the connector's to check.
+Table defineTable(const ast::CreateTable& definition);
+/// For CREATE TABLE AS, where a query gives the columns.
+Table defineTable(const ast::CreateTable& definition, ir::Schema columns);
+
+/// The Sink that writes `rows` into the listed columns of the table, or into all that it stores.
+ir::NodePtr bindInsert(const CatalogObject& target, const ast::Identifier& name,
+                       const ast::Identifiers& columns, const Relation& rows);
+
+}  // namespace headrace::frontend

@@ -1,0 +1,99 @@
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "frontend/sql/grammar.h"
+
+namespace headrace::frontend::sql {
+namespace {
+
+/// Functions whose arguments have a syntax of their own that we do not read yet.
+constexpr std::string_view kUnreadFunctions[] = {
+    "EXTRACT",     "TIMESTAMPADD", "TIMESTAMPDIFF",  "JSON_ARRAY", "JSON_ARRAYAGG",
+    "JSON_EXISTS", "JSON_OBJECT",  "JSON_OBJECTAGG", "JSON_QUERY", "JSON_VALUE"};
+
+/// Words that may stand in place of the commas after the first argument: SUBSTRING(s FROM 2 FOR 3).
+struct WordedFunction {
+  std::string_view name;
+  std::string_view separators[3];
+};
+constexpr WordedFunction kWordedFunctions[] = {
+    {"SUBSTRING", {"FROM", "FOR"}}, {"OVERLAY", {"PLACING", "FROM", "FOR"}}, {"POSITION", {"IN", "FROM"}}};
+
+ast::ExprPtr parseCast(Tokens& tokens, bool orNull, const ir::Location& location) {
+  ast::ExprPtr value = parseExpression(tokens);
+  tokens.expect("AS");
+  const ir::Type type = parseType(tokens);
+  tokens.expect(")");
+  return ast::makeExpr(ast::Cast{type, orNull}, {std::move(value)}, location);
+}
+
+/// TRIM([[BOTH | LEADING | TRAILING] [characters] FROM] text).
+ast::ExprPtr parseTrim(Tokens& tokens, const ir::Location& location) {
+  const char* name = tokens.at("LEADING") ? "LTRIM" : tokens.at("TRAILING") ? "RTRIM" : "BTRIM";
+  const bool hasSide = tokens.accept("BOTH") || tokens.accept("LEADING") || tokens.accept("TRAILING");
+  ast::ExprPtr characters = ast::makeText(" ", location);
+  ast::ExprPtr text = tokens.at("FROM") ? characters : parseExpression(tokens);
+  if (tokens.accept("FROM")) {
+    characters = std::exchange(text, parseExpression(tokens));
+  } else if (hasSide) {
+    tokens.fail("FROM");
+  }
+  tokens.expect(")");
+  return ast::makeCall(name, {std::move(text), std::move(characters)}, location);
+}
+
+ast::ExprPtr parseArgument(Tokens& tokens) {
+  if (tokens.at("=>", 1)) ir::notSupportedYet(tokens.here(), "an argument given by name");
+  if (tokens.at("*")) return ast::makeExpr(ast::Star{}, {}, tokens.next().location);
+  return parseExpression(tokens);
+}
+
+ast::Exprs parseArguments(Tokens& tokens, const std::string& function) {
+  if (tokens.accept(")")) return {};
+  ast::Exprs arguments = {function == "POSITION" ? parseArithmetic(tokens) : parseArgument(tokens)};
+  const auto* worded = std::ranges::find(kWordedFunctions, function, &WordedFunction::name);
+  if (worded != std::end(kWordedFunctions)) {
+    for (const std::string_view separator : worded->separators) {
+      if (separator.empty() || !tokens.accept(separator)) break;
+      arguments.push_back(parseExpression(tokens));
+    }
+  }
+  while (tokens.accept(",")) arguments.push_back(parseArgument(tokens));
+  if (function == "FLOOR" || function == "CEIL" || function == "CEILING") {
+    tokens.refuse({"TO"}, function + " to a unit of time");
+  }
+  tokens.refuse({"IGNORE NULLS", "RESPECT NULLS", "ORDER BY"});
+  if (!tokens.accept(")")) tokens.fail("',' or ')'");
+  return arguments;
+}
+
+}  // namespace
+
+ast::ExprPtr parseCall(Tokens& tokens, const ast::Name& function) {
+  const ir::Location& location = function.front().location;
+  ast::Call call{.name = ast::toString(function)};
+  const std::string name = absl::AsciiStrToUpper(call.name);
+  if (std::ranges::find(kUnreadFunctions, name) != std::end(kUnreadFunctions)) {
+    ir::notSupportedYet(location, "the function " + name);
+  }
+  tokens.expect("(");
+  tokens.refuse({"SELECT", "WITH"}, "a subquery in an expression");
+  if (name == "CAST" || name == "TRY_CAST") return parseCast(tokens, name == "TRY_CAST", location);
+  if (name == "TRIM") return parseTrim(tokens, location);
+
+  call.distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
+  ast::Exprs operands = parseArguments(tokens, name);
+  tokens.refuse({"IGNORE NULLS", "RESPECT NULLS", "WITHIN GROUP"});
+  if (tokens.accept("FILTER (")) {
+    tokens.expect("WHERE");
+    call.filtered = true;
+    operands.push_back(parseExpression(tokens));
+    tokens.expect(")");
+  }
+  tokens.refuse({"OVER"});
+  return ast::makeExpr(std::move(call), std::move(operands), location);
+}
+
+}  // namespace headrace::frontend::sql

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "frontend/ast/ast.h"
+#include "frontend/sql/tokens.h"
+
+// The rules that the parser's files share. One whose name begins with "accept" gives null, and takes
+// nothing, when its construct is not next.
+namespace headrace::frontend::sql {
+
+// literals.cpp
+ast::ExprPtr acceptLiteral(Tokens& tokens);
+bool atString(const Tokens& tokens, size_t ahead = 0);
+std::string parseString(Tokens& tokens, std::string_view expected);
+int64_t parseWholeNumber(Tokens& tokens, std::string_view what, int64_t least, int64_t most);
+
+// intervals.cpp
+ast::ExprPtr acceptInterval(Tokens& tokens);
+bool atIntervalUnit(const Tokens& tokens, size_t ahead = 0);
+
+// types.cpp
+ir::Type parseType(Tokens& tokens);
+
+// expressions.cpp
+ast::ExprPtr parseExpression(Tokens& tokens);
+/// An expression that ends before any comparison, IN or logical operator.
+ast::ExprPtr parseArithmetic(Tokens& tokens);
+/// `(a, b)`.
+ast::Exprs parseExpressionList(Tokens& tokens);
+
+// calls.cpp
+/// What follows a function's name, from the opening parenthesis on.
+ast::ExprPtr parseCall(Tokens& tokens, const ast::Name& function);
+
+// queries.cpp
+/// Whether a query is next, perhaps inside parentheses.
+bool atQuery(const Tokens& tokens);
+ast::QueryPtr parseQuery(Tokens& tokens);
+
+// definitions.cpp, after the word CREATE or DROP
+ast::Statement::Form parseCreate(Tokens& tokens);
+ast::Drop parseDrop(Tokens& tokens);
+
+}  // namespace headrace::frontend::sql
