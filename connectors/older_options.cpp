@@ -74,7 +74,7 @@ std::optional<OptionFault> translateOlderOptions(rt::Options& options) {
   return std::nullopt;
 }
 
-OptionFault inOlderSpelling(OptionFault fault) {
+OptionFault inOlderSpelling(const OptionFault& fault) {
   std::vector<std::pair<std::string, std::string>> respellings;
   for (const auto& [older, today] : kRenamings) {
     respellings.emplace_back(fmt::format("'{}'", today), fmt::format("'{}'", older));

@@ -13,6 +13,6 @@ constexpr const char* kOlderWriteMode = "headrace.write-mode";
 std::optional<OptionFault> translateOlderOptions(rt::Options& options);
 
 /// A fault in translated options, with each key as the user spelt it.
-OptionFault inOlderSpelling(OptionFault fault);
+OptionFault inOlderSpelling(const OptionFault& fault);
 
 }  // namespace headrace::connectors

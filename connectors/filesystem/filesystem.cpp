@@ -64,7 +64,7 @@ std::optional<std::string> localPath(const std::string& location) {
   const std::string scheme = schemeOf(location);
   if (scheme.empty()) return location;
   if (scheme != "file") return std::nullopt;
-  const std::string rest = location.substr(scheme.size() + 1);
+  std::string rest = location.substr(scheme.size() + 1);
   if (!rest.starts_with("//")) return rest;
   for (const std::string_view host : {"///", "//localhost/"}) {
     if (rest.starts_with(host)) return rest.substr(host.size() - 1);
