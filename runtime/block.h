@@ -49,11 +49,13 @@ class Decoder {
     /// Records that were skipped, or given a NULL, under 'ignore-parse-errors'; and the first of them.
     uint64_t ignored = 0;
     std::optional<RecordFault> firstIgnored;
+    /// Something that is no fault but may well be a mistake. Only a source's first is shown.
+    std::optional<RecordFault> remark;
   };
 
   virtual ~Decoder() = default;
 
-  /// Called before the generated reader runs on `block`, which outlives that run.
+  /// Called before the generated reader runs on `block`, which outlives that run and whose slack is zeros.
   virtual void begin(const Block& block) = 0;
 
   Outcome outcome;  // cleared by the scheduler before each `begin`

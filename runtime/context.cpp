@@ -22,7 +22,8 @@ std::string quoteForMessage(std::string_view text) {
     const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                                          static_cast<utf8proc_ssize_t>(text.size()), &character);
     const bool printable = length > 0 && utf8proc_category(character) != UTF8PROC_CATEGORY_CC;
-    shown += printable ? text.substr(0, length) : fmt::format("\\x{:02X}", static_cast<uint8_t>(text.front()));
+    shown +=
+        printable ? text.substr(0, length) : fmt::format("\\x{:02X}", static_cast<uint8_t>(text.front()));
     text.remove_prefix(printable ? length : 1);
   }
   return fmt::format("'{}{}'", shown, text.empty() ? "" : "...");

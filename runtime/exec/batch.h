@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "runtime/buffer.h"
+#include "runtime/declare.h"
+
+namespace headrace::rt {
+
+/// The rows that one run of a stage sent to one port: packed for an exchange, or encoded for a sink.
+class Batch {
+ public:
+  struct Row {
+    size_t end;
+    /// Of the input row that caused it. Rows with one position keep the order in which they were sent.
+    uint32_t position;
+    uint32_t highHash;
+  };
+
+  Buffer bytes;
+
+  std::span<const Row> rows() const {
+    return {reinterpret_cast<const Row*>(rows_.data()), rows_.size() / sizeof(Row)};
+  }
+  void add(Row row) {
+    char* out = rows_.reserve(sizeof row);
+    std::memcpy(out, &row, sizeof row);
+    rows_.setEnd(out + sizeof row);
+  }
+  void clear() {
+    bytes.clear();
+    rows_.clear();
+  }
+
+ private:
+  Buffer rows_;
+};
+
+/// Room for a row of at most `bytes`. A row that is never ended leaves no trace.
+HEADRACE_INTRINSIC inline char* beginRow(Batch& batch, size_t bytes) { return batch.bytes.reserve(bytes); }
+
+HEADRACE_INTRINSIC inline void endRow(Batch& batch, const char* end, uint32_t position, uint64_t hash) {
+  batch.bytes.setEnd(end);
+  batch.add({batch.bytes.size(), position, static_cast<uint32_t>(hash >> 32)});
+}
+
+/// Gives the end of the copy. Short text is copied whole, slack and all.
+HEADRACE_INTRINSIC inline char* copyText(char* out, const char* data, size_t size) {
+  constexpr size_t kShort = 32;
+  if (size <= kShort) {
+    __builtin_memmove(out, data, kShort);
+  } else {
+    std::memcpy(out, data, size);
+  }
+  return out + size;
+}
+
+HEADRACE_INTRINSIC inline size_t bytesBetween(const char* begin, const char* end) { return end - begin; }
+
+/// A row as the stage after an exchange gets it. Its position is its rank among the wave's rows there.
+struct InputRow {
+  const char* data;
+  uint32_t position;
+};
+
+/// Deals the senders' rows to the owners of their keys, in the order of their positions. Among equal
+/// positions the earlier sender comes first.
+void route(std::span<const Batch* const> senders, uint32_t keyGroups,
+           std::span<std::vector<InputRow>> owners);
+
+/// The senders' bytes in that same order. They lie in `scratch`, unless there is only one sender.
+std::string_view concatenate(std::span<const Batch* const> senders, Buffer& scratch);
+
+}  // namespace headrace::rt

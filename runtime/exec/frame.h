@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "runtime/block.h"
+#include "runtime/context.h"
+#include "runtime/declare.h"
+#include "runtime/exec/batch.h"
+#include "runtime/state/key_group.h"
+
+namespace headrace::rt {
+
+/// All that one run of a stage can reach. Generated code holds no address of its own.
+struct Frame {
+  Context context;
+
+  // A stage that reads a source has the first two, and a stage after an exchange has the third.
+  const Block* block = nullptr;
+  Decoder* decoder = nullptr;
+  std::span<const InputRow> rows;
+
+  /// The stage's key groups, of which the run touches only its owner's. A drain gets just one.
+  std::span<KeyGroup> groups;
+  /// For aggregation ahead of an exchange. Empty when the run starts.
+  std::vector<KeyGroup> scratch;
+  Batch* outputs = nullptr;               // by port
+  const void* const* encoders = nullptr;  // by sink
+
+  struct Fault {
+    uint32_t site;
+    uint32_t position;
+  };
+  /// The run stopped early, for the reason in `context`.
+  std::optional<Fault> fault;
+  /// The stage wants no more rows.
+  bool satisfied = false;
+};
+
+using StageFunction = void (*)(Frame*);
+
+HEADRACE_INTRINSIC inline Context& frameContext(Frame& frame) { return frame.context; }
+HEADRACE_INTRINSIC inline Decoder* frameDecoder(Frame& frame) { return frame.decoder; }
+HEADRACE_INTRINSIC inline uint64_t blockOffset(const Frame& frame) { return frame.block->offset; }
+HEADRACE_INTRINSIC inline uint64_t blockExtent(const Frame& frame) { return frame.block->extent; }
+
+HEADRACE_INTRINSIC inline size_t inputRowCount(const Frame& frame) { return frame.rows.size(); }
+HEADRACE_INTRINSIC inline const InputRow* inputRows(const Frame& frame) { return frame.rows.data(); }
+HEADRACE_INTRINSIC inline const char* inputRowData(const InputRow* rows, size_t index) {
+  return rows[index].data;
+}
+HEADRACE_INTRINSIC inline uint32_t inputRowPosition(const InputRow* rows, size_t index) {
+  return rows[index].position;
+}
+
+HEADRACE_INTRINSIC inline KeyGroup& keyGroupFor(Frame& frame, uint64_t hash) {
+  return frame.groups[keyGroupOf(hash >> 32, frame.groups.size())];
+}
+HEADRACE_INTRINSIC inline KeyGroup& scratchGroup(Frame& frame, uint32_t index) {
+  return frame.scratch[index];
+}
+
+/// Starts to load the state that rows a little further on will need: first the slot, later the entry.
+/// A row that crossed a Hash exchange begins with its hash.
+HEADRACE_INTRINSIC inline void prefetchState(Frame& frame, size_t index) {
+  constexpr size_t kSlotAhead = 16;
+  constexpr size_t kEntryAhead = 8;
+  if (index + kSlotAhead >= frame.rows.size()) return;
+  uint64_t far = 0, near = 0;
+  std::memcpy(&far, frame.rows[index + kSlotAhead].data, sizeof far);
+  std::memcpy(&near, frame.rows[index + kEntryAhead].data, sizeof near);
+  __builtin_prefetch(keyGroupFor(frame, far).tables.front().home(far));
+  const KeyGroup& group = keyGroupFor(frame, near);
+  if (const Offset entry = group.tables.front().entryAtHome(near)) __builtin_prefetch(group.heap.read(entry));
+}
+
+HEADRACE_INTRINSIC inline Batch& outputPort(Frame& frame, uint32_t port) { return frame.outputs[port]; }
+HEADRACE_INTRINSIC inline const void* sinkEncoder(const Frame& frame, uint32_t sink) {
+  return frame.encoders[sink];
+}
+
+HEADRACE_INTRINSIC inline void rewindArena(Context& context) { context.arena.rewind(); }
+HEADRACE_INTRINSIC inline char* reserveInArena(Context& context, size_t size) {
+  return context.arena.reserve(size);
+}
+HEADRACE_INTRINSIC inline const char* copyToArena(Context& context, const char* data, size_t size) {
+  return context.arena.keep(copyText(context.arena.reserve(size), data, size)).data;
+}
+
+HEADRACE_INTRINSIC inline void markSatisfied(Frame& frame) { frame.satisfied = true; }
+/// The run returns after either of these. `site` is an index into JobSpec::sites.
+HEADRACE_INTRINSIC [[gnu::cold]] void failAt(Frame& frame, uint32_t site, uint32_t position);
+HEADRACE_INTRINSIC [[gnu::cold]] void setError(Context& context, const char* message, size_t size);
+
+}  // namespace headrace::rt

@@ -1,0 +1,94 @@
+#include "runtime/exec/job_output.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace headrace::rt {
+namespace {
+
+constexpr std::chrono::milliseconds kFlushInterval{100};
+
+}  // namespace
+
+JobOutput::JobOutput(const JobSpec& spec, Endpoints& endpoints, const RunOptions& options,
+                     JobControl& control, bool bounded)
+    : spec_(spec),
+      endpoints_(endpoints),
+      options_(options),
+      control_(control),
+      bounded_(bounded),
+      closed_(spec.sinks.size()),
+      remarks_(spec.sources.size()) {}
+
+template <typename Action>
+absl::Status JobOutput::forEachOpenSink(std::vector<uint32_t>& closed, Action action) {
+  for (uint32_t index = 0; index < closed_.size(); ++index) {
+    if (closed_[index]) continue;
+    absl::Status status = action(*endpoints_.sinks[index], index);
+    if (absl::IsCancelled(status)) {
+      closed_[index] = true;
+      closed.push_back(index);
+    } else if (!status.ok()) {
+      return status;
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status JobOutput::write(const Wave& wave, const StageRunner& runner, std::vector<uint32_t>& closed) {
+  if (!wave.drainedGroup) report(wave);
+  return forEachOpenSink(closed, [&](Sink& sink, uint32_t index) {
+    const std::vector<const Batch*> batches = runner.batchesFor(wave, index);
+    for (const Batch* batch : batches) control_.rowsWritten += batch->rows().size();
+    return batches.empty() ? absl::OkStatus() : sink.write(concatenate(batches, merged_));
+  });
+}
+
+absl::Status JobOutput::tend(bool idle, std::vector<uint32_t>& closed) {
+  const Clock::time_point now = Clock::now();
+  if (!bounded_ && now - committed_ >= options_.commitInterval) {
+    committed_ = now;
+    return commit(false, closed);
+  }
+  if (!idle && now - flushed_ < kFlushInterval) return absl::OkStatus();
+  flushed_ = now;
+  return forEachOpenSink(closed, [](Sink& sink, uint32_t) { return sink.flush(); });
+}
+
+absl::Status JobOutput::finish() {
+  std::vector<uint32_t> closed;
+  absl::Status status = commit(true, closed);
+  for (size_t source = 0; source < remarks_.size(); ++source) {
+    if (remarks_[source].ignored > 1) {
+      note(fmt::format("headrace: note: ignored {} parse errors in table '{}'", remarks_[source].ignored,
+                       spec_.sources[source].name));
+    }
+  }
+  return status;
+}
+
+absl::Status JobOutput::commit(bool last, std::vector<uint32_t>& closed) {
+  absl::Status prepared = forEachOpenSink(closed, [&](Sink& sink, uint32_t) { return sink.prepare(last); });
+  if (!prepared.ok()) return prepared;
+  return forEachOpenSink(closed, [](Sink& sink, uint32_t) { return sink.commit(); });
+}
+
+void JobOutput::report(const Wave& wave) {
+  control_.bytesRead += wave.block.bytes.size() - wave.decoded.leftover;
+  const uint32_t source = spec_.stages[wave.origin].from;
+  Remarks& remarks = remarks_[source];
+  const auto noteFault = [&](const char* prefix, const RecordFault& fault) {
+    note(fmt::format("{}: note: {}{}", endpoints_.sources[source]->locate(wave.block, fault.offset), prefix,
+                     fault.message));
+  };
+  if (remarks.ignored == 0 && wave.decoded.firstIgnored) noteFault("ignored: ", *wave.decoded.firstIgnored);
+  remarks.ignored += wave.decoded.ignored;
+  if (wave.decoded.remark && !std::exchange(remarks.remarked, true)) noteFault("", *wave.decoded.remark);
+}
+
+void JobOutput::note(const std::string& text) const {
+  if (options_.note) options_.note(text);
+}
+
+}  // namespace headrace::rt

@@ -1,0 +1,325 @@
+// Runs a job as a sequence of waves. A few waves are under way at once, and any worker takes any piece of
+// work that is ready, under three rules which make the result independent of timing and threads:
+//   - a block's rows flow on only when every block before it is known to have ended on a record;
+//   - each owner of a stateful stage takes the waves in order;
+//   - waves reach the sinks in order, and so do their errors.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <new>
+#include <thread>
+#include <utility>
+
+#include "runtime/exec/job.h"
+#include "runtime/exec/job_output.h"
+#include "runtime/exec/stage_runner.h"
+#include "runtime/exec/unfinished_record.h"
+
+namespace headrace::rt {
+namespace {
+
+constexpr size_t kWavesPerWorker = 3;
+constexpr std::chrono::milliseconds kPatience{20};
+
+class Scheduler {
+ public:
+  Scheduler(const JobSpec& spec, const JobCode& code, Endpoints& endpoints, const RunOptions& options,
+            JobControl& control)
+      : spec_(spec),
+        endpoints_(endpoints),
+        options_(options),
+        control_(control),
+        bounded_(std::ranges::all_of(endpoints.sources, &Source::bounded)),
+        graph_(spec),
+        runner_(spec, code, endpoints, graph_, options),
+        output_(spec, endpoints, options, control, bounded_),
+        unfinished_(spec.sources.size()),
+        turns_(spec.stages.size()) {
+    for (uint32_t source = 0; source < spec.sources.size(); ++source) liveSources_.push_back(source);
+    for (uint32_t stage = 0; stage < turns_.size(); ++stage)
+      turns_[stage].served.resize(runner_.owners(stage));
+  }
+
+  absl::Status run() {
+    {
+      std::vector<std::jthread> others;
+      for (uint32_t number = 1; number < options_.parallelism; ++number) {
+        others.emplace_back([this, number] { work(number); });
+      }
+      work(0);
+    }
+    return result_->ok() ? output_.finish() : *result_;
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Turns {
+    uint64_t issued = 0;
+    std::vector<uint64_t> served;  // by owner
+  };
+
+  void work(uint32_t number) {
+    Worker worker{.number = number};
+    Lock lock(mutex_);
+    try {
+      // Older waves come first, which keeps their rows in cache. Another worker's share comes last,
+      // because its state is in that worker's cache.
+      while (!result_) {
+        if (control_.stop && bounded_) end(absl::AbortedError("interrupted"));
+        const bool worked = result_ || retire(lock) || advance(lock, worker, false) ||
+                            startWave(lock, worker) || advance(lock, worker, true);
+        if (!worked) changed_.wait(lock);
+      }
+    } catch (const std::bad_alloc&) {
+      if (!lock) lock.lock();
+      end(absl::ResourceExhaustedError("out of memory"));
+    }
+  }
+
+  // Runs slow work outside the lock. The caller then records that it is done, before it lets the lock go.
+  template <typename Action>
+  void unlocked(Lock& lock, Action action) {
+    lock.unlock();
+    changed_.notify_all();
+    action();
+    lock.lock();
+  }
+
+  void end(absl::Status status) {
+    if (!result_) result_ = std::move(status);
+    changed_.notify_all();
+  }
+
+  bool startWave(Lock& lock, Worker& worker) {
+    if (claiming_ || waves_.size() >= kWavesPerWorker * options_.parallelism) return false;
+    std::erase_if(liveSources_,
+                  [&](uint32_t source) { return !graph_.wanted(graph_.stageOfSource(source)); });
+    if (control_.stop) liveSources_.clear();
+    return liveSources_.empty() ? startDrain(lock, worker) : startBlock(lock, worker);
+  }
+
+  bool startBlock(Lock& lock, Worker& worker) {
+    // Waiting for input is for when all that was read has come out.
+    const bool idle = dryPolls_ >= liveSources_.size();
+    if (idle && !waves_.empty()) return false;
+    const uint32_t source = liveSources_.front();
+    const auto patience =
+        std::chrono::milliseconds(idle ? std::max<int64_t>(kPatience.count() / liveSources_.size(), 1) : 0);
+    std::unique_ptr<Wave> claimed = takeSpareWave();
+    absl::StatusOr<Source::Poll> poll;
+    std::vector<uint32_t> closed;
+    claiming_ = true;
+    unlocked(lock, [&] {
+      const absl::Status tended = idle ? output_.tend(true, closed) : absl::OkStatus();
+      poll = tended.ok() ? endpoints_.sources[source]->claim(claimed->block, patience) : tended;
+    });
+    claiming_ = false;
+    for (const uint32_t sink : closed) graph_.closeSink(sink);
+    if (!poll.ok()) return end(poll.status()), true;
+
+    liveSources_.pop_front();
+    if (*poll != Source::Poll::Ended) liveSources_.push_back(source);
+    dryPolls_ = *poll == Source::Poll::NothingYet ? dryPolls_ + 1 : 0;
+    if (*poll != Source::Poll::Ready) return spareWaves_.push_back(std::move(claimed)), true;
+
+    Wave& wave = launch(std::move(claimed), graph_.stageOfSource(source), std::nullopt);
+    unlocked(lock, [&] {
+      const absl::Status loaded = endpoints_.sources[source]->load(wave.block);
+      if (loaded.ok()) return runner_.runOrigin(worker, wave);
+      originShare(wave).failure = loaded;
+      wave.mended = true;
+    });
+    finishOrigin(wave);
+    return true;
+  }
+
+  bool startDrain(Lock& lock, Worker& worker) {
+    // A stage drains when all the stages before it have, and their rows have arrived.
+    while (groupsToDrain_.empty()) {
+      if (!waves_.empty()) return false;
+      if (nextToDrain_ == spec_.stages.size()) return end(absl::OkStatus()), true;
+      const uint32_t stage = nextToDrain_++;
+      if (!spec_.stages[stage].drains || !graph_.wanted(stage)) continue;
+      groupsToDrain_ = runner_.groupsToDrain(stage);
+      std::ranges::reverse(groupsToDrain_);
+    }
+    Wave& wave = launch(takeSpareWave(), nextToDrain_ - 1, groupsToDrain_.back());
+    groupsToDrain_.pop_back();
+    unlocked(lock, [&] { runner_.runOrigin(worker, wave); });
+    finishOrigin(wave);
+    return true;
+  }
+
+  std::unique_ptr<Wave> takeSpareWave() {
+    if (spareWaves_.empty()) return std::make_unique<Wave>();
+    std::unique_ptr<Wave> wave = std::move(spareWaves_.back());
+    spareWaves_.pop_back();
+    return wave;
+  }
+
+  Wave& launch(std::unique_ptr<Wave> wave, uint32_t origin, std::optional<uint32_t> drainedGroup) {
+    wave->phase = Wave::Phase::Starting;
+    wave->origin = origin;
+    wave->drainedGroup = drainedGroup;
+    wave->decoded = {};
+    wave->mended = false;
+    runner_.reset(*wave);
+    for (const uint32_t stage : downstream(*wave)) wave->steps[stage].turn = turns_[stage].issued++;
+    return *waves_.emplace_back(std::move(wave));
+  }
+
+  std::span<const uint32_t> downstream(const Wave& wave) const {
+    return std::span(graph_.reach(wave.origin)).subspan(1);
+  }
+  static Share& originShare(Wave& wave) { return wave.steps[wave.origin].shares.front(); }
+  uint32_t sourceOf(const Wave& wave) const { return spec_.stages[wave.origin].from; }
+
+  void finishOrigin(Wave& finished) {
+    finished.phase = Wave::Phase::Guessed;
+    for (const auto& wave : waves_) {
+      if (wave->phase == Wave::Phase::Guessed) confirm(*wave);
+      if (wave->phase != Wave::Phase::Flowing) break;
+    }
+  }
+
+  void confirm(Wave& wave) {
+    if (!wave.drainedGroup) {
+      UnfinishedRecord& unfinished = unfinished_[sourceOf(wave)];
+      if (!unfinished.empty() && !wave.mended) {
+        wave.phase = Wave::Phase::Misguessed;
+        return;
+      }
+      if (wave.decoded.leftover != 0) unfinished.keep(wave.block, wave.decoded.leftover);
+    }
+    wave.steps[wave.origin].unfinished = 0;
+    wave.phase = Wave::Phase::Flowing;
+  }
+
+  bool advance(Lock& lock, Worker& worker, bool anyOwner) {
+    for (const auto& held : waves_) {
+      Wave& wave = *held;
+      if (wave.phase == Wave::Phase::Misguessed) return mend(lock, worker, wave), true;
+      if (wave.phase != Wave::Phase::Flowing) break;
+      for (const uint32_t stage : downstream(wave)) {
+        if (wave.steps[stage].unfinished != 0 && advanceStep(lock, worker, wave, stage, anyOwner))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  void mend(Lock& lock, Worker& worker, Wave& wave) {
+    wave.phase = Wave::Phase::Starting;
+    wave.mended = true;
+    unlocked(lock, [&] {
+      unfinished_[sourceOf(wave)].prependTo(wave.block);
+      runner_.reset(wave);
+      runner_.runOrigin(worker, wave);
+    });
+    finishOrigin(wave);
+  }
+
+  bool advanceStep(Lock& lock, Worker& worker, Wave& wave, uint32_t stage, bool anyOwner) {
+    Step& step = wave.steps[stage];
+    if (step.routing == Progress::Waiting) {
+      const auto busy = [&](StageGraph::Sender sender) { return wave.steps[sender.stage].unfinished != 0; };
+      if (std::ranges::any_of(graph_.senders(wave.origin, spec_.stages[stage].from), busy)) return false;
+      step.routing = Progress::Running;
+      unlocked(lock, [&] { runner_.routeTo(stage, wave); });
+      step.routing = Progress::Done;
+      return true;
+    }
+    if (step.routing != Progress::Done) return false;
+    const bool stateless = spec_.stages[stage].input == StageSpec::Input::Merge;
+    for (uint32_t owner = 0; owner < step.shares.size(); ++owner) {
+      Share& share = step.shares[owner];
+      uint64_t& served = turns_[stage].served[owner];
+      if (share.progress != Progress::Waiting || (!stateless && served != step.turn)) continue;
+      if (!step.inputs[owner].empty()) {
+        if (!anyOwner && step.shares.size() > 1 && owner != worker.number) continue;
+        share.progress = Progress::Running;
+        unlocked(lock, [&] { runner_.runShare(worker, wave, stage, owner); });
+      }
+      share.progress = Progress::Done;
+      ++served;
+      --step.unfinished;
+      return true;
+    }
+    return false;
+  }
+
+  bool retire(Lock& lock) {
+    if (retiring_ || waves_.empty()) return false;
+    Wave& wave = *waves_.front();
+    const auto busy = [&](uint32_t stage) { return wave.steps[stage].unfinished != 0; };
+    if (wave.phase != Wave::Phase::Flowing || std::ranges::any_of(downstream(wave), busy)) return false;
+
+    absl::Status status;
+    std::vector<uint32_t> closed;
+    retiring_ = true;
+    unlocked(lock, [&] { status = output_.write(wave, runner_, closed); });
+    for (const uint32_t stage : graph_.reach(wave.origin)) {
+      if (std::ranges::any_of(wave.steps[stage].shares, &Share::satisfied)) graph_.satisfy(stage);
+    }
+    if (status.ok()) status = firstFailure(wave);
+    if (status.ok()) unlocked(lock, [&] { status = output_.tend(false, closed); });
+    retiring_ = false;
+    for (const uint32_t sink : closed) graph_.closeSink(sink);
+    spareWaves_.push_back(std::move(waves_.front()));
+    waves_.pop_front();
+    if (!status.ok()) end(status);
+    return true;
+  }
+
+  // A later stage can only have failed on a row that came before an earlier stage's failure. A stage that
+  // is no longer wanted has failed on a row that the job did not need.
+  absl::Status firstFailure(const Wave& wave) const {
+    const std::vector<uint32_t>& reach = graph_.reach(wave.origin);
+    for (size_t index = reach.size(); index-- > 0;) {
+      const Share* first = nullptr;
+      for (const Share& share : wave.steps[reach[index]].shares) {
+        if (!share.failure.ok() && (first == nullptr || share.failedPosition < first->failedPosition))
+          first = &share;
+      }
+      if (first != nullptr && graph_.wanted(reach[index])) return first->failure;
+    }
+    if (!wave.decoded.fault || !graph_.wanted(wave.origin)) return absl::OkStatus();
+    return recordError(*endpoints_.sources[sourceOf(wave)], wave.block, *wave.decoded.fault);
+  }
+
+  const JobSpec& spec_;
+  Endpoints& endpoints_;
+  const RunOptions& options_;
+  JobControl& control_;
+  const bool bounded_;
+  StageGraph graph_;
+  StageRunner runner_;
+  JobOutput output_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<absl::Status> result_;
+  std::deque<std::unique_ptr<Wave>> waves_;  // under way, oldest first
+  std::vector<std::unique_ptr<Wave>> spareWaves_;
+  std::deque<uint32_t> liveSources_;  // they take turns
+  size_t dryPolls_ = 0;               // in a row
+  bool claiming_ = false;
+  bool retiring_ = false;
+  std::vector<UnfinishedRecord> unfinished_;  // by source
+  std::vector<Turns> turns_;                  // by stage
+  uint32_t nextToDrain_ = 0;
+  std::vector<uint32_t> groupsToDrain_;  // of the stage before `nextToDrain_`, last first
+};
+
+}  // namespace
+
+absl::Status runJob(const JobSpec& spec, const JobCode& code, Endpoints& endpoints, const RunOptions& options,
+                    JobControl& control) {
+  return Scheduler(spec, code, endpoints, options, control).run();
+}
+
+}  // namespace headrace::rt

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "runtime/exec/frame.h"
+#include "runtime/exec/job.h"
+#include "runtime/exec/stage_graph.h"
+#include "runtime/exec/wave.h"
+
+namespace headrace::rt {
+
+/// What one thread keeps from run to run.
+struct Worker {
+  uint32_t number = 0;
+  Frame frame;
+  std::vector<std::unique_ptr<Decoder>> decoders;  // by source; made on first use
+};
+
+/// Holds a job's code and state, and does the pieces of work that the scheduler hands out. It takes no
+/// lock: the scheduler never gives out two pieces that touch the same thing.
+class StageRunner {
+ public:
+  StageRunner(const JobSpec& spec, const JobCode& code, const Endpoints& endpoints, const StageGraph& graph,
+              const RunOptions& options);
+
+  uint32_t owners(uint32_t stage) const { return stages_[stage].owners; }
+  /// The key groups that have something to drain.
+  std::vector<uint32_t> groupsToDrain(uint32_t stage) const;
+
+  /// Empties the steps that the wave's origin reaches.
+  void reset(Wave& wave) const;
+  /// Decodes the wave's block or drains its key group, in place of any earlier attempt.
+  void runOrigin(Worker& worker, Wave& wave);
+  void routeTo(uint32_t stage, Wave& wave) const;
+  void runShare(Worker& worker, Wave& wave, uint32_t stage, uint32_t owner);
+
+  /// The wave's batches for a channel that hold any rows.
+  std::vector<const Batch*> batchesFor(const Wave& wave, uint32_t channel) const;
+
+ private:
+  struct Stage {
+    StageFunction run = nullptr;
+    StageFunction drain = nullptr;
+    uint32_t owners = 1;
+    std::vector<KeyGroup> groups;
+  };
+
+  void call(StageFunction function, uint32_t stage, Frame& frame, Share& share);
+
+  const JobSpec& spec_;
+  const Endpoints& endpoints_;
+  const StageGraph& graph_;
+  std::vector<const void*> encoders_;
+  PagePool pool_;
+  std::vector<Stage> stages_;
+};
+
+/// "place: error: message", for a fault in a block.
+absl::Status recordError(const Source& source, const Block& block, const RecordFault& fault);
+
+}  // namespace headrace::rt

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "runtime/block.h"
+#include "runtime/exec/batch.h"
+
+namespace headrace::rt {
+
+enum class Progress : uint8_t { Waiting, Running, Done };
+
+/// What one owner of a stage does in one wave. A stage without owners has a single share.
+struct Share {
+  Progress progress = Progress::Waiting;
+  std::vector<Batch> outputs;  // by port
+  absl::Status failure;
+  uint32_t failedPosition = 0;
+  bool satisfied = false;
+};
+
+/// One stage's part in one wave.
+struct Step {
+  Progress routing = Progress::Waiting;
+  /// How many waves came to this stage before. Each owner takes them in that order.
+  uint64_t turn = 0;
+  uint32_t unfinished = 0;
+  std::vector<std::vector<InputRow>> inputs;  // by owner
+  std::vector<Share> shares;                  // by owner
+};
+
+/// One block of a source, or one key group of a draining stage, and all that follows from it.
+struct Wave {
+  enum class Phase : uint8_t {
+    Starting,    // the origin stage is running
+    Guessed,     // it has run, on the guess that the block starts with a record
+    Misguessed,  // the block before ended inside a record: the origin has to run again
+    Flowing,     // the origin's rows are right, and the stages after it may take them
+  };
+
+  Phase phase = Phase::Starting;
+  uint32_t origin = 0;
+  std::optional<uint32_t> drainedGroup;
+  Block block;
+  Decoder::Outcome decoded;
+  bool mended = false;
+  std::vector<Step> steps;  // by stage; only those that the origin reaches mean anything
+};
+
+}  // namespace headrace::rt

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/state/page_heap.h"
+
+namespace headrace::rt {
+
+/// Finds entries by hash, with linear probing. It knows nothing of keys: generated code compares them.
+class HashIndex {
+ public:
+  /// At most one slot in `sparseness` is filled. More room means fewer mispredicted probes.
+  explicit HashIndex(uint32_t sparseness) : slots_(kFirstSlots), sparseness_(sparseness) {}
+
+  /// The next entry that has this hash, or zero. `cursor` starts as the hash.
+  Offset next(uint32_t hash, uint32_t& cursor) const {
+    for (;;) {
+      const Slot slot = slots_[cursor++ & mask_];
+      if (slot.hash == hash || slot.entry == 0) [[likely]] {
+        return slot.entry;
+      }
+    }
+  }
+  const void* home(uint32_t hash) const { return &slots_[hash & mask_]; }
+  Offset entryAtHome(uint32_t hash) const { return slots_[hash & mask_].entry; }
+
+  void insert(uint32_t hash, Offset entry);
+  void erase(uint32_t hash, Offset entry);
+  void clear();
+  uint32_t size() const { return size_; }
+
+ private:
+  static constexpr uint32_t kFirstSlots = 16;
+
+  struct Slot {
+    uint32_t hash;
+    Offset entry;
+  };
+
+  void place(Slot slot);
+
+  std::vector<Slot> slots_;
+  uint32_t mask_ = kFirstSlots - 1;
+  uint32_t size_ = 0;
+  uint32_t sparseness_;
+};
+
+}  // namespace headrace::rt

@@ -1,0 +1,93 @@
+#include "runtime/state/page_heap.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+#include <new>
+#include <utility>
+
+namespace headrace::rt {
+namespace {
+
+constexpr size_t kHugePageBytes = 2 << 20;
+constexpr size_t kExactUnits = 32;
+
+struct SizeClass {
+  size_t index;
+  size_t units;
+};
+
+// Small sizes are exact. Larger ones round up to one of four steps for each doubling.
+SizeClass sizeClassOf(size_t bytes) {
+  const size_t units = std::max<size_t>((bytes + 7) / 8, 1);
+  if (units <= kExactUnits) return {units, units};
+  const size_t shift = std::bit_width(units - 1) - 3;
+  const size_t steps = ((units - 1) >> shift) + 1;
+  return {kExactUnits + shift * 4 + steps - 5, steps << shift};
+}
+
+}  // namespace
+
+PagePool::~PagePool() {
+  for (void* chunk : chunks_) std::free(chunk);
+}
+
+char* PagePool::take(size_t pages) {
+  // The slack also staggers the pages, which would otherwise all begin in the same cache sets.
+  const size_t bytes = pages * kPageBytes + kSlack;
+  const std::lock_guard lock(mutex_);
+  if (bytes > left_) {
+    const size_t size = (bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;
+    void* chunk = std::aligned_alloc(kHugePageBytes, size);
+    if (chunk == nullptr) throw std::bad_alloc();
+    chunks_.push_back(chunk);
+    madvise(chunk, size, MADV_HUGEPAGE);
+    next_ = static_cast<char*>(chunk);
+    left_ = size;
+  }
+  left_ -= bytes;
+  return std::exchange(next_, next_ + bytes);
+}
+
+Offset PageHeap::allocate(size_t bytes) {
+  const SizeClass size = sizeClassOf(bytes);
+  if (size.index < freeLists_.size() && freeLists_[size.index] != 0) {
+    const Offset reused = freeLists_[size.index];
+    std::memcpy(&freeLists_[size.index], read(reused), sizeof(Offset));
+    return reused;
+  }
+  if (size.units > limit_ - next_) startRun(size.units);
+  return std::exchange(next_, next_ + size.units);
+}
+
+void PageHeap::release(Offset offset, size_t bytes) {
+  const size_t index = sizeClassOf(bytes).index;
+  if (index >= freeLists_.size()) freeLists_.resize(index + 1);
+  std::memcpy(write(offset), &freeLists_[index], sizeof(Offset));
+  freeLists_[index] = offset;
+}
+
+void PageHeap::clear() {
+  freeLists_.clear();
+  next_ = limit_ = runsInUse_ = 0;
+}
+
+void PageHeap::startRun(size_t units) {
+  const auto needed = static_cast<uint32_t>(units / kPageUnits + 1);  // with room to skip offset zero
+  while (runsInUse_ < runs_.size() && runs_[runsInUse_].pages < needed) ++runsInUse_;
+  if (runsInUse_ == runs_.size()) {
+    if (pages_.size() + needed > std::numeric_limits<Offset>::max() / kPageUnits) throw std::bad_alloc();
+    runs_.push_back({static_cast<uint32_t>(pages_.size()), needed});
+    char* memory = pool_->take(needed);
+    for (size_t page = 0; page < needed; ++page) pages_.push_back(memory + page * kPageBytes);
+  }
+  const Run run = runs_[runsInUse_++];
+  next_ = std::max<size_t>(size_t{run.firstPage} * kPageUnits, 1);
+  limit_ = size_t{run.firstPage + run.pages} * kPageUnits;
+}
+
+}  // namespace headrace::rt

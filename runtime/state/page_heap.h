@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/values/values.h"
+
+namespace headrace::rt {
+
+/// Names a place in a PageHeap, in units of eight bytes. Zero is no place.
+using Offset = uint32_t;
+
+constexpr size_t kPageBytes = 16 << 10;
+
+/// Cuts the pages of a job's state from large chunks, which the kernel can back with huge pages.
+class PagePool {
+ public:
+  PagePool() = default;
+  PagePool(const PagePool&) = delete;
+  PagePool& operator=(const PagePool&) = delete;
+  ~PagePool();
+
+  /// `pages` adjoining pages, and kSlack after them. They last as long as the pool.
+  char* take(size_t pages);
+
+ private:
+  std::mutex mutex_;
+  std::vector<void*> chunks_;
+  char* next_ = nullptr;
+  size_t left_ = 0;
+};
+
+/// The memory of one key group. What is stored in it refers to the rest by offset, never by address.
+class PageHeap {
+ public:
+  explicit PageHeap(PagePool& pool) : pool_(&pool) {}
+
+  const char* read(Offset offset) const { return locate(offset); }
+  /// Every change to state goes through here, so that a checkpoint can learn which pages have changed.
+  char* write(Offset offset) { return locate(offset); }
+
+  /// The bytes are not zeroed, and never move.
+  Offset allocate(size_t bytes);
+  void release(Offset offset, size_t bytes);
+  /// Releases everything, and keeps the pages for what comes next.
+  void clear();
+
+ private:
+  static constexpr size_t kUnitBytes = 8;
+  static constexpr uint32_t kPageUnits = kPageBytes / kUnitBytes;
+
+  char* locate(Offset offset) const {
+    return pages_[offset / kPageUnits] + (offset % kPageUnits) * kUnitBytes;
+  }
+  void startRun(size_t units);
+
+  /// Adjoining pages, as one call to the pool gave them.
+  struct Run {
+    uint32_t firstPage;
+    uint32_t pages;
+  };
+
+  std::vector<char*> pages_;
+  size_t next_ = 0;
+  size_t limit_ = 0;
+  std::vector<Offset> freeLists_;  // by size class
+  std::vector<Run> runs_;
+  size_t runsInUse_ = 0;
+  PagePool* pool_;
+};
+
+}  // namespace headrace::rt
