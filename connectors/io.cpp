@@ -1,5 +1,6 @@
 #include "connectors/io.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <unistd.h>
@@ -37,6 +38,23 @@ absl::Status writeAll(int descriptor, std::string_view bytes, std::string_view p
     }
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> readAll(int descriptor, std::string_view place, size_t mostBytes) {
+  std::string bytes;
+  for (char piece[64 << 10]; bytes.size() <= mostBytes;) {
+    const ssize_t count = ::read(descriptor, piece, sizeof piece);
+    if (count == 0) return bytes;
+    if (count < 0 && errno != EINTR) return systemFault(place, "read it");
+    if (count > 0) bytes.append(piece, count);
+  }
+  return faultAt(place, fmt::format("it is larger than the limit of {} MiB", mostBytes >> 20));
+}
+
+absl::StatusOr<std::string> readFile(const std::string& path, size_t mostBytes) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return systemFault(path, "open it");
+  return readAll(file.get(), path, mostBytes);
 }
 
 uint32_t randomBits() {

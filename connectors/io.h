@@ -1,9 +1,11 @@
 #pragma once
 
 #include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include <cerrno>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -40,6 +42,10 @@ absl::Status systemFault(std::string_view place, std::string_view action, int er
 
 /// Waits until all of `bytes` is written. EPIPE gives absl::CancelledError.
 absl::Status writeAll(int descriptor, std::string_view bytes, std::string_view place);
+
+/// All that is left to read, unless that is more than `mostBytes`.
+absl::StatusOr<std::string> readAll(int descriptor, std::string_view place, size_t mostBytes = SIZE_MAX);
+absl::StatusOr<std::string> readFile(const std::string& path, size_t mostBytes = SIZE_MAX);
 
 /// Different in every call and process.
 uint32_t randomBits();

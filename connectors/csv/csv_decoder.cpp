@@ -1,0 +1,238 @@
+#include "connectors/csv/csv_decoder.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "connectors/csv/csv_scan.h"
+
+namespace headrace::connectors {
+namespace {
+
+// The text and its index stay in the first-level cache until generated code has read them.
+constexpr size_t kScanBytes = 16 << 10;
+constexpr size_t kLongestScanBytes = 1 << 20;
+constexpr std::string_view kFirstLineAdvice =
+    "; if this line is a header or a title, set 'csv.ignore-first-line' = 'true'";
+
+bool isBlank(std::string_view text) { return text.find_first_not_of(" \t") == std::string_view::npos; }
+
+std::string normalName(std::string_view name) {
+  return absl::AsciiStrToLower(absl::StripAsciiWhitespace({name.data(), name.size()}));
+}
+
+}  // namespace
+
+CsvDecoder::CsvDecoder(const rt::TableSpec& table)
+    : TextDecoder(table, CsvDialect(table.options).ignoreErrors),
+      dialect_(table.options),
+      columns_(table.columns.size()),
+      index_{-1},
+      noEnds_(columns_ + 1) {
+  uint32_t column = 0;
+  for (const Node& node : nodes_) {
+    if (node.column != nullptr && node.parent == 0) column = node.column - table.columns.data();
+    columnOfNode_.push_back(column);
+  }
+}
+
+void CsvDecoder::begin(const rt::Block& block) {
+  TextDecoder::begin(block);
+  indexed_ = cursor_ = 1;
+  base = position_;
+  unscannable_ = nullptr;
+  beforeRecords_ = block.offset == 0;
+  if (beforeRecords_ && dialect_.ignoreFirstLine && position_ != end_) position_ = nextLine(position_);
+}
+
+size_t CsvDecoder::nextRun() {
+  inFirstRecord_ = false;
+  while (position_ != end_) {
+    while (cursor_ < indexed_ && base + index_[cursor_] < position_) ++cursor_;
+    if (cursor_ == indexed_ && !beforeRecords_) buildIndex();
+    if (const size_t records = regularRecords(); records != 0) {
+      ends = &index_[cursor_];
+      cursor_ += records * columns_;
+      position_ = base + index_[cursor_ - 1] + 1;
+      plain = indexPlain_;
+      inRecord_ = false;
+      return records;
+    }
+    if (readIrregular()) {
+      ends = &noEnds_[1];
+      plain = false;
+      inRecord_ = true;
+      return 1;
+    }
+    if (outcome.fault) return 0;
+  }
+  // A header may yet follow these blank lines or comments.
+  if (beforeRecords_ && !outcome.fault && outcome.ignored == 0) leaveUnfinished(block_->bytes.data());
+  return 0;
+}
+
+// The vector scan knows nothing of escapes, comments and delimiters of several bytes.
+const char* CsvDecoder::nextUnscannable() {
+  if (dialect_.delimiter.size() > 1) return position_;
+  if (unscannable_ == nullptr || unscannable_ < position_) {
+    const std::string_view rest(position_, end_);
+    size_t found = dialect_.escape ? rest.find(*dialect_.escape) : std::string_view::npos;
+    if (const std::string& prefix = dialect_.commentPrefix; !prefix.empty()) {
+      const size_t comment = rest.substr(0, found).find('\n' + prefix);
+      if (comment != std::string_view::npos) found = comment + 1;
+      if (rest.starts_with(prefix)) found = 0;
+    }
+    unscannable_ = position_ + std::min(found, rest.size());
+  }
+  return unscannable_;
+}
+
+void CsvDecoder::buildIndex() {
+  base = position_;
+  const std::string_view scannable(base, nextUnscannable());
+  CsvScan scan;
+  for (size_t bytes = kScanBytes;; bytes *= 4) {
+    const std::string_view text = scannable.substr(0, bytes);
+    index_.resize(std::max(index_.size(), 1 + text.size() + rt::kSlack));
+    scan = scanCsv(text, dialect_.delimiter.front(), dialect_.quote, &index_[1]);
+    if (scan.lines != 0 || scan.stopped || bytes >= std::min(scannable.size(), kLongestScanBytes)) break;
+  }
+  cursor_ = 1;
+  indexed_ = 1 + scan.separators;
+  while (indexed_ > 1 && base[index_[indexed_ - 1]] != '\n') --indexed_;
+  indexPlain_ = scan.plain && !dialect_.nullLiteral;
+
+  // If there is one line feed for each record, and each is where it should be, the rest are delimiters.
+  indexRegular_ = indexed_ - 1 == scan.lines * columns_;
+  char misplaced = 0;
+  for (size_t entry = columns_; indexRegular_ && entry < indexed_; entry += columns_)
+    misplaced |= base[index_[entry]] ^ '\n';
+  indexRegular_ = indexRegular_ && misplaced == 0;
+}
+
+size_t CsvDecoder::regularRecords() const {
+  if (indexRegular_) return (indexed_ - cursor_) / columns_;
+  size_t records = 0;
+  for (size_t entry = cursor_, fields = 1; entry < indexed_; ++entry, ++fields) {
+    if (base[index_[entry]] != '\n') continue;
+    if (std::exchange(fields, 0) != columns_) break;
+    ++records;
+  }
+  return records;
+}
+
+bool CsvDecoder::skipLine() {
+  const std::string_view rest(position_, end_);
+  const bool comment = !dialect_.commentPrefix.empty() && rest.starts_with(dialect_.commentPrefix);
+  const size_t filled = rest.find_first_not_of(dialect_.delimiter == "\t" ? " \r" : " \t\r");
+  // With one column, an empty line is how an empty value is written.
+  if (!comment && (rest[filled] != '\n' || columns_ == 1)) return false;
+  position_ = nextLine(position_);
+  return true;
+}
+
+bool CsvDecoder::readIrregular() {
+  if (skipLine()) return false;
+  const char* start = position_;
+  const CsvRecord::Result result = record_.parse(dialect_, {start, end_});
+  if (result == CsvRecord::Result::Complete) {
+    position_ = record_.stop();
+    inFirstRecord_ = std::exchange(beforeRecords_, false);
+    return acceptFieldCount(start) && !(inFirstRecord_ && isHeader(start));
+  }
+  const bool unfinished = result == CsvRecord::Result::Unfinished;
+  if (unfinished && leaveUnfinished(start)) return false;
+  position_ = nextLine(record_.stop());
+  tolerate(record_.stop(), [&] {
+    const std::string shown = rt::quoteForMessage({record_.stop(), position_ - 1});
+    if (unfinished) return fmt::format("the field {} is still open at {}", shown, whyUnfinished());
+    return fmt::format("{} follows a closing quote; a quote inside quotes is written twice{}", shown,
+                       adviceOnFieldCount({start, position_}));
+  });
+  return false;
+}
+
+bool CsvDecoder::acceptFieldCount(const char* start) {
+  if (record_.size() == columns_ + 1 && record_.text(columns_).size == 0) record_.dropLastField();
+  if (record_.size() == columns_) return true;
+  const bool ignored = tolerate(record_.size() > columns_ ? record_.source(columns_) : start, [&] {
+    std::string_view line(start, position_ - 1);
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    return fmt::format("table '{}' has {} column{}, but this record has {} field{}: {}{}", table_.name,
+                       columns_, columns_ == 1 ? "" : "s", record_.size(), record_.size() == 1 ? "" : "s",
+                       rt::quoteForMessage(line), adviceOnFieldCount(line));
+  });
+  return ignored && record_.size() < columns_;
+}
+
+// True for a line of the columns' names, which is a fault if they are in another order.
+bool CsvDecoder::isHeader(const char* start) {
+  std::vector<std::string> found, declared;
+  for (size_t field = 0; field < record_.size(); ++field)
+    found.push_back(normalName(record_.text(field).view()));
+  for (const rt::ColumnSpec& column : table_.columns) declared.push_back(normalName(column.name));
+  if (found == declared) return true;
+  const size_t differing = std::ranges::mismatch(found, declared).in1 - found.begin();
+  std::ranges::sort(found);
+  std::ranges::sort(declared);
+  if (found != declared) return false;
+  outcome.fault = rt::RecordFault{
+      offsetOf(start),
+      fmt::format("the header has {} where table '{}' has '{}'; CSV columns go by position, so "
+                  "declare them in the file's order",
+                  rt::quoteForMessage(record_.text(differing).view()), table_.name,
+                  table_.columns[differing].name)};
+  return true;
+}
+
+FieldState CsvDecoder::decodeField(uint32_t node, rt::String& text, rt::Arena& arena) {
+  const size_t column = columnOfNode_[node];
+  if (inRecord_) {
+    decodedField_ = record_.source(std::min(column, record_.size() - 1));
+    if (column >= record_.size()) return FieldState::Null;
+    text = record_.text(column);
+  } else {
+    decodedField_ = text.data;
+    if (text.view().ends_with('\r')) --text.size;
+    if (text.size != 0 && *text.data == dialect_.quote) {
+      text = {text.data + 1, text.size - 2};
+      if (text.view().find(*dialect_.quote) != std::string_view::npos) {
+        char* out = arena.reserve(text.size);
+        for (const char* at = text.data; at != text.end(); at += *at == dialect_.quote ? 2 : 1) *out++ = *at;
+        text = arena.keep(out);
+      }
+    }
+  }
+  return text.view() == dialect_.nullLiteral ? FieldState::Null : checkEncoding(node, text);
+}
+
+FieldState CsvDecoder::rejectValue(uint32_t node, rt::String text) {
+  // That is how NULL is written.
+  return isBlank(text.view()) ? FieldState::Null : TextDecoder::rejectValue(node, text);
+}
+
+std::string CsvDecoder::adviceOn(const rt::ColumnSpec& column, std::string_view text) const {
+  const std::string word = normalName(text);
+  for (const char* spelling : {"null", "\\n", "na", "n/a", "#n/a", "none", "nil", "-"}) {
+    if (word == spelling) return fmt::format("; if it means NULL, set 'csv.null-literal' = '{}'", text);
+  }
+  if (word == normalName(column.name) && !inFirstRecord_) return "; a header must be the file's first line";
+  const bool couldBeHeader = inFirstRecord_ && std::ranges::none_of(text, absl::ascii_isdigit);
+  return couldBeHeader ? std::string(kFirstLineAdvice) : TextDecoder::adviceOn(column, text);
+}
+
+std::string CsvDecoder::adviceOnFieldCount(std::string_view line) const {
+  if (line.find('\0') != std::string_view::npos) return "; the file is not UTF-8 text";
+  for (const char other : {',', ';', '\t', '|'}) {
+    if (other != dialect_.delimiter.front() && columns_ > 1 &&
+        static_cast<size_t>(std::ranges::count(line, other)) == columns_ - 1) {
+      return fmt::format("; set 'csv.field-delimiter' = '{}'", other == '\t' ? "\\t" : std::string(1, other));
+    }
+  }
+  return inFirstRecord_ && record_.size() < columns_ ? std::string(kFirstLineAdvice) : "";
+}
+
+}  // namespace headrace::connectors

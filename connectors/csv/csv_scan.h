@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace headrace::connectors {
+
+struct CsvScan {
+  /// Delimiters and line feeds outside quotes, and how many of them are line feeds.
+  uint32_t separators = 0;
+  uint32_t lines = 0;
+  /// There is no quote, carriage return or byte beyond ASCII, so every field is its own text.
+  bool plain = true;
+  /// The scan stopped at a quote in the middle of a field, or at a carriage return with no line feed.
+  bool stopped = false;
+};
+
+/// Writes the offset of each separator in `text`, which starts with a record, to `ends`. That needs room
+/// for one for each byte, and 64 more.
+CsvScan scanCsv(std::string_view text, char delimiter, std::optional<char> quote, int32_t* ends);
+
+}  // namespace headrace::connectors

@@ -1,0 +1,108 @@
+#include "connectors/json/json_decoder.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "connectors/options.h"
+#include "runtime/values/format.h"
+
+namespace headrace::connectors {
+namespace {
+
+// Flink drops the fraction of a number that it reads into an integer column.
+rt::String wholePart(rt::String number, rt::Arena& arena) {
+  double value = 0;
+  if (std::from_chars(number.data, number.end(), value).ec != std::errc() || std::abs(value) >= 0x1p63)
+    return number;
+  const size_t point = number.view().find_first_of(".eE");
+  if (number.view().find_first_of("eE") == std::string_view::npos) return {number.data, point};
+  return arena.keep(rt::formatValue(arena.reserve(rt::kMaxFormattedBytes), static_cast<int64_t>(value)));
+}
+
+}  // namespace
+
+JsonDecoder::JsonDecoder(const rt::TableSpec& table)
+    : TextDecoder(table, booleanOption(table.options, "json.ignore-parse-errors")),
+      failOnMissingField_(booleanOption(table.options, "json.fail-on-missing-field")) {
+  for (size_t node = 0; node < nodes_.size(); ++node)
+    shape_.declare(nodes_[node].column, nodes_[node].parent, spans[node]);
+}
+
+void JsonDecoder::begin(const rt::Block& block) {
+  TextDecoder::begin(block);
+  shape_.forgetSpans();
+}
+
+size_t JsonDecoder::nextRun() {
+  while (!outcome.fault) {
+    const char* start = position_ + (*position_ == '\n');
+    // A block cannot know whether it starts inside an array of records, so brackets count as space.
+    while (*start != '{' && (*(start = skipJsonSpace(start)) == ',' || *start == '[' || *start == ']'))
+      ++start;
+    if (start == end_) break;
+    const JsonStep step = *start == '{' ? shape_.read(start) : JsonStep{start, "'{' to begin a record"};
+    if (step.expected != nullptr) [[unlikely]] {
+      skipBrokenRecord(start, step);
+      continue;
+    }
+    position_ = step.at;
+    if ((shape_.traitsSeen() & JsonKey::kWrongCase) == 0 && !failOnMissingField_) return 1;
+    if (acceptKeys(start)) return 1;
+  }
+  return 0;
+}
+
+void JsonDecoder::skipBrokenRecord(const char* start, JsonStep fault) {
+  const bool unfinished = fault.at == end_;
+  if (unfinished && leaveUnfinished(start)) return;
+  position_ = nextLine(start);
+  shape_.forgetSpans();
+  tolerate(unfinished ? start : fault.at, [&] {
+    if (unfinished) return fmt::format("this JSON record is still open at {}", whyUnfinished());
+    const std::string_view rest(fault.at, nextLine(fault.at) - 1);
+    return fmt::format("invalid JSON: expected {}, but found {}", fault.expected,
+                       rest.empty() ? "the end of the line" : rt::quoteForMessage(rest));
+  });
+}
+
+bool JsonDecoder::acceptKeys(const char* start) {
+  const bool noneMatch = (shape_.traitsSeen() & JsonKey::kDeclared) == 0;
+  if (const JsonKey* key = noneMatch || !outcome.remark ? shape_.keyInWrongCase() : nullptr) {
+    const auto message = [&] {
+      return fmt::format(
+          "the key {} does not fill column '{}', because letter case counts; name the column as the key",
+          rt::quoteForMessage(key->name), key->meant->name);
+    };
+    if (noneMatch) return tolerate(key->span->data, message);
+    outcome.remark = rt::RecordFault{offsetOf(key->span->data), message()};
+  }
+  for (uint32_t node = 1; failOnMissingField_ && node < nodes_.size(); ++node) {
+    const Span& parent = spans[nodes_[node].parent];
+    if (parent.data >= start && parent.form == Span::Form::Object && spans[node].data < parent.data) {
+      return tolerate(parent.data, [&] {
+        return fmt::format("the key '{}' is missing, and 'json.fail-on-missing-field' is set",
+                           nodes_[node].path);
+      });
+    }
+  }
+  return true;
+}
+
+FieldState JsonDecoder::decodeField(uint32_t node, rt::String& text, rt::Arena& arena) {
+  decodedField_ = text.data;
+  const TypeKind kind = nodes_[node].column->kind;
+  const Span::Form form = spans[node].form;
+  if (kind == TypeKind::Row || (form == Span::Form::Nested && !isText(kind))) return rejectValue(node, text);
+  if (form == Span::Form::Fraction) {
+    text = wholePart(text, arena);
+  } else if (form == Span::Form::Nested) {
+    text = compactJson(text.view(), arena);
+  } else if (text.view().find('\\') != std::string_view::npos) {
+    text = unescapeJson(text.view(), arena);
+  }
+  return checkEncoding(node, text);
+}
+
+}  // namespace headrace::connectors

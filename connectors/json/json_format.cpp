@@ -1,0 +1,56 @@
+#include "connectors/format.h"
+#include "connectors/json/json_decoder.h"
+#include "connectors/json/json_writer.h"
+
+namespace headrace::connectors {
+namespace {
+
+using Kind = OptionSpec::Kind;
+using Support = OptionSpec::Support;
+
+constexpr OptionSpec kOptions[] = {
+    {"json.fail-on-missing-field", Kind::Boolean, "Fail on a record that lacks a column's key."},
+    {"json.ignore-parse-errors", Kind::Boolean, "Read a bad value as NULL, and skip a broken record."},
+    {"json.timestamp-format.standard", Kind::Choice, "How timestamps are written. Both are read.",
+     "SQL|ISO-8601"},
+    {"json.encode.decimal-as-plain-number", Kind::Boolean, "Write 1200.00, not 1.2E+3."},
+    {"json.encode.ignore-null-fields", Kind::Boolean, "Leave out the keys whose value is NULL."},
+    {"json.decode.json-parser.enabled",
+     Kind::Boolean,
+     "Chooses between Flink's two readers.",
+     {},
+     Support::NoEffect},
+    {"json.map-null-key.mode", Kind::Choice, "What to do with a MAP's NULL key.", "FAIL|DROP|LITERAL",
+     Support::NotYet},
+    {"json.map-null-key.literal", Kind::Text, "What to write for a MAP's NULL key.", {}, Support::NotYet},
+};
+
+std::optional<OptionFault> check(const rt::TableSpec& table) {
+  if (booleanOption(table.options, "json.fail-on-missing-field") &&
+      booleanOption(table.options, "json.ignore-parse-errors")) {
+    return OptionFault{"json.fail-on-missing-field", false,
+                       "'json.fail-on-missing-field' and 'json.ignore-parse-errors' cannot both be true"};
+  }
+  return std::nullopt;
+}
+
+std::shared_ptr<const void> makeEncoder(const rt::TableSpec& table) {
+  return std::make_shared<JsonDialect>(JsonDialect{
+      .plainDecimals = booleanOption(table.options, "json.encode.decimal-as-plain-number"),
+      .skipNulls = booleanOption(table.options, "json.encode.ignore-null-fields"),
+      .isoTimestamps = optionIs(table.options, "json.timestamp-format.standard", "ISO-8601"),
+  });
+}
+
+}  // namespace
+
+const Format& jsonFormat() {
+  static constexpr Format kFormat{"json", kOptions, check,
+                                  [](const rt::TableSpec& table) -> std::unique_ptr<rt::Decoder> {
+                                    return std::make_unique<JsonDecoder>(table);
+                                  },
+                                  makeEncoder};
+  return kFormat;
+}
+
+}  // namespace headrace::connectors

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <string_view>
+
+#include "connectors/text/byte_vector.h"
+#include "runtime/arena.h"
+
+// JSON's tokens. The text ends in a line feed and then zeros, at which every routine stops by itself.
+namespace headrace::connectors {
+
+/// Where a token ends or, with `expected`, where and how it is broken.
+struct JsonStep {
+  const char* at;
+  const char* expected = nullptr;
+};
+
+inline const char* skipJsonSpace(const char* at) {
+  while (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t') ++at;
+  return at;
+}
+
+[[gnu::always_inline]] inline const char* skipDigits(const char* at) {
+  for (;; at += 32) {
+    if (const uint32_t others = ~ByteVector<32>(at).digits()) return at + std::countr_zero(others);
+  }
+}
+
+/// The first quote, backslash, control character or byte beyond ASCII.
+[[gnu::always_inline]] inline const char* skipPlainText(const char* at) {
+  for (;; at += 32) {
+    const ByteVector<32> bytes(at);
+    const uint32_t stops = bytes.equals('"') | bytes.equals('\\') | bytes.below(' ') | bytes.nonAscii();
+    if (stops != 0) return at + std::countr_zero(stops);
+  }
+}
+
+/// From a place inside a string to just past its closing quote.
+JsonStep finishJsonString(const char* at);
+JsonStep skipJsonNumber(const char* at);
+/// Any value, which is checked throughout.
+JsonStep skipJsonValue(const char* at);
+/// From before a key to the start of its value. `key` is left as it stands between the quotes.
+JsonStep readJsonKey(const char* at, std::string_view& key);
+
+/// The inside of a string that has been checked, with its escapes undone.
+rt::String unescapeJson(std::string_view text, rt::Arena& arena);
+/// A value that has been checked, without the space between its tokens.
+rt::String compactJson(std::string_view text, rt::Arena& arena);
+
+}  // namespace headrace::connectors

@@ -1,0 +1,145 @@
+#include "connectors/text/text_decoder.h"
+
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "connectors/text/byte_vector.h"
+
+namespace headrace::connectors {
+namespace {
+
+bool isUtf8(rt::String text) {
+  using Vector = ByteVector<32>;
+  for (const char* at = text.data; at < text.end();) {
+    const Vector::Mask nonAscii = Vector(at).nonAscii() & Vector::first(text.end() - at);
+    at += nonAscii == 0 ? sizeof(Vector) : __builtin_ctz(nonAscii);
+    while (at < text.end() && (*at & 0x80) != 0) {
+      utf8proc_int32_t character = 0;
+      const auto length =
+          utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(at), text.end() - at, &character);
+      if (length < 0) return false;
+      at += length;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+TextDecoder::TextDecoder(const rt::TableSpec& table, bool ignoreErrors)
+    : table_(table), ignoreErrors_(ignoreErrors), nodes_{{nullptr, 0, ""}} {
+  addNodes(table.columns, 0);
+  spans.resize(nodes_.size());
+}
+
+void TextDecoder::addNodes(const std::vector<rt::ColumnSpec>& columns, uint32_t parent) {
+  for (const rt::ColumnSpec& column : columns) {
+    nodes_.push_back({&column, parent, parent == 0 ? column.name : nodes_[parent].path + "." + column.name});
+    if (column.kind == TypeKind::Row) addNodes(column.fields, nodes_.size() - 1);
+  }
+}
+
+void TextDecoder::begin(const rt::Block& block) {
+  block_ = &block;
+  position_ = decodedField_ = block.bytes.data();
+  end_ = position_ + block.bytes.size();
+  std::ranges::fill(spans, Span{});
+  if (block.offset != 0) return;
+  const std::string_view bytes = block.bytes.view();
+  if (bytes.starts_with("\xEF\xBB\xBF")) position_ += 3;
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    outcome.fault = rt::RecordFault{0, "the file is UTF-16 text; save it as UTF-8"};
+    position_ = end_;
+  }
+}
+
+const char* TextDecoder::nextLine(const char* at) const {
+  return static_cast<const char*>(std::memchr(at, '\n', end_ - at)) + 1;
+}
+
+bool TextDecoder::leaveUnfinished(const char* start) {
+  if (block_->last || static_cast<size_t>(end_ - start) > rt::kMaxRecordBytes) return false;
+  outcome.leftover = end_ - start;
+  position_ = end_;
+  return true;
+}
+
+std::string TextDecoder::whyUnfinished() const {
+  if (block_->last) return "the end of the input";
+  return fmt::format("the limit of {} MiB for one record", rt::kMaxRecordBytes >> 20);
+}
+
+const char* TextDecoder::placeOf(const char* text) const {
+  return text >= block_->bytes.data() && text < end_ ? text : decodedField_;
+}
+
+FieldState TextDecoder::checkEncoding(uint32_t node, rt::String text) {
+  if (!isText(nodes_[node].column->kind) || isUtf8(text)) return FieldState::Value;
+  const bool ignored = tolerate(placeOf(text.data), [&] {
+    return fmt::format("{} in column '{}' is not UTF-8; save the file as UTF-8",
+                       rt::quoteForMessage(text.view()), nodes_[node].path);
+  });
+  return ignored ? FieldState::Null : FieldState::Failed;
+}
+
+FieldState TextDecoder::rejectValue(uint32_t node, rt::String text) {
+  const rt::ColumnSpec& column = *nodes_[node].column;
+  const bool ignored = tolerate(placeOf(text.data), [&] {
+    return fmt::format("cannot read {} as {} for column '{}'{}", rt::quoteForMessage(text.view()),
+                       column.typeName, nodes_[node].path, adviceOn(column, text.view()));
+  });
+  return ignored ? FieldState::Null : FieldState::Failed;
+}
+
+bool TextDecoder::rejectNull(uint32_t node, const char* near) {
+  return tolerate(placeOf(near), [&] {
+    return fmt::format("column '{}' is NOT NULL, but has no value", nodes_[node].path);
+  });
+}
+
+std::string TextDecoder::adviceOn(const rt::ColumnSpec& column, std::string_view text) const {
+  const auto holdsOnly = [&](const char* allowed) {
+    return text.find_first_not_of(allowed) == std::string_view::npos &&
+           text.find_first_of("0123456789") != std::string_view::npos;
+  };
+  if (isNumeric(column.kind)) {
+    if (holdsOnly("+-0123456789")) return "; it is out of range";
+    if (holdsOnly("+-0123456789.") && std::ranges::count(text, '.') == 1) {
+      return isInteger(column.kind) ? "; declare the column as DOUBLE or DECIMAL" : "; it is out of range";
+    }
+    return holdsOnly("+-0123456789.,' ")
+               ? "; a number has a decimal point, not a comma, and no thousands separator"
+               : "";
+  }
+  switch (column.kind) {
+    case TypeKind::Boolean: return "; it must be true or false";
+    case TypeKind::Date: return "; a date is written like 2024-12-31";
+    case TypeKind::Time: return "; a time is written like 23:59:59";
+    case TypeKind::Timestamp: return "; a timestamp is written like 2024-12-31 23:59:59.999";
+    default: return "";
+  }
+}
+
+size_t nextRun(TextDecoder& decoder) { return decoder.nextRun(); }
+
+FieldState decodeField(TextDecoder& decoder, rt::Context& context, uint32_t node, const char*& data,
+                       size_t& size) {
+  rt::String text{data, size};
+  const FieldState state = decoder.decodeField(node, text, context.arena);
+  data = text.data;
+  size = text.size;
+  return state;
+}
+
+FieldState rejectValue(TextDecoder& decoder, uint32_t node, const char* data, size_t size) {
+  return decoder.rejectValue(node, {data, size});
+}
+
+bool rejectNull(TextDecoder& decoder, uint32_t node, const char* near) {
+  return decoder.rejectNull(node, near);
+}
+
+}  // namespace headrace::connectors

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "runtime/block.h"
+#include "runtime/declare.h"
+#include "runtime/job_spec.h"
+
+namespace headrace::connectors {
+
+enum class FieldState : uint8_t { Value, Null, Failed };
+
+/// Where a value lies in the current record, for the formats that find one record at a time.
+struct Span {
+  enum class Form : uint8_t {
+    Plain,   // the value's text, as it stands
+    Null,    // or absent
+    Object,  // its own fields have spans
+    // The others are the format's own, and need decodeField.
+    Encoded,
+    Fraction,
+    Nested,
+  };
+
+  const char* data = nullptr;
+  uint32_t size = 0;
+  Form form = Form::Null;
+};
+
+/// What the text formats share. A decoder finds the records and their fields; generated code converts the
+/// fields that the query uses, and comes back here only for rare spellings and for bad values.
+///
+/// Columns and the fields of ROW columns are numbered depth first from 1. Node 0 is the record.
+class TextDecoder : public rt::Decoder {
+ public:
+  void begin(const rt::Block& block) override;
+
+  /// Finds the next few records. Zero means that the block has ended, or that `outcome` has a fault.
+  virtual size_t nextRun() = 0;
+  /// Turns a field as it stands into its value's text, which may then lie in the arena.
+  virtual FieldState decodeField(uint32_t node, rt::String& text, rt::Arena& arena) = 0;
+  /// For a field whose text is not a value of its type. Gives Null or Failed.
+  virtual FieldState rejectValue(uint32_t node, rt::String text);
+  /// For a NULL in a NOT NULL column. True means to skip the record.
+  bool rejectNull(uint32_t node, const char* near);
+
+  std::vector<Span> spans;  // by node
+
+ protected:
+  struct Node {
+    const rt::ColumnSpec* column;  // null for the record
+    uint32_t parent;
+    std::string path;
+  };
+
+  TextDecoder(const rt::TableSpec& table, bool ignoreErrors);
+
+  /// Notes a fault. True means that it is ignored, and that decoding goes on.
+  template <class Message>
+  bool tolerate(const char* at, Message message) {
+    if (!ignoreErrors_) {
+      outcome.fault = rt::RecordFault{offsetOf(at), message()};
+    } else if (outcome.ignored++ == 0) {
+      outcome.firstIgnored = rt::RecordFault{offsetOf(at), message()};
+    }
+    return ignoreErrors_;
+  }
+  /// For a record that starts at `start` and runs past the block. False means that no later block can
+  /// complete it, which is a fault.
+  bool leaveUnfinished(const char* start);
+  /// "the end of the file", or the limit on a record's size: why leaveUnfinished said no.
+  std::string whyUnfinished() const;
+  /// Gives Value, unless a text column's bytes are not UTF-8.
+  FieldState checkEncoding(uint32_t node, rt::String text);
+  /// What the user could do about a value that is not of its type; empty, or starting with "; ".
+  virtual std::string adviceOn(const rt::ColumnSpec& column, std::string_view text) const;
+
+  size_t offsetOf(const char* at) const { return at - block_->bytes.data(); }
+  const char* nextLine(const char* at) const;
+
+  const rt::TableSpec& table_;
+  const bool ignoreErrors_;
+  std::vector<Node> nodes_;
+  const rt::Block* block_ = nullptr;
+  const char* position_ = nullptr;
+  const char* end_ = nullptr;
+  /// The field that decodeField saw last, whose text may no longer be in the block.
+  const char* decodedField_ = nullptr;
+
+ private:
+  void addNodes(const std::vector<rt::ColumnSpec>& columns, uint32_t parent);
+  const char* placeOf(const char* text) const;
+};
+
+HEADRACE_INTRINSIC size_t nextRun(TextDecoder& decoder);
+/// `data` and `size` are the field as it stands, and then its text.
+HEADRACE_INTRINSIC FieldState decodeField(TextDecoder& decoder, rt::Context& context, uint32_t node,
+                                          const char*& data, size_t& size);
+HEADRACE_INTRINSIC FieldState rejectValue(TextDecoder& decoder, uint32_t node, const char* data, size_t size);
+HEADRACE_INTRINSIC bool rejectNull(TextDecoder& decoder, uint32_t node, const char* near);
+
+HEADRACE_INTRINSIC inline const Span* decoderSpans(const TextDecoder& decoder) {
+  return decoder.spans.data();
+}
+HEADRACE_INTRINSIC inline const char* spanData(const Span* spans, uint32_t node) { return spans[node].data; }
+HEADRACE_INTRINSIC inline size_t spanSize(const Span* spans, uint32_t node) { return spans[node].size; }
+/// Spans are not cleared between records: one that lies before its parent's is left from an earlier one.
+HEADRACE_INTRINSIC inline Span::Form spanForm(const Span* spans, uint32_t node, uint32_t parent) {
+  return spans[node].data >= spans[parent].data ? spans[node].form : Span::Form::Null;
+}
+
+}  // namespace headrace::connectors
