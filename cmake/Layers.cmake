@@ -17,3 +17,29 @@ function(headrace_unit_tests folder)
     set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
   endif()
 endfunction()
+
+# Puts a built file into a target, between the symbols NAME and NAMEEnd.
+function(headrace_embed target name file)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.S)
+  file(CONFIGURE OUTPUT ${source} CONTENT [[
+.section .rodata
+.balign 16
+.globl ${name}, ${name}End
+${name}: .incbin "${file}"
+${name}End:
+.section .note.GNU-stack, "", %progbits
+]])
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file})
+endfunction()
+
+# Makes a program that loads generated code. That code finds the stubs by name, and with them whatever an
+# inlined stub calls.
+function(headrace_loads_jobs target)
+  set(exports ${PROJECT_BINARY_DIR}/derived/exports.rsp)
+  target_link_libraries(${target} PRIVATE headrace_stubs)
+  target_link_options(${target} PRIVATE -Wl,@${exports} -no-pie
+    -static-libstdc++ -static-libgcc -Wl,--as-needed)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
+  add_dependencies(${target} headrace_exports)
+endfunction()

@@ -29,7 +29,8 @@ size_t characterStart(std::string_view line, size_t offset) {
 
 std::string render(const Location& location, std::string_view severity, const std::string& message) {
   const std::string place = location.toString();
-  return fmt::format("{}{}{}: {}\n{}", place, place.empty() ? "" : ": ", severity, message, location.excerpt());
+  return fmt::format("{}{}{}: {}\n{}", place, place.empty() ? "" : ": ", severity, message,
+                     location.excerpt());
 }
 
 }  // namespace
@@ -51,13 +52,16 @@ std::string Location::excerpt() const {
   for (const char byte : whole.substr(first, start - first)) {
     if (startsCharacter(byte)) marks += byte == '\t' ? '\t' : ' ';
   }
-  const auto width = std::ranges::count_if(whole.substr(start, std::min<size_t>(length, last - start)), startsCharacter);
+  const auto width =
+      std::ranges::count_if(whole.substr(start, std::min<size_t>(length, last - start)), startsCharacter);
   return fmt::format("{}{}{}\n{}^{}\n", first > 0 ? "..." : "", whole.substr(first, last - first),
                      last < whole.size() ? "..." : "", marks, std::string(width > 1 ? width - 1 : 0, '~'));
 }
 
 Diagnostic::Diagnostic(Location location, std::string message, std::vector<Note> notes)
-    : location_(std::move(location)), message_(std::move(message)), rendered_(render(location_, "error", message_)) {
+    : location_(std::move(location)),
+      message_(std::move(message)),
+      rendered_(render(location_, "error", message_)) {
   for (const Note& note : notes) rendered_ += render(note.location, "note", note.message);
 }
 

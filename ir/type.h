@@ -21,8 +21,9 @@ class Type {
   static constexpr int32_t kMaxDecimalPrecision = 38;
 
   /// `precision` is the digits of a DECIMAL, the fractional digits of a time, or the length of a string.
-  explicit Type(TypeKind kind = TypeKind::Null, int32_t precision = 0, int32_t scale = 0)
+  explicit Type(TypeKind kind, int32_t precision = 0, int32_t scale = 0)
       : kind_(kind), precision_(precision), scale_(scale) {}
+  Type() : Type(TypeKind::Null) {}
   static Type boolean() { return Type(TypeKind::Boolean); }
   static Type integer() { return Type(TypeKind::Int); }
   static Type bigint() { return Type(TypeKind::BigInt); }

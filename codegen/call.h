@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "codegen/stage_builder.h"
+
+namespace headrace::codegen {
+
+enum class OnFailure : bool { EndRun, GiveNull };
+
+/// Calls a function through its stub. A NULL for a parameter that does not accept one gives NULL.
+Datum call(StageBuilder& stage, const ir::Function& function, std::span<const Datum> arguments,
+           const ir::Type& result, const ir::Location& location, OnFailure onFailure = OnFailure::EndRun);
+
+/// Calls the overload of `name` for exactly these kinds. Null when there is none.
+std::optional<Datum> callOverload(StageBuilder& stage, std::string_view name, const Datums& arguments,
+                                  const ir::Type& result, const ir::Location& location);
+
+inline Datum address(Ptr pointer) { return Datum::of(TypeKind::Address, pointer); }
+
+}  // namespace headrace::codegen

@@ -1,0 +1,168 @@
+#include "codegen/formats/text_reader.h"
+
+#include <fmt/core.h>
+
+#include "codegen/call.h"
+#include "connectors/text/text_decoder.h"
+#include "derived/intrinsics.h"
+
+namespace headrace::codegen {
+namespace {
+
+using connectors::FieldState;
+using Form = connectors::Span::Form;
+constexpr Builder::Odds kRare = Builder::Odds::Rare;
+
+// A field as it stands in the input.
+struct RawField {
+  Ptr data;
+  Int64 size;
+  Bool absent;
+  /// It is the value's text, or an object where a ROW is wanted. Anything else is for the decoder.
+  Bool plain;
+};
+
+class TextReader {
+ public:
+  TextReader(StageBuilder& stage, const ir::Table& table)
+      : stage_(stage),
+        b_(stage.b),
+        table_(table),
+        decoder_(runtime::frameDecoder(b_, stage.frame)),
+        decodedData_(b_.stackFor(Machine::Ptr)),
+        decodedSize_(b_.stackFor(Machine::Int64)) {}
+
+  Ptr decoder() const { return decoder_; }
+
+  void forEachRun(absl::FunctionRef<void(Int64 records)> body) const {
+    b_.loop([&](const Exit& done) {
+      const Int64 records = runtime::nextRun(b_, decoder_);
+      done.when(equal(records, 0));
+      body(records);
+    });
+  }
+
+  /// `readField` gives the fields of a ROW.
+  Datum read(const WantedColumn& column, const RawField& raw, const Exit& skipRecord,
+             const ReadColumn& readField) const {
+    const ir::Type& type = column.field.type;
+    const DatumVariable value(b_, type.withNullable(true));
+    b_.block([&](const Exit& isNull) {
+      isNull.when(raw.absent);
+      const Datum text = decode(column, raw, isNull);
+      if (type.kind() != TypeKind::Row)
+        return value.set(isText(type.kind()) ? text : convert(column, text, isNull));
+      Datums fields;
+      for (const WantedColumn& child : column.children) fields.push_back(readField(child));
+      value.set(Datum::row(b_, type, fields));
+    });
+    const Datum result = value.get();
+    const auto rejectNull = [&] {
+      skipRecord.when(runtime::rejectNull(b_, decoder_, b_.int32(column.node), raw.data));
+      b_.returnNow();
+    };
+    if (!type.nullable()) b_.ifThen(result.isNull(b_), rejectNull, kRare);
+    return result.as(b_, type);
+  }
+
+  [[noreturn]] void refuse(const WantedColumn& column) const {
+    ir::notSupportedYet(table_.location,
+                        fmt::format("reading {} from {} (column '{}')", column.field.type.toString(),
+                                    formatOf(stage_.sourceTable()), column.field.name));
+  }
+
+ private:
+  void follow(Int8 state, const Exit& isNull) const {
+    b_.ifThen(equal(state, FieldState::Failed), [&] { b_.returnNow(); }, kRare);
+    isNull.when(equal(state, FieldState::Null));
+  }
+
+  Datum decode(const WantedColumn& column, const RawField& raw, const Exit& isNull) const {
+    const Variable<Ptr> data(raw.data);
+    const Variable<Int64> size(raw.size);
+    const auto askDecoder = [&] {
+      b_.store(raw.data, decodedData_);
+      b_.store(raw.size, decodedSize_);
+      follow(runtime::decodeField(b_, decoder_, stage_.context, b_.int32(column.node), decodedData_,
+                                  decodedSize_),
+             isNull);
+      data.set(b_.load<Ptr>(decodedData_));
+      size.set(b_.load<Int64>(decodedSize_));
+    };
+    b_.ifThen(!raw.plain, askDecoder, kRare);
+    return Datum::text(data.get(), size.get());
+  }
+
+  Datum convert(const WantedColumn& column, const Datum& text, const Exit& isNull) const {
+    const std::optional<Datum> value =
+        callOverload(stage_, "$READ_TEXT", {text}, column.field.type, table_.location);
+    if (!value) refuse(column);
+    const auto reject = [&] {
+      const Part& part = text.parts.front();
+      follow(runtime::rejectValue(b_, decoder_, b_.int32(column.node), part.data(), *part.size), isNull);
+      isNull.now();
+    };
+    b_.ifThen(value->isNull(b_), reject, kRare);
+    return value->present();
+  }
+
+  StageBuilder& stage_;
+  Builder& b_;
+  const ir::Table& table_;
+  Ptr decoder_;
+  Ptr decodedData_;
+  Ptr decodedSize_;
+};
+
+}  // namespace
+
+void readCsv(StageBuilder& stage, const ir::Table& table, RecordBody body) {
+  constexpr int64_t kEntryBytes = sizeof(int32_t);
+  Builder& b = stage.b;
+  const TextReader reader(stage, table);
+  reader.forEachRun([&](Int64 records) {
+    const Ptr base = runtime::csvRunBase(b, reader.decoder());
+    const Ptr ends = runtime::csvRunEnds(b, reader.decoder());
+    const Bool plain = runtime::csvRunIsPlain(b, reader.decoder());
+    stage.forEachRow(records, [&](Int64 record) {
+      const Ptr recordEnds = ends + record * (table.columns.size() * kEntryBytes);
+      const auto separator = [&](int64_t field) {
+        return toInt64(b.load<Int32>(recordEnds + field * kEntryBytes));
+      };
+      b.block([&](const Exit& skip) {
+        const auto read = [&](const WantedColumn& column) {
+          if (column.field.type.kind() == TypeKind::Row) reader.refuse(column);
+          const Int64 begin = separator(int64_t{column.index} - 1) + 1;
+          return reader.read(column, {base + begin, separator(column.index) - begin, b.boolean(false), plain},
+                             skip, {});
+        };
+        body(read, skip);
+      });
+    });
+  });
+}
+
+void readSpans(StageBuilder& stage, const ir::Table& table, RecordBody body) {
+  Builder& b = stage.b;
+  const TextReader reader(stage, table);
+  const Ptr spans = runtime::decoderSpans(b, reader.decoder());
+  reader.forEachRun([&](Int64 /*one*/) {
+    stage.forEachRow(b.int64(1), [&](Int64 /*first*/) {
+      b.block([&](const Exit& skip) {
+        std::function<Datum(const WantedColumn&, uint32_t)> read = [&](const WantedColumn& column,
+                                                                       uint32_t parent) {
+          const Int32 node = b.int32(column.node);
+          const Int8 form = runtime::spanForm(b, spans, node, b.int32(parent));
+          const RawField raw{
+              runtime::spanData(b, spans, node), runtime::spanSize(b, spans, node), equal(form, Form::Null),
+              equal(form, column.field.type.kind() == TypeKind::Row ? Form::Object : Form::Plain)};
+          return reader.read(column, raw, skip,
+                             [&](const WantedColumn& field) { return read(field, column.node); });
+        };
+        body([&](const WantedColumn& column) { return read(column, 0); }, skip);
+      });
+    });
+  });
+}
+
+}  // namespace headrace::codegen

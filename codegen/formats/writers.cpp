@@ -1,0 +1,160 @@
+// Room for a whole row is reserved first, so that each value is written with no further check.
+#include "codegen/formats/writers.h"
+
+#include <fmt/core.h>
+
+#include "codegen/call.h"
+#include "derived/intrinsics.h"
+#include "runtime/values/format.h"
+
+namespace headrace::codegen {
+namespace {
+
+constexpr int64_t kMostBytesPerTextByte = 6;  // \u0001 in JSON
+constexpr int64_t kMostBytesPerValue = rt::kMaxFormattedBytes + 16;
+
+// With room for the names, should they be written.
+int64_t mostFixedBytes(const ir::Schema& columns) {
+  int64_t bytes = kMostBytesPerValue;
+  for (const ir::Field& column : columns) {
+    bytes += kMostBytesPerValue + column.name.size() * kMostBytesPerTextByte;
+    if (column.type.kind() == TypeKind::Row) bytes += mostFixedBytes(column.type.fields());
+  }
+  return bytes;
+}
+
+std::string jsonKey(std::string_view name) {
+  std::string key = "\"";
+  for (const char byte : name) {
+    if (byte == '"' || byte == '\\') key += '\\';
+    key += static_cast<uint8_t>(byte) < ' ' ? fmt::format("\\u{:04X}", byte) : std::string(1, byte);
+  }
+  return key + "\":";
+}
+
+// How a format that is meant for people spells what lies between the values.
+struct Punctuation {
+  std::string_view separator;
+  std::string_view null;
+  std::string_view open = "";
+  std::string_view close = "";
+};
+
+class LineWriter {
+ public:
+  LineWriter(StageBuilder& stage, const ir::Node& sink, Ptr start)
+      : stage_(stage), b_(stage.b), sink_(sink), encoder_(stage.encoderFor(sink)), out_(start) {}
+
+  Ptr end() const { return out_.get(); }
+  void text(std::string_view constant) { out_.set(b_.append(out_.get(), constant)); }
+
+  void kind(Int8 kind) {
+    b_.store(b_.load<Int16>(b_.constantText("+I-U+U-D") + toInt64(kind) * 2), out_.get());
+    out_.set(out_.get() + 2);
+  }
+
+  void list(std::string_view function, const Datums& values, const Punctuation& outer,
+            const Punctuation& inRows) {
+    text(outer.open);
+    for (const Datum& value : values) {
+      if (&value != values.data()) text(outer.separator);
+      const auto present = [&] {
+        value.type.kind() == TypeKind::Row ? list(function, value.fields(), inRows, inRows)
+                                           : scalar(function, value);
+      };
+      b_.ifElse(value.isNull(b_), [&] { text(outer.null); }, present);
+    }
+    text(outer.close);
+  }
+
+  void csv(const Datums& values) {
+    for (const Datum& value : values) {
+      if (&value != values.data()) out_.set(runtime::writeCsvDelimiter(b_, out_.get(), encoder_));
+      b_.ifElse(
+          value.isNull(b_), [&] { out_.set(runtime::writeCsvNull(b_, out_.get(), encoder_)); },
+          [&] { scalar("$WRITE_CSV", value); });
+    }
+  }
+
+  void json(const ir::Schema& names, const Datums& values) {
+    text("{");
+    for (size_t index = 0; index < values.size(); ++index) {
+      const Datum& value = values[index];
+      const Ptr member = out_.get();
+      text(jsonKey(names[index].name));
+      const auto present = [&] {
+        value.type.kind() == TypeKind::Row ? json(names[index].type.fields(), value.fields())
+                                           : scalar("$WRITE_JSON", value);
+        text(",");
+      };
+      b_.ifElse(
+          value.isNull(b_), [&] { out_.set(runtime::writeJsonNull(b_, out_.get(), member, encoder_)); },
+          present);
+    }
+    out_.set(runtime::closeJsonObject(b_, out_.get()));
+  }
+
+ private:
+  void scalar(std::string_view function, const Datum& value) {
+    if (value.type.kind() == TypeKind::Null) return;
+    const std::optional<Datum> end =
+        callOverload(stage_, function, {address(out_.get()), address(encoder_), value.present()},
+                     ir::Type(TypeKind::Address), sink_.location);
+    if (!end) {
+      const std::string format = formatOf(stage_.sinkTable(sink_));
+      ir::notSupportedYet(sink_.location,
+                          fmt::format("writing {}{}", value.type.withNullable(true).toString(),
+                                      format == "csv" || format == "json" ? " as " + format : ""));
+    }
+    out_.set(end->parts.front().data());
+  }
+
+  StageBuilder& stage_;
+  Builder& b_;
+  const ir::Node& sink_;
+  Ptr encoder_;
+  Variable<Ptr> out_;
+};
+
+void writeLine(LineWriter& line, const rt::TableSpec& table, const ir::Schema& names, const Row& row) {
+  const std::string format = formatOf(table);
+  if (table.options.at("connector") == "print") {
+    line.kind(row.kind);
+    line.list("$WRITE_PRINT", row.columns, {", ", "null", "[", "]"}, {", ", "null", "+I[", "]"});
+  } else if (format == "changelog") {
+    line.kind(row.kind);
+    line.list("$WRITE_CHANGELOG", row.columns, {"\t", "\\N", "\t"}, {", ", "NULL", "(", ")"});
+  } else if (format == "raw") {
+    line.list("$WRITE_PRINT", row.columns, {}, {});
+  } else if (format == "csv") {
+    if (table.updating) {
+      line.kind(row.kind);
+      line.text(",");
+    }
+    line.csv(row.columns);
+  } else if (table.updating) {
+    line.text(R"({"op":")");
+    line.kind(row.kind);
+    line.text(R"(","row":)");
+    line.json(names, row.columns);
+    line.text("}");
+  } else {
+    line.json(names, row.columns);
+  }
+  line.text("\n");
+}
+
+}  // namespace
+
+void writeRow(StageBuilder& stage, const ir::Node& sink, const Row& row) {
+  Builder& b = stage.b;
+  const ir::TablePtr& table = sink.as<ir::Sink>()->table;
+  const ir::Schema& names = table ? table->columns : sink.input().schema;
+  const Ptr batch = stage.outputFor(sink);
+  const Int64 mostBytes = textBytes(b, row.columns) * kMostBytesPerTextByte + mostFixedBytes(names);
+  LineWriter line(stage, sink, runtime::beginRow(b, batch, mostBytes));
+  writeLine(line, stage.sinkTable(sink), names, row);
+  runtime::endRow(b, batch, line.end(), stage.position(), b.int64(0));
+}
+
+}  // namespace headrace::codegen

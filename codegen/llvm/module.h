@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+}  // namespace llvm
+
+namespace headrace::codegen {
+
+/// One job's LLVM IR.
+class Module {
+ public:
+  Module();
+  Module(Module&&) noexcept;
+  ~Module();
+
+  llvm::Module& ir() const { return *module_; }
+  std::string toString() const;
+
+ private:
+  std::unique_ptr<llvm::LLVMContext> context_;
+  std::unique_ptr<llvm::Module> module_;
+};
+
+}  // namespace headrace::codegen

@@ -1,0 +1,143 @@
+// GROUP BY. State: one entry for each group, with its keys and its accumulators.
+//
+// Emit::Changes takes any changelog, and frees a group when its last row is retracted. As in Flink, a row
+// that leaves the results as they were emits nothing (core-group-by/adding-zero-or-null-emits-nothing).
+//   SUM by key    in: +I(a,1) +I(a,0) +I(a,2) -D(a,1) -D(a,0) -D(a,2)
+//                out: +I(a,1)         -U(a,1) +U(a,3) -U(a,3) +U(a,2) -D(a,2)
+// Emit::Final and Emit::Partial take insert-only input, and emit the groups in the order of their arrival.
+#include <memory>
+
+#include "codegen/expression.h"
+#include "codegen/operators/accumulators.h"
+#include "codegen/operators/operators.h"
+#include "derived/intrinsics.h"
+
+namespace headrace::codegen {
+namespace {
+
+using Emit = ir::Aggregate::Emit;
+using rt::RowKind;
+
+class GroupBy {
+ public:
+  GroupBy(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& aggregate, const Row& row)
+      : stage_(stage),
+        b_(stage.b),
+        node_(node),
+        aggregate_(aggregate),
+        retracts_(node.input().changes.retracts()),
+        scratch_(aggregate.emit == Emit::Partial ? stage.addScratchTable() : 0),
+        groups_(aggregate.emit == Emit::Partial ? 0 : stage.addStateTable(), row.select(aggregate.keys)) {
+    if (retracts_) rows_.emplace(groups_.layout);
+    for (const ir::Accumulator& described : aggregate.accumulators) {
+      accumulators_.push_back(
+          Accumulator::make(stage, described, row, row.select(aggregate.keys), retracts_, groups_.layout));
+    }
+  }
+
+  void accumulate(const Row& row) const {
+    const Datums keys = row.select(aggregate_.keys);
+    update({find(keys, row.hash), keys, row, b_.int64(1)});
+  }
+
+  void emitGroups() const {
+    if (aggregate_.emit == Emit::Final && aggregate_.keys.empty()) find({}, std::nullopt);
+    const Ptr group = groupFor(b_.int64(0));  // a drain is given just one
+    stage_.forEachRow(runtime::arrivalCount(b_, group), [&](Int64 index) {
+      const Ptr entry = runtime::writeEntry(b_, group, runtime::arrivalAt(b_, group, index));
+      emit(groups_.keysOf(group, entry), results(group, entry), rowKind(b_, RowKind::Insert));
+    });
+  }
+
+  void emitChanges(const Row& row) const {
+    const Datums keys = row.select(aggregate_.keys);
+    const KeyedTable::Entry entry = find(keys, row.hash);
+    const Bool retraction = retracts_
+                                ? equal(row.kind, RowKind::UpdateBefore) | equal(row.kind, RowKind::Delete)
+                                : b_.boolean(false);
+    const Int64 weight = select(retraction, b_.int64(-1), b_.int64(1));
+
+    const Datums before =
+        resultsIf(!entry.isNew, [&] { return detach(stage_, results(entry.group, entry.data)); });
+    b_.ifThen(!(retraction & entry.isNew), [&] { update({entry, keys, row, weight}); });
+    const Bool alive = rows_ ? b_.int64(0) < rows_->add(entry.data, weight) : b_.boolean(true);
+    const Datums after = resultsIf(alive, [&] { return results(entry.group, entry.data); });
+    b_.ifThen(!alive, [&] { groups_.erase(entry); });
+
+    // Change 0 retracts `before`, and change 1 adds `after`.
+    b_.ifThen(entry.isNew | (!alive) | (!same(b_, before, after)), [&] {
+      const Int8 retract = select(alive, rowKind(b_, RowKind::UpdateBefore), rowKind(b_, RowKind::Delete));
+      const Int8 add = select(entry.isNew, rowKind(b_, RowKind::Insert), rowKind(b_, RowKind::UpdateAfter));
+      b_.forRange(toInt64(entry.isNew), toInt64(alive) + 1, [&](Int64 change) {
+        const Bool first = equal(change, 0);
+        Datums values;
+        for (size_t index = 0; index < after.size(); ++index)
+          values.push_back(select(first, before[index], after[index]));
+        emit(keys, values, select(first, retract, add));
+      });
+    });
+  }
+
+ private:
+  Ptr groupFor(Int64 hash) const {
+    return aggregate_.emit == Emit::Partial ? runtime::scratchGroup(b_, stage_.frame, b_.int32(scratch_))
+                                            : runtime::keyGroupFor(b_, stage_.frame, hash);
+  }
+
+  KeyedTable::Entry find(const Datums& keys, std::optional<Int64> exchangeHash) const {
+    const Int64 hash = exchangeHash && aggregate_.emit != Emit::Partial ? *exchangeHash : hashOf(b_, keys);
+    const Ptr group = groupFor(hash);
+    return groups_.findOrInsert(group, hash, keys, [&](Int32 offset) {
+      if (aggregate_.emit != Emit::Changes) runtime::noteArrival(b_, group, offset);
+    });
+  }
+
+  void update(const GroupChange& change) const {
+    for (const auto& accumulator : accumulators_) accumulator->update(change);
+  }
+
+  Datums results(Ptr group, Ptr entry) const {
+    Datums values;
+    for (const auto& accumulator : accumulators_) values.push_back(accumulator->value(group, entry));
+    return Evaluator(stage_, values).evaluate(aggregate_.results);
+  }
+
+  Datums resultsIf(Bool condition, absl::FunctionRef<Datums()> compute) const {
+    std::vector<DatumVariable> variables;
+    for (const ir::ExprPtr& result : aggregate_.results) variables.emplace_back(b_, result->type);
+    b_.ifThen(condition, [&] {
+      const Datums computed = compute();
+      for (size_t index = 0; index < computed.size(); ++index) variables[index].set(computed[index]);
+    });
+    Datums values;
+    for (const DatumVariable& variable : variables) values.push_back(variable.get());
+    return values;
+  }
+
+  void emit(Datums keys, const Datums& results, Int8 kind) const {
+    keys.insert(keys.end(), results.begin(), results.end());
+    stage_.emit(node_, {keys, kind});
+  }
+
+  StageBuilder& stage_;
+  Builder& b_;
+  const ir::Node& node_;
+  const ir::Aggregate& aggregate_;
+  bool retracts_;
+  uint32_t scratch_;
+  KeyedTable groups_;
+  std::optional<StoredCount> rows_;
+  std::vector<std::unique_ptr<Accumulator>> accumulators_;
+};
+
+}  // namespace
+
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& aggregate, const Row& row) {
+  const auto groupBy = std::make_shared<GroupBy>(stage, node, aggregate, row);
+  if (aggregate.emit == Emit::Changes) return groupBy->emitChanges(row);
+  groupBy->accumulate(row);
+  const auto emitGroups = [groupBy] { groupBy->emitGroups(); };
+  aggregate.emit == Emit::Final ? stage.atEndOfInput(emitGroups) : stage.atEndOfRun(emitGroups);
+}
+
+}  // namespace headrace::codegen

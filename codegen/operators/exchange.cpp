@@ -1,0 +1,74 @@
+// A packed row is: its keys' hash, for a Hash exchange; its kind, if the input retracts; every part, with a
+// string as its size; and then the strings' bytes.
+#include "codegen/operators/operators.h"
+#include "derived/intrinsics.h"
+
+namespace headrace::codegen {
+namespace {
+
+bool isKeyed(const ir::Exchange& exchange) { return exchange.kind == ir::Exchange::Kind::Hash; }
+Machine packed(Machine machine) { return machine == Machine::Ptr ? Machine::Int64 : machine; }
+
+int64_t fixedBytes(const ir::Node& node, const ir::Exchange& exchange) {
+  int64_t bytes = (isKeyed(exchange) ? sizeof(uint64_t) : 0) + (node.changes.retracts() ? 1 : 0);
+  for (const ir::Field& column : node.schema) {
+    for (const Machine machine : shapeOf(column.type)) bytes += sizeOf(packed(machine));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange, const Row& row) {
+  Builder& b = stage.b;
+  const Int64 hash = hashOf(b, row.select(exchange.keys));
+  const Ptr batch = stage.outputFor(node);
+  const Ptr start = runtime::beginRow(b, batch, textBytes(b, row.columns) + fixedBytes(node, exchange));
+  int64_t offset = 0;
+  const auto put = [&](Scalar value) {
+    b.store(value, start + std::exchange(offset, offset + sizeOf(value.machine)));
+  };
+  if (isKeyed(exchange)) put(hash);
+  if (node.changes.retracts()) put(row.kind);
+  Ptr end = start + fixedBytes(node, exchange);
+  for (const Datum& column : row.columns) {
+    for (const Part& part : column.parts) {
+      put(part.isText() ? *part.size : part.value);
+      if (part.isText()) end = runtime::copyText(b, end, part.data(), *part.size);
+    }
+  }
+  runtime::endRow(b, batch, end, stage.position(), hash);
+}
+
+void produce(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange) {
+  Builder& b = stage.b;
+  const Ptr rows = runtime::inputRows(b, stage.frame);
+  const auto unpack = [&](Int64 index) {
+    const Ptr start = runtime::inputRowData(b, rows, index);
+    int64_t offset = 0;
+    const auto take = [&](Machine machine) {
+      return b.load(machine, start + std::exchange(offset, offset + sizeOf(machine)));
+    };
+    Row row{{}, rowKind(b, rt::RowKind::Insert)};
+    if (isKeyed(exchange)) {
+      runtime::prefetchState(b, stage.frame, index);
+      row.hash = Int64(take(Machine::Int64));
+    }
+    if (node.changes.retracts()) row.kind = Int8(take(Machine::Int8));
+    Ptr text = start + fixedBytes(node, exchange);
+    for (const ir::Field& field : node.schema) {
+      Datum& column = row.columns.emplace_back(field.type);
+      for (const Machine machine : shapeOf(field.type)) {
+        const Scalar value = take(packed(machine));
+        column.parts.push_back(machine == Machine::Ptr
+                                   ? Part{std::exchange(text, text + Int64(value)), Int64(value)}
+                                   : Part{value});
+      }
+    }
+    stage.emit(node, row);
+  };
+  stage.forEachRow(runtime::inputRowCount(b, stage.frame), unpack,
+                   [&](Int64 index) { return runtime::inputRowPosition(b, rows, index); });
+}
+
+}  // namespace headrace::codegen

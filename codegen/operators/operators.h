@@ -1,0 +1,21 @@
+#pragma once
+
+#include "codegen/stage_builder.h"
+
+// One generator for each operator. `produce` writes the loop of a stage that starts with the operator, and
+// `consume` writes what it does with one row. Both hand their rows on with StageBuilder::emit.
+namespace headrace::codegen {
+
+void produce(StageBuilder& stage, const ir::Node& node, const ir::Scan& scan);
+void produce(StageBuilder& stage, const ir::Node& node, const ir::Values& values);
+void produce(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange);
+
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Filter& filter, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Project& project, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Union& all, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Limit& limit, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& aggregate, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Sink& sink, const Row& row);
+
+}  // namespace headrace::codegen

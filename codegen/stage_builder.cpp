@@ -1,0 +1,115 @@
+#include "codegen/stage_builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "codegen/operators/operators.h"
+#include "derived/intrinsics.h"
+#include "runtime/cell.h"
+
+namespace headrace::codegen {
+
+Datums Row::select(const std::vector<int>& indexes) const {
+  Datums chosen;
+  for (const int index : indexes) chosen.push_back(columns[index]);
+  return chosen;
+}
+
+StageBuilder::StageBuilder(Builder& builder, const StagePlan& plan, rt::JobSpec& job, size_t stage,
+                           std::string symbolPrefix, int32_t& preparedSites)
+    : b(builder),
+      plan_(plan),
+      job_(job),
+      stage_(stage),
+      symbolPrefix_(std::move(symbolPrefix)),
+      preparedSites_(preparedSites) {}
+
+void StageBuilder::generate() {
+  spec().stateTables = spec().scratchTables = 0;
+  const ir::Node& root = *plan_.stages()[stage_].root;
+  define("stage", [&] {
+    std::visit(
+        [&](const auto& op) {
+          if constexpr (requires { produce(*this, root, op); }) produce(*this, root, op);
+        },
+        root.op);
+  });
+  spec().drains = static_cast<bool>(atEndOfInput_);
+  if (atEndOfInput_) define("drain", atEndOfInput_);
+}
+
+void StageBuilder::define(std::string_view role, const std::function<void()>& body) {
+  b.function(fmt::format("{}{}{}", symbolPrefix_, role, stage_), [&](Ptr argument) {
+    frame = argument;
+    context = runtime::frameContext(b, frame);
+    position_ = b.int32(0);
+    rowsSeen_.emplace(b.int64(0));
+    cellsMade_ = 0;
+    sharedCells_.clear();
+    body();
+    while (!atEndOfRun_.empty()) {
+      for (const std::function<void()>& ending : std::exchange(atEndOfRun_, {})) ending();
+    }
+  });
+}
+
+void StageBuilder::forEachRow(Int64 count, absl::FunctionRef<void(Int64)> body,
+                              const std::function<Int32(Int64)>& position) {
+  const Int64 before = rowsSeen_->get();
+  b.forRange(b.int64(0), count, [&](Int64 index) {
+    position_ = position ? position(index) : toInt32(before + index);
+    runtime::rewindArena(b, context);
+    body(index);
+  });
+  rowsSeen_->set(before + count);
+  position_ = b.int32(0);
+}
+
+void StageBuilder::emit(const ir::Node& producer, const Row& row) {
+  Row typed{{}, row.kind, row.hash};
+  for (size_t column = 0; column < row.columns.size(); ++column) {
+    typed.columns.push_back(row.columns[column].as(b, producer.schema[column].type));
+  }
+  for (const ir::Node* reader : plan_.readers(producer)) {
+    std::visit(
+        [&](const auto& op) {
+          if constexpr (requires { consume(*this, *reader, op, typed); }) consume(*this, *reader, op, typed);
+        },
+        reader->op);
+  }
+}
+
+Ptr StageBuilder::cells(size_t count) {
+  // Cells of its own let a call's arguments become registers. A huge function shares them, to bound its
+  // stack frame.
+  constexpr size_t kMostOwnCells = 8192;
+  if ((cellsMade_ += count) <= kMostOwnCells) return b.stack(count * sizeof(rt::Cell));
+  sharedCells_.resize(std::max(sharedCells_.size(), count + 1));
+  if (!sharedCells_[count]) sharedCells_[count] = b.stack(count * sizeof(rt::Cell));
+  return *sharedCells_[count];
+}
+
+Ptr StageBuilder::outputFor(const ir::Node& node) {
+  const std::vector<uint32_t>& outputs = spec().outputs;
+  return runtime::outputPort(b, frame,
+                             b.int32(std::ranges::find(outputs, plan_.channel(node)) - outputs.begin()));
+}
+
+Ptr StageBuilder::encoderFor(const ir::Node& sink) {
+  return runtime::sinkEncoder(b, frame, b.int32(plan_.channel(sink)));
+}
+
+void StageBuilder::fail(const ir::Location& location) {
+  runtime::failAt(b, frame, b.int32(job_.sites.size()), position_);
+  job_.sites.push_back({location.toString(), location.excerpt()});
+  b.returnNow();
+}
+
+void StageBuilder::fail(const ir::Location& location, std::string_view message) {
+  runtime::setError(b, context, b.constantText(message), b.int64(message.size()));
+  fail(location);
+}
+
+}  // namespace headrace::codegen

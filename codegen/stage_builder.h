@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "codegen/builder.h"
+#include "codegen/datum.h"
+#include "codegen/stage_plan.h"
+#include "runtime/values/values.h"
+
+namespace headrace::codegen {
+
+/// A change on its way through a stage. Its strings are borrowed, and last until the next input row.
+struct Row {
+  Datums columns;
+  Int8 kind;  // an rt::RowKind
+  /// Of its keys, when it has just crossed a Hash exchange.
+  std::optional<Int64> hash = std::nullopt;
+
+  Datums select(const std::vector<int>& indexes) const;
+};
+
+inline Int8 rowKind(Builder& b, rt::RowKind kind) { return b.int8(static_cast<int8_t>(kind)); }
+
+/// What the operators of one stage share while its functions are generated.
+class StageBuilder {
+ public:
+  StageBuilder(Builder& builder, const StagePlan& plan, rt::JobSpec& job, size_t stage,
+               std::string symbolPrefix, int32_t& preparedSites);
+
+  Builder& b;
+  /// The rt::Frame and its rt::Context.
+  Ptr frame;
+  Ptr context;
+
+  /// Defines the stage's function, and its drain if an operator asks for one.
+  void generate();
+
+  /// Calls `body` for each number from 0 up to `count`, as one input row. Without `position`, rows are
+  /// numbered as they come.
+  void forEachRow(Int64 count, absl::FunctionRef<void(Int64)> body,
+                  const std::function<Int32(Int64)>& position = {});
+  Int32 position() const { return position_; }
+
+  /// Generates all that reads `producer`, in place. Call it from just one place for each operator: every
+  /// call is another copy of the rest of the stage.
+  void emit(const ir::Node& producer, const Row& row);
+
+  /// Code for when the current run has seen all its rows, and for when the stage's input has ended.
+  void atEndOfRun(std::function<void()> body) { atEndOfRun_.push_back(std::move(body)); }
+  void atEndOfInput(std::function<void()> body) { atEndOfInput_ = std::move(body); }
+
+  uint32_t addStateTable() { return spec().stateTables++; }
+  uint32_t addScratchTable() { return spec().scratchTables++; }
+  int32_t addPreparedSite() { return preparedSites_++; }
+  /// Memory for the cells of one call.
+  Ptr cells(size_t count);
+
+  const rt::TableSpec& sourceTable() const { return job_.sources[job_.stages[stage_].from]; }
+  const rt::TableSpec& sinkTable(const ir::Node& sink) const { return job_.sinks[plan_.channel(sink)]; }
+  /// The rt::Batch that takes the rows for a Sink or an Exchange, and a Sink's encoder.
+  Ptr outputFor(const ir::Node& node);
+  Ptr encoderFor(const ir::Node& sink);
+
+  /// Ends the run, with the error that a function has left in the context, or with this one.
+  void fail(const ir::Location& location);
+  void fail(const ir::Location& location, std::string_view message);
+
+ private:
+  rt::StageSpec& spec() { return job_.stages[stage_]; }
+  void define(std::string_view role, const std::function<void()>& body);
+
+  const StagePlan& plan_;
+  rt::JobSpec& job_;
+  size_t stage_;
+  std::string symbolPrefix_;
+  int32_t& preparedSites_;
+
+  // Of the function under way.
+  Int32 position_;
+  std::optional<Variable<Int64>> rowsSeen_;
+  std::vector<std::function<void()>> atEndOfRun_;
+  std::function<void()> atEndOfInput_;
+  size_t cellsMade_ = 0;
+  std::vector<std::optional<Ptr>> sharedCells_;  // by count
+};
+
+}  // namespace headrace::codegen

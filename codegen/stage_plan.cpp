@@ -1,0 +1,117 @@
+#include "codegen/stage_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/text.h"
+
+namespace headrace::codegen {
+namespace {
+
+using Input = rt::StageSpec::Input;
+
+std::vector<rt::ColumnSpec> describeColumns(const ir::Schema& schema) {
+  std::vector<rt::ColumnSpec> columns;
+  for (const auto& [name, type] : schema) {
+    columns.push_back({name, type.kind(), type.withNullable(true).toString(), type.precision(), type.scale(),
+                       type.nullable(), describeColumns(type.fields())});
+  }
+  return columns;
+}
+
+rt::TableSpec describeTable(const ir::Table& table) {
+  rt::TableSpec spec{.name = table.name, .columns = describeColumns(table.columns)};
+  for (const auto& [key, option] : table.options) spec.options[key] = option.value;
+  return spec;
+}
+
+Input inputOf(const ir::Node& root) {
+  const auto* exchange = root.as<ir::Exchange>();
+  if (exchange == nullptr) return Input::Source;
+  if (exchange->kind == ir::Exchange::Kind::Merge) return Input::Merge;
+  return exchange->kind == ir::Exchange::Kind::Hash ? Input::Hash : Input::Single;
+}
+
+const char* whereItRuns(Input input) {
+  switch (input) {
+    case Input::Source: return "for each block, on any worker";
+    case Input::Hash: return "on the owner of each key group";
+    case Input::Single: return "on one owner";
+    default: return "on any worker";
+  }
+}
+
+}  // namespace
+
+StagePlan::StagePlan(ir::Plan plan) : plan_(std::move(plan)) {
+  for (const ir::NodePtr& sink : plan_.sinks) channels_.emplace(sink.get(), channels_.size());
+  for (const ir::Node* node : ir::nodesInOrder(plan_)) {
+    readers_[node];
+    for (const ir::NodePtr& input : node->inputs) readers_[input.get()].push_back(node);
+    if (node->inputs.empty()) sources_.push_back(node);
+    if (node->as<ir::Exchange>()) channels_.emplace(node, channels_.size());
+    if (node->inputs.empty() || node->as<ir::Exchange>()) stages_.push_back({node, {}});
+  }
+  for (Stage& stage : stages_) collect(*stage.root, stage.nodes);
+}
+
+void StagePlan::collect(const ir::Node& node, std::vector<const ir::Node*>& nodes) const {
+  for (const ir::Node* reader : readers(node)) {
+    nodes.push_back(reader);
+    if (!channels_.contains(reader)) collect(*reader, nodes);
+  }
+}
+
+rt::JobSpec StagePlan::describe() const {
+  rt::JobSpec job{.name = plan_.name, .channels = static_cast<uint32_t>(channels_.size())};
+  for (const ir::NodePtr& node : plan_.sinks) {
+    const ir::TablePtr& table = node->as<ir::Sink>()->table;
+    job.sinks.push_back(table ? describeTable(*table)
+                              : rt::TableSpec{"result",
+                                              describeColumns(node->input().schema),
+                                              {{"connector", "result"}, {"format", "changelog"}}});
+    job.sinks.back().updating = node->input().changes.retracts();
+  }
+  for (const Stage& stage : stages_) {
+    rt::StageSpec spec{.input = inputOf(*stage.root)};
+    spec.from = spec.input == Input::Source ? job.sources.size() : channel(*stage.root);
+    if (spec.input == Input::Source) {
+      const auto* scan = stage.root->as<ir::Scan>();
+      job.sources.push_back(scan ? describeTable(*scan->table)
+                                 : rt::TableSpec{"VALUES", {}, {{"connector", "values"}}});
+    }
+    for (const ir::Node* node : stage.nodes) {
+      if (channels_.contains(node) && std::ranges::count(spec.outputs, channel(*node)) == 0)
+        spec.outputs.push_back(channel(*node));
+    }
+    job.stages.push_back(spec);
+  }
+  return job;
+}
+
+std::string StagePlan::toString() const {
+  std::unordered_map<const ir::Node*, size_t> stageOfRoot;
+  for (const Stage& stage : stages_) stageOfRoot.emplace(stage.root, stageOfRoot.size());
+  std::string text;
+  for (const Stage& stage : stages_) {
+    text += fmt::format("stage{}, {}:\n", stageOfRoot[stage.root], whereItRuns(inputOf(*stage.root)));
+    const auto print = [&](const auto& self, const ir::Node& node, size_t indent) -> void {
+      text += std::string(indent, ' ') + ir::printOperator(node);
+      if (&node != stage.root && node.as<ir::Exchange>()) {
+        text += fmt::format(" -> stage{}\n", stageOfRoot[&node]);
+        return;
+      }
+      text += '\n';
+      for (const ir::Node* reader : readers(node)) {
+        if (readers(node).size() > 1) text += std::string(indent, ' ') + "branch:\n";
+        self(self, *reader, indent + (readers(node).size() > 1 ? 2 : 0));
+      }
+    };
+    print(print, *stage.root, 2);
+  }
+  return text;
+}
+
+}  // namespace headrace::codegen
