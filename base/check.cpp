@@ -8,8 +8,8 @@
 namespace headrace {
 
 void internalError(std::string_view what, const char* file, int line) {
-  fmt::print(stderr, "headrace: internal error at {}:{}: {}\nThis is a bug in Headrace; please report it.\n", file,
-             line, what);
+  fmt::print(stderr, "headrace: internal error at {}:{}: {}\nThis is a bug in Headrace; please report it.\n",
+             file, line, what);
   std::abort();
 }
 

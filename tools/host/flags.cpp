@@ -32,4 +32,16 @@ void addOutputFlag(CLI::App& command, std::string& output) {
       ->check(CLI::IsMember({"table", "changelog", "csv", "json"}));
 }
 
+std::optional<int> parseJobCommand(int argc, char** argv, HostOptions& options) {
+  CLI::App command("A job that Headrace compiled.");
+  addDefineFlag(command, options.defines);
+  addOutputFlag(command, options.output);
+  try {
+    command.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return command.exit(error) == 0 ? 0 : kExitUsage;
+  }
+  return std::nullopt;
+}
+
 }  // namespace headrace::host

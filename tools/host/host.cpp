@@ -50,13 +50,6 @@ void explainRunningOutOfMemory() {
   });
 }
 
-// Otherwise a part file could take the number of a closed stream, and get what was meant for that.
-void occupyStandardStreams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
-}
-
 absl::Status withinResources(const std::function<absl::Status()>& work) {
   try {
     return work();
@@ -216,9 +209,14 @@ class ScriptRun {
 
 }  // namespace
 
+void occupyStandardStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 int runJobs(std::span<const rt::JobSpec> jobs, const HostOptions& options, const CodeLoader& load) {
   explainRunningOutOfMemory();
-  occupyStandardStreams();
   return ScriptRun(jobs.size(), options, load).run(jobs);
 }
 

@@ -29,6 +29,12 @@ struct HostOptions {
 void addDefineFlag(CLI::App& command, rt::Options& defines);
 void addOutputFlag(CLI::App& command, std::string& output);
 
+/// Reads a compiled job's command line. Gives an exit status when there is nothing more to do.
+std::optional<int> parseJobCommand(int argc, char** argv, HostOptions& options);
+
+/// Call it first. Otherwise a file could take the number of a closed stream, and get what was meant for that.
+void occupyStandardStreams();
+
 /// The values of a "result" sink's "format", on which its generated code depends.
 std::span<const std::string> resultFormats();
 

@@ -190,6 +190,8 @@ bool hasNoEffect(const std::string& key) {
                              [&](std::string_view family) { return key.starts_with(family); });
 }
 
+bool shapesCode(const std::string& key) { return key == "execution.runtime-mode"; }
+
 RunSettings readRunSettings(const rt::Options& settings) {
   const auto count = [&](const std::string& key, int64_t otherwise) {
     const int64_t value = connectors::integerOption(settings, key).value_or(-1);

@@ -16,6 +16,9 @@ std::optional<std::string> checkSetting(const std::string& key, const std::strin
 /// Whether `key` is a setting of Flink's that is accepted and does nothing here.
 bool hasNoEffect(const std::string& key);
 
+/// Whether a setting is built into a job's code, so that an executable cannot be given another value.
+bool shapesCode(const std::string& key);
+
 /// What checked settings ask of a running job.
 struct RunSettings {
   uint32_t parallelism;

@@ -1,0 +1,1 @@
+headrace_layer(driver USES headrace_frontend headrace_codegen headrace_fold headrace_host headrace_package)

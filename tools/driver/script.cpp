@@ -1,0 +1,89 @@
+#include "tools/driver/script.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "codegen/generate.h"
+#include "connectors/registry.h"
+#include "frontend/script.h"
+#include "tools/fold/evaluate.h"
+#include "tools/host/settings.h"
+
+namespace headrace::driver {
+namespace {
+
+using connectors::Role;
+
+void checkTable(rt::TableSpec& spec, const ir::Table& table, Role role) {
+  const std::optional<connectors::OptionFault> fault = connectors::checkTable(spec, role);
+  if (!fault) return;
+  const auto option = table.options.find(fault->key);
+  if (option == table.options.end()) throw ir::Diagnostic(table.location, fault->message);
+  throw ir::Diagnostic(fault->inValue ? option->second.valueLocation : option->second.keyLocation,
+                       fault->message);
+}
+
+const ir::Node& firstToRetract(const ir::Node& node) {
+  const auto input =
+      std::ranges::find_if(node.inputs, [](const ir::NodePtr& from) { return from->changes.retracts(); });
+  return input == node.inputs.end() ? node : firstToRetract(**input);
+}
+
+void checkSink(rt::TableSpec& spec, const ir::Node& sink) {
+  const ir::TablePtr& table = sink.as<ir::Sink>()->table;
+  if (!table) return;
+  checkTable(spec, *table, Role::Sink);
+  if (!spec.updating || connectors::acceptsUpdates(spec)) return;
+  throw ir::Diagnostic(
+      sink.location,
+      fmt::format("table '{}' can only be appended to, but this query updates its rows", table->name),
+      {{firstToRetract(sink.input()).location,
+        "this aggregate updates a result with each new row; to write only the final results, "
+        "SET 'execution.runtime-mode' = 'batch'"}});
+}
+
+// What -D gave has no place in the script. It is checked with the command line, and merged when a job starts.
+rt::Options settingsOfScript(const frontend::Settings& settings) {
+  rt::Options set;
+  for (const auto& [key, option] : settings) {
+    if (!option.keyLocation.file) continue;
+    if (const auto fault = host::checkSetting(key, option.value))
+      throw ir::Diagnostic(option.keyLocation, *fault);
+    set[key] = option.value;
+  }
+  return set;
+}
+
+Job planJob(const frontend::BoundJob& bound) {
+  Job job{bound.plan, codegen::StagePlan(ir::optimize(bound.plan, nativePassContext())), {}};
+  job.spec = job.stages.describe();
+  job.spec.settings = settingsOfScript(bound.settings);
+  for (size_t index = 0; index < job.spec.sources.size(); ++index) {
+    if (const auto* scan = job.stages.sources()[index]->as<ir::Scan>())
+      checkTable(job.spec.sources[index], *scan->table, Role::Source);
+  }
+  for (size_t index = 0; index < job.spec.sinks.size(); ++index)
+    checkSink(job.spec.sinks[index], *job.stages.plan().sinks[index]);
+  codegen::generate(job.stages, job.spec);
+  return job;
+}
+
+}  // namespace
+
+std::vector<Job> planScript(const std::shared_ptr<const ir::SourceFile>& file, const rt::Options& defines) {
+  frontend::Settings initial;
+  for (const auto& [key, value] : defines) initial[key].value = value;
+  std::vector<Job> jobs;
+  for (const frontend::BoundJob& bound : frontend::bindScript(file, initial)) jobs.push_back(planJob(bound));
+  return jobs;
+}
+
+std::vector<rt::JobSpec> specsOf(const std::vector<Job>& jobs) {
+  std::vector<rt::JobSpec> specs;
+  specs.reserve(jobs.size());
+  for (const Job& job : jobs) specs.push_back(job.spec);
+  return specs;
+}
+
+}  // namespace headrace::driver

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "codegen/stage_plan.h"
+#include "ir/plan.h"
+#include "runtime/job_spec.h"
+
+namespace headrace::driver {
+
+struct Job {
+  ir::Plan bound;  // before the passes
+  codegen::StagePlan stages;
+  rt::JobSpec spec;
+};
+
+/// Takes every statement as far as code that could be compiled, so that all of a script's faults show
+/// before any of it runs. Throws ir::Diagnostic.
+std::vector<Job> planScript(const std::shared_ptr<const ir::SourceFile>& file, const rt::Options& defines);
+
+std::vector<rt::JobSpec> specsOf(const std::vector<Job>& jobs);
+
+}  // namespace headrace::driver

@@ -1,0 +1,1 @@
+headrace_layer(package USES headrace_runtime)
