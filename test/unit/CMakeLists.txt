@@ -2,6 +2,6 @@ find_package(GTest REQUIRED CONFIG)
 
 headrace_unit_tests(base headrace_base)
 headrace_unit_tests(runtime headrace_runtime)
-headrace_unit_tests(connectors headrace_connectors)
+headrace_unit_tests(connectors headrace_host)
 headrace_unit_tests(ir headrace_ir)
 headrace_unit_tests(frontend headrace_frontend)
