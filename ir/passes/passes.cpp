@@ -7,11 +7,10 @@ namespace headrace::ir {
 std::span<const Pass> passes() {
   static constexpr Pass kPasses[] = {
       {"fold-constants", foldConstants},
-      {"merge-projects", mergeProjects},
       {"push-filters", pushFilters},
-      {"fold-constants", foldConstants},  // conditions have met the literals of projections
-      {"prune-columns", pruneColumns},
-      {"merge-projects", mergeProjects},  // filters have left, and pruning adds projections
+      {"prune-columns", pruneColumns},  // goes by the projections as the query has them, as Flink does
+      {"merge-projects", mergeProjects},
+      {"fold-constants", foldConstants},  // expressions have met the literals of projections
       {"split-aggregates", splitAggregates},
       {"place-exchanges", placeExchanges},
   };

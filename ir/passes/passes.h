@@ -28,7 +28,7 @@ struct Pass {
   Plan (*run)(const Plan&, const PassContext&);
 };
 
-/// Every pass, in the order in which `optimize` runs them. Some run twice.
+/// Every pass, in the order in which `optimize` runs them. One may run twice.
 std::span<const Pass> passes();
 
 /// Runs the passes and verifies each one's result. The plan that comes out is ready for code generation:

@@ -92,6 +92,19 @@ Parts reads(const Exchange& exchange, Parts needed) {
 
 Parts reads(const Sink& /*op*/, const Parts& /*needed*/) { return Parts::whole(); }
 
+/// Flink prunes only below something that picks columns. A streaming COUNT(*) picks none, so an aggregate
+/// under it keeps every result, and each change of those shows in the count's changelog. Gives the node that
+/// keeps its columns for that reason, or null.
+const Node* countedUpdates(const Node& node) {
+  const auto* aggregate = node.as<Aggregate>();
+  if (aggregate == nullptr || !node.input().changes.updates || !aggregate->keys.empty()) return nullptr;
+  for (const Accumulator& accumulator : aggregate->accumulators) {
+    if (accumulator.argument || accumulator.filter) return nullptr;
+  }
+  const Node& input = node.input();
+  return input.as<Project>() != nullptr && input.schema.empty() ? &input.input() : &input;
+}
+
 struct Pruned {
   Parts needed;
   Parts read;
@@ -108,6 +121,7 @@ class Pruner {
       Pruned& own = nodes_[order[i]];
       own.read = std::visit([&](const auto& op) { return reads(op, own.needed); }, order[i]->op);
       for (const NodePtr& input : order[i]->inputs) nodes_[input.get()].needed.add(own.read);
+      if (const Node* counted = countedUpdates(*order[i])) nodes_[counted].needed = Parts::whole();
     }
     for (const Node* node : order) {
       Pruned& own = nodes_[node];
