@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -57,8 +58,8 @@ bool Aggregation::isAggregate(std::string_view name) {
 
 int Aggregation::addInput(const ir::ExprPtr& value) {
   const bool isColumn = value->kind == ir::ExprKind::Column;
-  return inputs_.add(withoutBareNull(value),
-                     isColumn ? input_.columns[value->index].name : positionalName(inputs_.values().size()));
+  return inputs_.add(withoutBareNull(value), isColumn ? input_.columns[value->index].name
+                                                      : fmt::format("$f{}", inputs_.values().size()));
 }
 
 ir::ExprPtr Aggregation::accumulate(Kind kind, const ir::ExprPtr& argument, const AggregateCall& call) {
@@ -132,6 +133,15 @@ std::optional<int> Aggregation::outputPosition(const ir::Expr& expr) const {
   if (expr.kind == ir::ExprKind::Literal || keyCount_ == 0) return std::nullopt;
   const std::optional<int> position = inputs_.find(expr);
   return position && *position < keyCount_ ? position : std::nullopt;
+}
+
+bool Aggregation::hasEveryKey(std::span<const NamedValue> selected) const {
+  std::vector<bool> missing(keyCount_, true);
+  for (const NamedValue& item : selected) {
+    const int position = outputPosition(*item.value).value_or(keyCount_);
+    if (position < keyCount_) missing[position] = false;
+  }
+  return std::ranges::find(missing, true) == missing.end();
 }
 
 ir::NodePtr Aggregation::build(ir::Aggregate::Emit emit, std::span<const NamedValue> selected,

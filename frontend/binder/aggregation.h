@@ -37,6 +37,9 @@ class Aggregation {
   ir::ExprPtr add(const AggregateCall& call);
   bool hasCalls() const { return !results_.values().empty(); }
 
+  /// If so, the selected rows all differ.
+  bool hasEveryKey(std::span<const NamedValue> selected) const;
+
   /// Keys and calls that are in `selected` take their names from it.
   ir::NodePtr build(ir::Aggregate::Emit emit, std::span<const NamedValue> selected,
                     const ir::Location& location) const;

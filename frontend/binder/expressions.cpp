@@ -74,8 +74,11 @@ struct FormBinder {
       ir::Exprs tests = bindAll(expr.operands[i]->operands, context);
       const ir::ExprPtr result = tests.back();
       tests.pop_back();
-      if (subject) tests.insert(tests.begin(), subject);
-      operands.push_back(subject ? bindFunction("IN", std::move(tests), expr.location) : tests.front());
+      if (subject) {
+        for (ir::ExprPtr& test : tests)
+          test = bindFunction("=", {subject, test}, ir::Location(test->location));
+      }
+      operands.push_back(ir::makeOr(std::move(tests), expr.location));
       operands.push_back(result);
     }
     operands.push_back(bindExpr(*expr.operands.back(), context));

@@ -96,10 +96,18 @@ ir::ExprPtr bindBetweenSymmetric(Call& call) {
   return ir::makeOr({bindBetween(call), swapped}, call.location);
 }
 
+/// Flink reads a listed literal as the subject's type, although `=` refuses to mix text and numbers.
+ir::ExprPtr asListItem(const ir::ExprPtr& item, const ir::Type& subject) {
+  if (item->kind != ir::ExprKind::Literal) return item;
+  if (isText(item->type.kind()) && isNumeric(subject.kind())) return convert(item, subject);
+  return isNumeric(item->type.kind()) && isText(subject.kind()) ? convert(item, ir::Type::string()) : item;
+}
+
 ir::ExprPtr bindIn(Call& call) {
+  const ir::ExprPtr& subject = call.arguments[0];
   ir::Exprs tests;
   for (const ir::ExprPtr& item : std::span(call.arguments).subspan(1)) {
-    tests.push_back(equals(call.arguments[0], item, item->location));
+    tests.push_back(equals(subject, asListItem(item, subject->type), item->location));
   }
   return ir::makeOr(std::move(tests), call.location);
 }

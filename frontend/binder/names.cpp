@@ -20,7 +20,7 @@ std::string advice(const std::string& name, const Names& candidates) {
   std::string list;
   if (candidates.size() > kMostNamesListed) return list;
   for (const std::string& candidate : candidates) {
-    list += fmt::format("{}'{}'", list.empty() ? "; there is only " : ", ", candidate);
+    list += fmt::format("{}'{}'", list.empty() ? "; known here: " : ", ", candidate);
   }
   return list;
 }

@@ -23,6 +23,7 @@ std::string positionalName(size_t position);
 class UniqueNames {
  public:
   std::string take(const std::string& name);
+  void reserve(const std::string& name) { nextSuffix_.emplace(name, 0); }
 
  private:
   std::unordered_map<std::string, int> nextSuffix_;  // of every name that is taken

@@ -29,7 +29,7 @@ std::vector<NamedValue> bindItems(const ast::Select& select, const ExprContext& 
       }
     } else {
       items.push_back({nameOf(item, items.size()), bindExpr(*item.value, context)});
-      taken.take(items.back().name);
+      taken.reserve(items.back().name);
     }
   }
   return items;
@@ -85,7 +85,9 @@ Relation bindSelect(const ast::Select& select, const Scope& scope, ir::Aggregate
                     : nullptr;
 
   ir::NodePtr node = rows.node;
+  bool needsDistinct = select.distinct;
   if (select.groupBy || having || aggregation.hasCalls()) {
+    needsDistinct = needsDistinct && !aggregation.hasEveryKey(items);
     node = aggregation.build(emit, items, location);
     for (NamedValue& item : items) item.value = aggregation.overGroups(item.value, *node);
     if (having) node = filtered(node, aggregation.overGroups(having, *node));
@@ -97,7 +99,7 @@ Relation bindSelect(const ast::Select& select, const Scope& scope, ir::Aggregate
     names.push_back(item.name);
   }
   const Relation result = project(node, std::move(values), names, location);
-  return select.distinct ? distinct(result, emit, location) : result;
+  return needsDistinct ? distinct(result, emit, location) : result;
 }
 
 }  // namespace headrace::frontend

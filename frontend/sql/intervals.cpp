@@ -102,8 +102,7 @@ ast::ExprPtr acceptInterval(Tokens& tokens) {
   const size_t amount = tokens.atAny({"-", "+"}, 1) ? 2 : 1;
   const bool number = tokens.peek(amount).kind == TokenKind::Number && atIntervalUnit(tokens, amount + 1);
   if (!number && !atString(tokens, amount)) {
-    if (tokens.at("(", 1) || (!tokens.atAny({"AS", "FROM", ",", "AND", "OR"}, 1) && amount == 1 &&
-                              tokens.peek(1).kind != TokenKind::Symbol && atIntervalUnit(tokens, 2))) {
+    if (tokens.at("(", 1) || (tokens.atIdentifier(1) && atIntervalUnit(tokens, 2))) {
       ir::notSupportedYet(tokens.here(), "an INTERVAL of an expression");
     }
     return nullptr;

@@ -82,12 +82,18 @@ class Lexer {
     return character;
   }
 
+  /// The slashes of a URL, which SET takes without quotes, start none.
+  bool atLineComment() const {
+    const std::string_view before = text_.substr(0, offset_);
+    return at("--") || (at("//") && !before.ends_with(':') && !before.ends_with(":/"));
+  }
+
   /// Says whether a token follows.
   bool skipSpaceAndComments() {
     while (!atEnd()) {
       if (absl::ascii_isspace(peek())) {
         advance();
-      } else if (at("--") || at("//")) {
+      } else if (atLineComment()) {
         while (!atEnd() && peek() != '\n' && peek() != '\r') advance();
       } else if (at("/*") && !at("/*+")) {
         skipBlockComment();
@@ -119,7 +125,7 @@ class Lexer {
       scanQuoted(token, TokenKind::DoubleQuoted);
     } else if (at("/*+")) {
       token.kind = TokenKind::Hint;
-      skipBlockComment();
+      offset_ += 3;
     } else if (isWordCharacter(decode().code)) {
       scanWord(token);
     } else {

@@ -19,7 +19,7 @@ enum class TokenKind : uint8_t {
   UnicodeString,  // U&'\00e9'
   EscapedString,  // E'\t'
   Bytes,          // x'CAFE'
-  Hint,           // /*+ OPTIONS(...) */
+  Hint,           // the /*+ that opens one
   Symbol,         // an operator, punctuation or any other character
   End,
 };

@@ -7,6 +7,7 @@ namespace headrace::frontend::sql {
 namespace {
 
 void refuseJoin(Tokens& tokens) {
+  tokens.refuse({", UNNEST", "CROSS JOIN UNNEST"}, "UNNEST");
   tokens.refuse({"JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", "OUTER APPLY", ","}, "a join");
 }
 
@@ -24,20 +25,23 @@ ast::QueryPtr parseAlias(Tokens& tokens, ast::QueryPtr source) {
   return ast::makeQuery(ast::Alias{std::move(source), *alias, std::move(columns)}, alias->location);
 }
 
+[[noreturn]] void refuseTableFunction(const Token& name) {
+  const bool window =
+      name.value == "TUMBLE" || name.value == "HOP" || name.value == "CUMULATE" || name.value == "SESSION";
+  ir::notSupportedYet(name.location, window ? "a window" : "a table function");
+}
+
 ast::QueryPtr parseTableName(Tokens& tokens) {
-  const ir::Location& location = tokens.here();
+  const Token& first = tokens.peek();
   ast::Name name = tokens.name("a table name");
-  if (tokens.at("(")) ir::notSupportedYet(location, "a table function");
-  return ast::makeQuery(ast::TableName{std::move(name)}, location);
+  if (tokens.at("(")) refuseTableFunction(first);
+  return ast::makeQuery(ast::TableName{std::move(name)}, first.location);
 }
 
 ast::QueryPtr parseSource(Tokens& tokens) {
   const Tokens::Nested nested(tokens);
   tokens.refuse({"LATERAL", "UNNEST ("});
-  if (tokens.at("TABLE (")) {
-    const bool window = tokens.atAny({"TUMBLE", "HOP", "CUMULATE", "SESSION"}, 2);
-    ir::notSupportedYet(tokens.peek(2).location, window ? "a window" : "a table function");
-  }
+  if (tokens.accept("TABLE (")) refuseTableFunction(tokens.peek());
   if (!tokens.accept("(")) return parseAlias(tokens, parseTableName(tokens));
   const bool parenthesized = tokens.at("(");
   ast::QueryPtr source = atQuery(tokens) ? parseQuery(tokens) : parseSource(tokens);

@@ -13,10 +13,10 @@ namespace {
 
 // Flink reserves hundreds of words. These are the few that would be ambiguous as names.
 constexpr std::string_view kReserved[] = {
-    "ALL",   "AND",  "AS",    "BETWEEN", "BY",     "CASE",  "DISTINCT", "ELSE",      "EXCEPT",
-    "FALSE", "FOR",  "FROM",  "GROUP",   "HAVING", "IN",    "INTO",     "INTERSECT", "IS",
-    "JOIN",  "LIKE", "NOT",   "NULL",    "ON",     "OR",    "ORDER",    "SELECT",    "TABLE",
-    "THEN",  "TRUE", "UNION", "VALUES",  "WHEN",   "WHERE", "WITH"};
+    "ALL",   "AND",  "AS",    "BETWEEN", "BY",     "CASE", "DISTINCT", "ELSE",      "EXCEPT",
+    "FALSE", "FOR",  "FROM",  "GROUP",   "HAVING", "IN",   "INTO",     "INTERSECT", "IS",
+    "JOIN",  "LIKE", "NOT",   "NULL",    "ON",     "OR",   "ORDER",    "SELECT",    "TABLE",
+    "THEN",  "TRUE", "UNION", "UNKNOWN", "VALUES", "WHEN", "WHERE",    "WITH"};
 
 // These may be names, but not aliases without AS, since they can go on from where an alias may stand.
 constexpr std::string_view kContinuations[] = {
@@ -134,8 +134,8 @@ void Tokens::refuse(std::initializer_list<std::string_view> phrases) {
   for (const std::string_view phrase : phrases) refuse({phrase}, phrase.substr(0, phrase.find(" (")));
 }
 
-bool Tokens::atIdentifier() const {
-  const Token& token = peek();
+bool Tokens::atIdentifier(size_t ahead) const {
+  const Token& token = peek(ahead);
   return token.kind == TokenKind::QuotedName || (token.kind == TokenKind::Word && !isAmong(token, kReserved));
 }
 
@@ -171,6 +171,9 @@ std::optional<ast::Identifier> Tokens::optionalAlias() {
   if (accept("AS")) return identifier("an alias name");
   if (!atIdentifier() || isAmong(peek(), kContinuations) || isAmong(peek(), kStatementStarts))
     return std::nullopt;
+  // 0x1F and 10L are mistakes, not numbers with aliases.
+  const Token& before = tokens_[position_ - 1];
+  if (before.kind == TokenKind::Number && before.text.end() == peek().text.begin()) return std::nullopt;
   std::vector<std::string_view> missed = std::move(missed_);
   ast::Identifier alias = anyIdentifier("an alias name");
   missed_ = std::move(missed);

@@ -37,7 +37,7 @@ class Tokens {
   /// The same, where each phrase names itself.
   void refuse(std::initializer_list<std::string_view> phrases);
 
-  bool atIdentifier() const;
+  bool atIdentifier(size_t ahead = 0) const;
   ast::Identifier identifier(std::string_view expected);
   /// Where no keyword could stand, as after a dot, any word is a name.
   ast::Identifier anyIdentifier(std::string_view expected);
