@@ -5,11 +5,19 @@
 namespace headrace::frontend {
 namespace {
 
+struct ConstantHash {
+  size_t operator()(const ir::TimestampValue& value) const { return value.millis; }
+  size_t operator()(__int128 value) const { return static_cast<size_t>(value); }
+  template <typename Value>
+  size_t operator()(const Value& value) const {
+    return std::hash<Value>()(value);
+  }
+};
+
 /// Equal for expressions that are the same.
 size_t hashOf(const ir::Expr& expr) {
   size_t hash = expr.function != nullptr ? expr.function->index : expr.index;
-  if (const auto* number = std::get_if<int64_t>(&expr.value)) hash += *number;
-  if (const auto* text = std::get_if<std::string>(&expr.value)) hash += std::hash<std::string>()(*text);
+  hash += std::visit(ConstantHash(), expr.value);
   for (const ir::ExprPtr& operand : expr.operands) hash = hash * 1'000'003 + hashOf(*operand);
   return hash * 31 + static_cast<size_t>(expr.kind);
 }
