@@ -58,7 +58,7 @@ std::string Location::excerpt() const {
                      last < whole.size() ? "..." : "", marks, std::string(width > 1 ? width - 1 : 0, '~'));
 }
 
-Diagnostic::Diagnostic(Location location, std::string message, std::vector<Note> notes)
+Diagnostic::Diagnostic(Location location, std::string message, const std::vector<Note>& notes)
     : location_(std::move(location)),
       message_(std::move(message)),
       rendered_(render(location_, "error", message_)) {

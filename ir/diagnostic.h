@@ -34,7 +34,7 @@ struct Note {
 /// A fault in the user's script.
 class Diagnostic : public std::exception {
  public:
-  Diagnostic(Location location, std::string message, std::vector<Note> notes = {});
+  Diagnostic(Location location, std::string message, const std::vector<Note>& notes = {});
 
   const Location& location() const { return location_; }
   const std::string& message() const { return message_; }
