@@ -3,13 +3,13 @@
 #include <bit>
 #include <cstring>
 
-#include "connectors/text/byte_vector.h"
-#include "connectors/text/cpu_levels.h"
+#include "runtime/values/byte_vector.h"
+#include "runtime/values/cpu_levels.h"
 
 namespace headrace::connectors {
 namespace {
 
-using Vector = ByteVector<64>;
+using Vector = rt::ByteVector<64>;
 
 // Each bit becomes the parity of the bits up to it.
 uint64_t runningParity(uint64_t bits) {
@@ -109,7 +109,7 @@ CsvScan scanCsv(std::string_view text, char delimiter, std::optional<char> quote
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512vbmi2")) return scanByCompressing(text, delimiter, quote, ends);
 #endif
-  return withBestVectors<scanWith<ListBitsOneByOne>>(text, delimiter, quote, ends);
+  return rt::withBestVectors<scanWith<ListBitsOneByOne>>(text, delimiter, quote, ends);
 }
 
 }  // namespace headrace::connectors

@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include "connectors/csv/csv_dialect.h"
-#include "connectors/text/byte_vector.h"
 #include "connectors/text/display_writers.h"
 #include "runtime/declare.h"
+#include "runtime/values/byte_vector.h"
 #include "runtime/values/format.h"
 
 namespace headrace::connectors {
@@ -20,7 +20,7 @@ char* rewriteAsCsvText(char* begin, char* end, const CsvDialect& dialect);
 
 HEADRACE_SCALAR(Names("$WRITE_CSV"), Effects::Volatile)
 inline char* writeCsvText(char* out, const CsvDialect& dialect, rt::String text) {
-  using Vector = ByteVector<32>;
+  using Vector = rt::ByteVector<32>;
   if (dialect.ordinary) {
     const char quote = *dialect.quote;
     const bool quoted = text.size > kLongestUnquotedText ||
@@ -28,7 +28,7 @@ inline char* writeCsvText(char* out, const CsvDialect& dialect, rt::String text)
     const auto rare = [&](const Vector& bytes) { return bytes.equals(quote) | bytes.nonAscii(); };
     *out = quote;
     char* inner = out + quoted;
-    if (!copyAndFind(inner, text.data, text.size, rare)) {
+    if (!rt::copyAndFind(inner, text.data, text.size, rare)) {
       inner[text.size] = quote;
       return inner + text.size + quoted;
     }

@@ -39,10 +39,11 @@ size_t JsonDecoder::nextRun() {
   while (!outcome.fault) {
     const char* start = position_ + (*position_ == '\n');
     // A block cannot know whether it starts inside an array of records, so brackets count as space.
-    while (*start != '{' && (*(start = skipJsonSpace(start)) == ',' || *start == '[' || *start == ']'))
+    while (*start != '{' && (*(start = rt::skipJsonSpace(start)) == ',' || *start == '[' || *start == ']'))
       ++start;
     if (start == end_) break;
-    const JsonStep step = *start == '{' ? shape_.read(start) : JsonStep{start, "'{' to begin a record"};
+    const rt::JsonStep step =
+        *start == '{' ? shape_.read(start) : rt::JsonStep{start, "'{' to begin a record"};
     if (step.expected != nullptr) [[unlikely]] {
       skipBrokenRecord(start, step);
       continue;
@@ -54,7 +55,7 @@ size_t JsonDecoder::nextRun() {
   return 0;
 }
 
-void JsonDecoder::skipBrokenRecord(const char* start, JsonStep fault) {
+void JsonDecoder::skipBrokenRecord(const char* start, rt::JsonStep fault) {
   const bool unfinished = fault.at == end_;
   if (unfinished && leaveUnfinished(start)) return;
   position_ = nextLine(start);
@@ -98,9 +99,9 @@ FieldState JsonDecoder::decodeField(uint32_t node, rt::String& text, rt::Arena& 
   if (form == Span::Form::Fraction) {
     text = wholePart(text, arena);
   } else if (form == Span::Form::Nested) {
-    text = compactJson(text.view(), arena);
+    text = rt::compactJson(text.view(), arena);
   } else if (text.view().find('\\') != std::string_view::npos) {
-    text = unescapeJson(text.view(), arena);
+    text = rt::unescapeJson(text.view(), arena);
   }
   return checkEncoding(node, text);
 }

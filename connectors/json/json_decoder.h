@@ -15,7 +15,7 @@ class JsonDecoder final : public TextDecoder {
   FieldState decodeField(uint32_t node, rt::String& text, rt::Arena& arena) override;
 
  private:
-  void skipBrokenRecord(const char* start, JsonStep fault);
+  void skipBrokenRecord(const char* start, rt::JsonStep fault);
   bool acceptKeys(const char* start);
 
   JsonShape shape_;

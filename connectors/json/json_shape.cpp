@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "connectors/text/cpu_levels.h"
+#include "runtime/values/cpu_levels.h"
 
 namespace headrace::connectors {
 namespace {
@@ -17,8 +17,8 @@ Span spanOf(const char* begin, const char* end, Span::Form form) {
 }
 
 // Any value that the loop below does not deal with itself.
-JsonStep readRareValue(JsonKey& key, const char* at) {
-  const JsonStep step = skipJsonValue(at);
+rt::JsonStep readRareValue(JsonKey& key, const char* at) {
+  const rt::JsonStep step = rt::skipJsonValue(at);
   if (step.expected != nullptr) return step;
   Span::Form form = Span::Form::Plain;
   if (*at == '{' || *at == '[') {
@@ -30,9 +30,9 @@ JsonStep readRareValue(JsonKey& key, const char* at) {
   return step;
 }
 
-[[gnu::always_inline]] inline JsonStep readObject(JsonShape* shape, JsonKey* record, const char* at,
-                                                  uint8_t* traitsSeen) {
-  using Vector = ByteVector<32>;
+[[gnu::always_inline]] inline rt::JsonStep readObject(JsonShape* shape, JsonKey* record, const char* at,
+                                                      uint8_t* traitsSeen) {
+  using Vector = rt::ByteVector<32>;
   *record->span = {at++, 0, Span::Form::Object};
   JsonKey* object = record;
   JsonGuess* guess = &record->inside;
@@ -41,7 +41,7 @@ JsonStep readRareValue(JsonKey& key, const char* at) {
         (guess->key == nullptr || at[guess->size] > ' ')) [[likely]] {
       at += guess->size;
     } else {
-      const JsonStep step = shape->learn(*guess, *object, at);
+      const rt::JsonStep step = shape->learn(*guess, *object, at);
       if (step.expected != nullptr) return step;
       at = step.at;
     }
@@ -61,21 +61,21 @@ JsonStep readRareValue(JsonKey& key, const char* at) {
     guess = &key->after;
     const char* start = at;
     if (*start == '"') {
-      at = skipPlainText(++start);
+      at = rt::skipPlainText(++start);
       if (*at == '"') [[likely]] {
         *key->span = spanOf(start, at++, Span::Form::Plain);
         continue;
       }
-      const JsonStep step = finishJsonString(at);
+      const rt::JsonStep step = rt::finishJsonString(at);
       if (step.expected != nullptr) return step;
       at = step.at;
       *key->span = spanOf(start, at - 1, Span::Form::Encoded);
       continue;
     }
     if (const char* digits = start + (*start == '-'); *digits >= '0' && *digits <= '9') {
-      at = skipDigits(digits);
+      at = rt::skipDigits(digits);
       const bool leadingZero = *digits == '0' && at - digits > 1;
-      if (*at == '.' && at[1] >= '0' && at[1] <= '9' && !key->isInteger) at = skipDigits(at + 1);
+      if (*at == '.' && at[1] >= '0' && at[1] <= '9' && !key->isInteger) at = rt::skipDigits(at + 1);
       if (!leadingZero && *at != '.' && (*at | 0x20) != 'e') [[likely]] {
         *key->span = spanOf(start, at, Span::Form::Plain);
         continue;
@@ -89,7 +89,7 @@ JsonStep readRareValue(JsonKey& key, const char* at) {
       guess = &key->inside;
       continue;
     }
-    const JsonStep step = readRareValue(*key, start);
+    const rt::JsonStep step = readRareValue(*key, start);
     if (step.expected != nullptr) return step;
     at = step.at;
   }
@@ -118,7 +118,7 @@ void JsonShape::declare(const rt::ColumnSpec* column, uint32_t parent, Span& spa
 JsonKey& JsonShape::find(JsonKey& object, std::string_view name) {
   if (name.find('\\') != std::string_view::npos) {
     names_.trim();
-    name = unescapeJson(name, names_).view();
+    name = rt::unescapeJson(name, names_).view();
   }
   if (const auto known = object.children.find(name); known != object.children.end()) return *known->second;
   if (keys_.size() >= declared_ + kMaxUndeclaredKeys) name = "\xFF";  // one key for all the rest
@@ -134,29 +134,29 @@ JsonKey& JsonShape::find(JsonKey& object, std::string_view name) {
   return key;
 }
 
-JsonStep JsonShape::learn(JsonGuess& guess, JsonKey& object, const char* at) {
+rt::JsonStep JsonShape::learn(JsonGuess& guess, JsonKey& object, const char* at) {
   const bool first = &guess == &object.inside;
-  const char* next = skipJsonSpace(at);
-  JsonStep step{next + 1};
+  const char* next = rt::skipJsonSpace(at);
+  rt::JsonStep step{next + 1};
   JsonKey* key = nullptr;
   if (*next != '}') {
     if (!first && *next != ',') return {next, "',' or '}'"};
     std::string_view name;
-    step = readJsonKey(first ? next : next + 1, name);
+    step = rt::readJsonKey(first ? next : next + 1, name);
     if (step.expected != nullptr) return step;
     key = &find(object, name);
   }
   guess = {.key = key};
   if (const size_t size = step.at - at; size <= sizeof guess.bytes) {
     std::memcpy(guess.bytes, at, sizeof guess.bytes);
-    guess.compared = guess.wanted = ByteVector<32>::first(size);
+    guess.compared = guess.wanted = rt::ByteVector<32>::first(size);
     guess.size = size;
   }
   return step;
 }
 
-JsonStep JsonShape::read(const char* at) {
-  return withBestVectors<readObject>(this, &keys_.front(), at, &traitsSeen_);
+rt::JsonStep JsonShape::read(const char* at) {
+  return rt::withBestVectors<readObject>(this, &keys_.front(), at, &traitsSeen_);
 }
 
 const JsonKey* JsonShape::keyInWrongCase() const {

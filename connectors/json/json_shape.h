@@ -6,8 +6,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "connectors/json/json_syntax.h"
 #include "connectors/text/text_decoder.h"
+#include "runtime/json/json_syntax.h"
 
 namespace headrace::connectors {
 
@@ -49,7 +49,7 @@ class JsonShape {
   void declare(const rt::ColumnSpec* column, uint32_t parent, Span& span);
 
   /// Reads the object that starts at `at`, and sets the spans of its keys.
-  JsonStep read(const char* at);
+  rt::JsonStep read(const char* at);
   /// The traits of all the keys that the last `read` met.
   uint8_t traitsSeen() const { return traitsSeen_; }
   /// A key of the last record that differs only in letter case from a declared one that the record lacks.
@@ -57,7 +57,7 @@ class JsonShape {
   void forgetSpans();
 
   /// Reads from the end of a value, or from an opening brace, to the next value, and mends the guess.
-  JsonStep learn(JsonGuess& guess, JsonKey& object, const char* at);
+  rt::JsonStep learn(JsonGuess& guess, JsonKey& object, const char* at);
 
  private:
   JsonKey& add(JsonKey* parent, std::string_view name);

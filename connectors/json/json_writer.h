@@ -2,9 +2,10 @@
 
 #include <cstring>
 
-#include "connectors/text/byte_vector.h"
 #include "connectors/text/display_writers.h"
 #include "runtime/declare.h"
+#include "runtime/json/json_syntax.h"
+#include "runtime/values/byte_vector.h"
 #include "runtime/values/format.h"
 
 namespace headrace::connectors {
@@ -16,17 +17,15 @@ struct JsonDialect {
   bool isoTimestamps;
 };
 
-/// Writes the inside of a string, at most six bytes for each of `text`.
-char* escapeJson(char* out, std::string_view text);
-
 HEADRACE_SCALAR(Names("$WRITE_JSON"), Effects::Volatile)
 inline char* writeJsonText(char* out, const JsonDialect& /*dialect*/, rt::String text) {
-  const auto special = [](const ByteVector<32>& bytes) {
+  const auto special = [](const rt::ByteVector<32>& bytes) {
     constexpr uint8_t kFourByteLead = 0xF0;
     return bytes.below(' ') | bytes.equals('"') | bytes.equals('\\') | ~bytes.below(kFourByteLead);
   };
   *out++ = '"';
-  out = copyAndFind(out, text.data, text.size, special) ? escapeJson(out, text.view()) : out + text.size;
+  out = rt::copyAndFind(out, text.data, text.size, special) ? rt::escapeJson(out, text.view())
+                                                            : out + text.size;
   *out++ = '"';
   return out;
 }

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "connectors/text/byte_vector.h"
 #include "runtime/declare.h"
+#include "runtime/values/byte_vector.h"
 #include "runtime/values/format.h"
 
 // Values as people read them: in a result's changelog, and from the print connector. Like every writing
@@ -23,8 +23,10 @@ char* writeChangelogValue(char* out, const void* /*encoder*/, T value) { return 
 
 HEADRACE_SCALAR(Names("$WRITE_CHANGELOG"), Effects::Volatile)
 inline char* writeChangelogText(char* out, const void* /*encoder*/, rt::String text) {
-  const auto special = [](const ByteVector<32>& bytes) { return bytes.below('\r' + 1) | bytes.equals('\\'); };
-  return copyAndFind(out, text.data, text.size, special) ? writeEscapedCell(out, text) : out + text.size;
+  const auto special = [](const rt::ByteVector<32>& bytes) {
+    return bytes.below('\r' + 1) | bytes.equals('\\');
+  };
+  return rt::copyAndFind(out, text.data, text.size, special) ? writeEscapedCell(out, text) : out + text.size;
 }
 
 inline char* writeLowerCaseBoolean(char* out, bool value) {

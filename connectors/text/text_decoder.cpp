@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <cstring>
 
-#include "connectors/text/byte_vector.h"
+#include "runtime/values/byte_vector.h"
 
 namespace headrace::connectors {
 namespace {
 
 bool isUtf8(rt::String text) {
-  using Vector = ByteVector<32>;
+  using Vector = rt::ByteVector<32>;
   for (const char* at = text.data; at < text.end();) {
     const Vector::Mask nonAscii = Vector(at).nonAscii() & Vector::first(text.end() - at);
     at += nonAscii == 0 ? sizeof(Vector) : __builtin_ctz(nonAscii);

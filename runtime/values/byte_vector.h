@@ -5,7 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
-namespace headrace::connectors {
+namespace headrace::rt {
 
 /// `Size` bytes that are compared at once, giving a bit for each, the first byte's lowest. It is written
 /// in Clang's vector types, so that it becomes the instructions of whichever function it is inlined into.
@@ -51,4 +51,4 @@ bool copyAndFind(char* out, const char* data, size_t size, Find find) {
   }
 }
 
-}  // namespace headrace::connectors
+}  // namespace headrace::rt

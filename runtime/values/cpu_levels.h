@@ -1,6 +1,6 @@
 #pragma once
 
-namespace headrace::connectors {
+namespace headrace::rt {
 
 #ifdef __x86_64__
 template <auto Kernel, class... Arguments>
@@ -29,4 +29,4 @@ auto withBestVectors(Arguments... arguments) {
   return withBaseline<Kernel>(arguments...);
 }
 
-}  // namespace headrace::connectors
+}  // namespace headrace::rt

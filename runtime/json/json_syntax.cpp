@@ -1,6 +1,7 @@
-#include "connectors/json/json_syntax.h"
+#include "runtime/json/json_syntax.h"
 
 #include <absl/strings/ascii.h>
+#include <fmt/core.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 #include <charconv>
 #include <cstring>
 
-namespace headrace::connectors {
+namespace headrace::rt {
 namespace {
 
 constexpr size_t kMaxDepth = 1000;
@@ -110,7 +111,7 @@ JsonStep skipJsonValue(const char* at) {
   }
 }
 
-rt::String unescapeJson(std::string_view text, rt::Arena& arena) {
+String unescapeJson(std::string_view text, Arena& arena) {
   char* out = arena.reserve(text.size());
   for (size_t escape = 0; (escape = text.find('\\')) != std::string_view::npos;) {
     out += text.copy(out, escape);
@@ -133,7 +134,7 @@ rt::String unescapeJson(std::string_view text, rt::Arena& arena) {
   return arena.keep(out + text.copy(out, text.size()));
 }
 
-rt::String compactJson(std::string_view text, rt::Arena& arena) {
+String compactJson(std::string_view text, Arena& arena) {
   char* out = arena.reserve(text.size());
   for (const char* at = text.data(); at < text.data() + text.size(); at = skipJsonSpace(at)) {
     const char* end = *at == '"' ? finishJsonString(at + 1).at : at + 1;
@@ -143,4 +144,27 @@ rt::String compactJson(std::string_view text, rt::Arena& arena) {
   return arena.keep(out);
 }
 
-}  // namespace headrace::connectors
+char* escapeJson(char* out, std::string_view text) {
+  constexpr std::string_view kShortEscapes = "\"\\\b\f\n\r\t";
+  for (size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<uint8_t>(text[at]);
+    utf8proc_int32_t character = 0;
+    if (byte >= 0xF0 && utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(&text[at]),
+                                         text.size() - at, &character) == 4) {
+      // Flink writes these as surrogate pairs.
+      out = fmt::format_to(out, "\\u{:04X}\\u{:04X}", 0xD800 + ((character - 0x10000) >> 10),
+                           0xDC00 + (character & 0x3FF));
+      at += 3;
+    } else if (byte >= ' ' && byte != '"' && byte != '\\') {
+      *out++ = text[at];
+    } else if (const size_t known = kShortEscapes.find(text[at]); known != std::string_view::npos) {
+      *out++ = '\\';
+      *out++ = "\"\\bfnrt"[known];
+    } else {
+      out = fmt::format_to(out, "\\u{:04X}", byte);
+    }
+  }
+  return out;
+}
+
+}  // namespace headrace::rt

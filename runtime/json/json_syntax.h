@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <string_view>
 
-#include "connectors/text/byte_vector.h"
 #include "runtime/arena.h"
+#include "runtime/values/byte_vector.h"
 
 // JSON's tokens. The text ends in a line feed and then zeros, at which every routine stops by itself.
-namespace headrace::connectors {
+namespace headrace::rt {
 
 /// Where a token ends or, with `expected`, where and how it is broken.
 struct JsonStep {
@@ -45,8 +45,10 @@ JsonStep skipJsonValue(const char* at);
 JsonStep readJsonKey(const char* at, std::string_view& key);
 
 /// The inside of a string that has been checked, with its escapes undone.
-rt::String unescapeJson(std::string_view text, rt::Arena& arena);
+String unescapeJson(std::string_view text, Arena& arena);
 /// A value that has been checked, without the space between its tokens.
-rt::String compactJson(std::string_view text, rt::Arena& arena);
+String compactJson(std::string_view text, Arena& arena);
+/// Writes the inside of a string, at most six bytes for each of `text`.
+char* escapeJson(char* out, std::string_view text);
 
-}  // namespace headrace::connectors
+}  // namespace headrace::rt
