@@ -51,7 +51,7 @@ Names Catalog::fullName(const ast::Name& name) { return {kCatalog, kDatabase, na
 const CatalogObject& Catalog::create(const ast::Target& target, CatalogObject object) {
   const ast::Identifier& own = ownName(target.name);
   const auto [entry, isNew] =
-      entries(target.temporary).try_emplace(own.text, std::move(object), own.location);
+      entries(target.temporary).try_emplace(own.text, Entry{std::move(object), own.location});
   if (!isNew && !target.lenient) {
     const bool view = std::holds_alternative<View>(entry->second.object);
     throw ir::Diagnostic(own.location, fmt::format("{} '{}' already exists", noun(view), own.text),
