@@ -67,6 +67,9 @@ struct Accumulator {
     Sum,    // has the argument's type, made nullable: NULL when there is no value. So have Min and Max.
     Min,
     Max,
+    // A Sum of DOUBLEs in two steps, which adds the same terms in the same order.
+    Terms,       // in a Partial: the argument's non-NULL values, packed as BYTES NOT NULL
+    SumOfTerms,  // of such lists; DOUBLE
   };
   Kind kind;
   std::optional<int> argument;  // an input column

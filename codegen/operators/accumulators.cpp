@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "codegen/call.h"
+#include "derived/intrinsics.h"
+#include "runtime/state/term_log.h"
 
 namespace headrace::codegen {
 namespace {
@@ -32,9 +34,15 @@ class Sum final : public Accumulator {
 
   void add(const GroupChange& change, const Datum& argument) const override {
     const Ptr group = change.entry.group, entry = change.entry.data;
+    const Datum sum = sum_.load(group, entry);
     const auto combine = [&](std::string_view operation) {
-      sum_.store(group, entry, apply(operation, sum_.load(group, entry), argument, argument.type));
+      sum_.store(group, entry, apply(operation, sum, argument, sum.type));
     };
+    if (described_.kind == Kind::SumOfTerms) {
+      combine("$ADD_TERMS");
+      terms_.add(entry, *argument.parts.front().size);
+      return;
+    }
     b_.ifElse(change.weight < 0, [&] { combine("-"); }, [&] { combine("+"); });
     terms_.add(entry, change.weight);
   }
@@ -43,8 +51,27 @@ class Sum final : public Accumulator {
   }
 
  private:
-  StoredCount terms_;
+  StoredCount terms_;  // zero when there are none
   StoredValue sum_;
+};
+
+// See rt::TermLog.
+class Terms final : public Accumulator {
+ public:
+  Terms(StageBuilder& stage, const ir::Accumulator& described, Layout& layout)
+      : Accumulator(stage, described), list_(layout.add(sizeof(rt::TermList))) {}
+
+  void add(const GroupChange& change, const Datum& argument) const override {
+    runtime::logTerm(b_, runtime::frameTerms(b_, stage_.frame), change.entry.data + list_,
+                     Int64(b_.bitsOf(argument.parts.front().value)));
+  }
+  Datum value(Ptr /*group*/, Ptr entry) const override {
+    return Datum::text(runtime::loggedTerms(b_, runtime::frameTerms(b_, stage_.frame), entry + list_),
+                       runtime::loggedTermBytes(b_, entry + list_));
+  }
+
+ private:
+  int64_t list_;
 };
 
 // MIN or MAX of insert-only input.
@@ -134,6 +161,9 @@ std::unique_ptr<Accumulator> Accumulator::make(StageBuilder& stage, const ir::Ac
     if (retracts) return std::make_unique<RetractableExtreme>(stage, described, layout, argument.type);
     return std::make_unique<Extreme>(stage, described, layout, argument.type);
   }
+  if (described.kind == Kind::Terms) return std::make_unique<Terms>(stage, described, layout);
+  if (described.kind == Kind::SumOfTerms)
+    return std::make_unique<Sum>(stage, described, layout, ir::Type(TypeKind::Double).notNull());
   std::unique_ptr<Accumulator> made;
   if (described.kind == Kind::Count) {
     made = std::make_unique<Count>(stage, described, layout);

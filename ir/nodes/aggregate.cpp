@@ -1,6 +1,5 @@
-// %1 = aggregate %0 changes by (boat) (n = count(), kinds = count(distinct fish), cod = sum(crates if
-// is_cod)) %2 = aggregate %0 final (n = count(kilos), $1 = sum(kilos)) giving (n, mean = $1 / CAST(n AS
-// DOUBLE))
+// %1 = aggregate %0 changes by (boat) (n = count(), kinds = count(distinct fish), cod = sum(kilos if is_cod))
+// %2 = aggregate %0 final (n = count(kilos), $1 = sum(kilos)) giving (n, mean = $1 / CAST(n AS DOUBLE))
 //
 // The list after the keys holds the accumulators. Without `giving`, they are the results too.
 
@@ -19,7 +18,8 @@ namespace headrace::ir {
 namespace {
 
 constexpr std::array<std::string_view, 3> kEmitNames{"changes", "final", "partial"};
-constexpr std::array<std::string_view, 4> kAccumulatorNames{"count", "sum", "min", "max"};
+constexpr std::array<std::string_view, 6> kAccumulatorNames{"count", "sum",   "min",
+                                                            "max",   "terms", "sum_of_terms"};
 
 void derive(Node& node) {
   const Aggregate& aggregate = *node.as<Aggregate>();
@@ -45,6 +45,11 @@ void checkAccumulator(const Node& node, const Accumulator& accumulator) {
   if (accumulator.argument) {
     const TypeKind kind = requireColumn(node, *accumulator.argument).kind();
     require(accumulator.kind != Accumulator::Kind::Sum || isNumeric(kind), node, "a sum takes numbers");
+    require(accumulator.kind != Accumulator::Kind::Terms ||
+                (kind == TypeKind::Double && node.as<Aggregate>()->emit == Aggregate::Emit::Partial),
+            node, "only a partial one lists terms, and only of DOUBLE");
+    require(accumulator.kind != Accumulator::Kind::SumOfTerms || isBinary(kind), node,
+            "a sum of terms takes lists of terms");
   } else {
     require(!accumulator.distinct, node, "a distinct accumulator needs an argument");
   }
@@ -153,7 +158,11 @@ Schema accumulatorSchema(const std::vector<Accumulator>& accumulators, const Sch
   Schema schema;
   for (const Accumulator& accumulator : accumulators) {
     Type type = Type::bigint().notNull();
-    if (accumulator.kind != Accumulator::Kind::Count) {
+    if (accumulator.kind == Accumulator::Kind::Terms) {
+      type = Type(TypeKind::VarBinary, Type::kUnlimited).notNull();
+    } else if (accumulator.kind == Accumulator::Kind::SumOfTerms) {
+      type = Type(TypeKind::Double);
+    } else if (accumulator.kind != Accumulator::Kind::Count) {
       HEADRACE_CHECK(accumulator.argument && static_cast<size_t>(*accumulator.argument) < input.size());
       type = input[*accumulator.argument].type.withNullable(true);
     }

@@ -6,7 +6,8 @@
 //   %2 = aggregate %1 final by (k) ($0 = sum($0), top = max($1)) giving (n = coalesce($0, 0::BIGINT), top)
 //
 // A block with no rows gives no partial row, so a sum of counts may be NULL. DISTINCT cannot be merged from
-// partial values, and a streaming aggregate would lose changes; both stay whole.
+// partial values, and a streaming aggregate would lose changes; both stay whole. A floating-point sum
+// depends on the order of its terms: of DOUBLE they cross as lists, and a sum of FLOAT stays whole too.
 
 #include <algorithm>
 #include <utility>
@@ -24,14 +25,31 @@ bool readsPartials(const Node& node) {
   return aggregate != nullptr && aggregate->emit == Aggregate::Emit::Partial;
 }
 
+using Kind = Accumulator::Kind;
+
+bool sums(const Accumulator& accumulator, TypeKind kind, const Node& node) {
+  return accumulator.kind == Kind::Sum && node.input().schema[*accumulator.argument].type.kind() == kind;
+}
+
+Kind mergedBy(Kind partial) {
+  if (partial == Kind::Terms) return Kind::SumOfTerms;
+  return partial == Kind::Count ? Kind::Sum : partial;
+}
+
 bool canSplit(const Node& node) {
+  const auto staysWhole = [&](const Accumulator& accumulator) {
+    return accumulator.distinct || sums(accumulator, TypeKind::Float, node);
+  };
   const auto* aggregate = node.as<Aggregate>();
   return aggregate != nullptr && aggregate->emit == Aggregate::Emit::Final &&
-         std::ranges::none_of(aggregate->accumulators, &Accumulator::distinct) && !readsPartials(node);
+         std::ranges::none_of(aggregate->accumulators, staysWhole) && !readsPartials(node);
 }
 
 NodePtr makePartial(const Node& node) {
   Aggregate partial = *node.as<Aggregate>();
+  for (Accumulator& accumulator : partial.accumulators) {
+    if (sums(accumulator, TypeKind::Double, node)) accumulator.kind = Kind::Terms;
+  }
   const Schema values = accumulatorSchema(partial.accumulators, node.input().schema);
   partial.emit = Aggregate::Emit::Partial;
   partial.results = makeColumns(values);
@@ -46,11 +64,9 @@ NodePtr split(const Node& node) {
   Aggregate merging{.emit = Aggregate::Emit::Final, .names = whole.names};
   int column = 0;
   while (column < std::ssize(whole.keys)) merging.keys.push_back(column++);
-  for (const Accumulator& accumulator : whole.accumulators) {
-    const bool counts = accumulator.kind == Accumulator::Kind::Count;
-    merging.accumulators.push_back({.kind = counts ? Accumulator::Kind::Sum : accumulator.kind,
-                                    .argument = column++,
-                                    .location = accumulator.location});
+  for (const Accumulator& accumulator : partial->as<Aggregate>()->accumulators) {
+    merging.accumulators.push_back(
+        {.kind = mergedBy(accumulator.kind), .argument = column++, .location = accumulator.location});
   }
 
   Exprs values = makeColumns(accumulatorSchema(merging.accumulators, partial->schema));

@@ -10,6 +10,7 @@
 #include "runtime/declare.h"
 #include "runtime/exec/batch.h"
 #include "runtime/state/key_group.h"
+#include "runtime/state/term_log.h"
 
 namespace headrace::rt {
 
@@ -26,6 +27,7 @@ struct Frame {
   std::span<KeyGroup> groups;
   /// For aggregation ahead of an exchange. Empty when the run starts.
   std::vector<KeyGroup> scratch;
+  TermLog terms;
   Batch* outputs = nullptr;               // by port
   const void* const* encoders = nullptr;  // by sink
 
@@ -61,6 +63,8 @@ HEADRACE_INTRINSIC inline KeyGroup& keyGroupFor(Frame& frame, uint64_t hash) {
 HEADRACE_INTRINSIC inline KeyGroup& scratchGroup(Frame& frame, uint32_t index) {
   return frame.scratch[index];
 }
+
+HEADRACE_INTRINSIC inline TermLog& frameTerms(Frame& frame) { return frame.terms; }
 
 /// Starts to load the state that rows a little further on will need: first the slot, later the entry.
 /// A row that crossed a Hash exchange begins with its hash.

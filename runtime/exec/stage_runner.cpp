@@ -105,6 +105,7 @@ void StageRunner::call(StageFunction function, uint32_t stage, Frame& frame, Sha
   const uint32_t scratchTables = spec_.stages[stage].scratchTables;
   while (frame.scratch.size() < scratchTables) frame.scratch.emplace_back(pool_, 1, kScratchSparseness);
   for (KeyGroup& group : std::span(frame.scratch).first(scratchTables)) clear(group);
+  frame.terms.clear();
   frame.outputs = share.outputs.data();
   frame.encoders = encoders_.data();
   frame.fault.reset();

@@ -4,7 +4,7 @@
 
 namespace headrace::rt {
 
-uint64_t hashLongText(uint64_t hash, const char* data, size_t size) {
+[[clang::preserve_most]] uint64_t hashLongText(uint64_t hash, const char* data, size_t size) {
   return hashWord(hash, XXH3_64bits(data, size));
 }
 

@@ -8,21 +8,24 @@
 // Hashes of keys. They decide a key's group, so they are the same in every process and on every CPU.
 namespace headrace::rt {
 
+constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+
 inline uint64_t foldedProduct(uint64_t left, uint64_t right) {
   const unsigned __int128 product = static_cast<unsigned __int128>(left) * right;
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
 
 HEADRACE_INTRINSIC inline uint64_t hashWord(uint64_t hash, uint64_t word) {
-  return foldedProduct(hash ^ word ^ 0x243F6A8885A308D3, 0x9E3779B97F4A7C15);
+  return foldedProduct(hash ^ word ^ 0x243F6A8885A308D3, kGoldenRatio);
 }
 
-uint64_t hashLongText(uint64_t hash, const char* data, size_t size);
+[[clang::preserve_most]] uint64_t hashLongText(uint64_t hash, const char* data, size_t size);
 
 HEADRACE_INTRINSIC inline uint64_t hashText(uint64_t hash, const char* data, size_t size) {
   if (size > StoredText::kInlineBytes) return hashLongText(hash, data, size);
   const StoredText words = StoredText::ofShort(data, size);
-  return hashWord(hashWord(hash, words.low), words.high);
+  // Neither factor can be zero: no UTF-8 has the byte C0, and no size is that large.
+  return foldedProduct(words.low ^ 0xC0AC29B7C97C50DD, words.high ^ 0xBE5466CF34E90C6C) + hash * kGoldenRatio;
 }
 
 HEADRACE_INTRINSIC inline bool sameText(const char* left, size_t leftSize, const char* right,

@@ -2,7 +2,8 @@
 
 namespace headrace::rt {
 
-bool longTextEquals(const KeyGroup& group, const StoredText& text, const char* data, size_t size) {
+[[clang::preserve_most]] bool longTextEquals(const KeyGroup& group, const StoredText& text, const char* data,
+                                             size_t size) {
   return text.high == (size | StoredText::kLongMark) &&
          std::memcmp(group.heap.read(text.low), data, size) == 0;
 }

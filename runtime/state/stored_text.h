@@ -38,7 +38,9 @@ HEADRACE_INTRINSIC inline const char* storedTextData(const KeyGroup& group, cons
   return text.isLong() ? group.heap.read(text.low) : reinterpret_cast<const char*>(&text);
 }
 
-bool longTextEquals(const KeyGroup& group, const StoredText& text, const char* data, size_t size);
+/// It saves its caller's registers, so that a loop over short keys need not keep them on the stack.
+[[clang::preserve_most]] bool longTextEquals(const KeyGroup& group, const StoredText& text, const char* data,
+                                             size_t size);
 
 HEADRACE_INTRINSIC inline bool storedTextEquals(const KeyGroup& group, const StoredText& text,
                                                 const char* data, size_t size) {

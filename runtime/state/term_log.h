@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "runtime/buffer.h"
+#include "runtime/declare.h"
+
+namespace headrace::rt {
+
+/// A group's place in a TermLog. It lies in the group's entry, and starts as zeros.
+struct [[gnu::packed]] TermList {
+  uint32_t count;
+  uint32_t end;  // once the log is sorted: one more than the index after its last term
+};
+
+/// The terms of one block's floating-point sums. Adding them up block by block would round differently from
+/// Flink, which adds them in the order of the rows. So they cross the exchange one by one, in a list for
+/// each group.
+class TermLog {
+ public:
+  void add(TermList& list, double value) {
+    ++list.count;
+    const Term term{&list, value};
+    char* out = log_.reserve(sizeof term);
+    std::memcpy(out, &term, sizeof term);
+    log_.setEnd(out + sizeof term);
+  }
+
+  /// The list's doubles. Nothing may be added after this.
+  const char* termsOf(const TermList& list);
+  void clear() { log_.clear(); }
+
+ private:
+  struct Term {
+    TermList* list;
+    double value;
+  };
+
+  Buffer log_;
+  Buffer sorted_;
+};
+
+HEADRACE_INTRINSIC inline void logTerm(TermLog& log, TermList& list, uint64_t bits) {
+  log.add(list, __builtin_bit_cast(double, bits));
+}
+HEADRACE_INTRINSIC const char* loggedTerms(TermLog& log, const TermList& list);
+HEADRACE_INTRINSIC inline size_t loggedTermBytes(const TermList& list) { return list.count * sizeof(double); }
+
+HEADRACE_SCALAR(Names("$ADD_TERMS"))
+inline double addTerms(double sum, Bytes terms) {
+  for (size_t at = 0; at < terms.size; at += sizeof(double)) {
+    double term = 0;
+    std::memcpy(&term, terms.data + at, sizeof term);
+    sum += term;
+  }
+  return sum;
+}
+
+}  // namespace headrace::rt
