@@ -60,7 +60,7 @@ void StageBuilder::forEachRow(Int64 count, absl::FunctionRef<void(Int64)> body,
   const Int64 before = rowsSeen_->get();
   b.forRange(b.int64(0), count, [&](Int64 index) {
     position_ = position ? position(index) : toInt32(before + index);
-    runtime::rewindArena(b, context);
+    runtime::beginInputRow(b, context);
     body(index);
   });
   rowsSeen_->set(before + count);

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "runtime/arena.h"
+#include "runtime/session.h"
 
 namespace headrace::rt {
 
@@ -17,6 +19,19 @@ struct Failure {};
 class Context {
  public:
   Arena arena;
+  Session session;
+
+  /// Forgets all that belongs to the row before.
+  void beginInputRow() {
+    arena.rewind();
+    rowTime_.reset();
+  }
+
+  /// The session's clock, read once for a row, so that all of its expressions agree.
+  int64_t rowTime() {
+    if (!rowTime_) rowTime_ = session.clock();
+    return *rowTime_;
+  }
 
   /// Says why the current call cannot give a value. Name the value: "cannot cast 'leek' to INT".
   [[gnu::cold]] Failure fail(std::string message);
@@ -33,6 +48,7 @@ class Context {
  private:
   void addSites(int32_t last);
 
+  std::optional<int64_t> rowTime_;
   std::string error_;
   std::vector<std::shared_ptr<void>> prepared_;
 };

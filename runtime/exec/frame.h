@@ -85,7 +85,7 @@ HEADRACE_INTRINSIC inline const void* sinkEncoder(const Frame& frame, uint32_t s
   return frame.encoders[sink];
 }
 
-HEADRACE_INTRINSIC inline void rewindArena(Context& context) { context.arena.rewind(); }
+HEADRACE_INTRINSIC inline void beginInputRow(Context& context) { context.beginInputRow(); }
 HEADRACE_INTRINSIC inline char* reserveInArena(Context& context, size_t size) {
   return context.arena.reserve(size);
 }

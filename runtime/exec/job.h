@@ -13,6 +13,7 @@
 #include "runtime/connector.h"
 #include "runtime/exec/job_code.h"
 #include "runtime/job_spec.h"
+#include "runtime/session.h"
 
 namespace headrace::rt {
 
@@ -27,6 +28,8 @@ struct RunOptions {
   uint32_t keyGroups = 128;
   /// Between the commits of a job whose input never ends.
   std::chrono::milliseconds commitInterval{10'000};
+  /// Each thread works with a copy.
+  Session session;
   /// Gets each remark that is no failure, such as the count of ignored records.
   std::function<void(const std::string&)> note;
 };

@@ -64,6 +64,7 @@ class Scheduler {
 
   void work(uint32_t number) {
     Worker worker{.number = number};
+    worker.frame.context.session = options_.session;
     Lock lock(mutex_);
     try {
       // Older waves come first, which keeps their rows in cache. Another worker's share comes last,

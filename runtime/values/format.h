@@ -24,6 +24,12 @@ char* formatDecimalStripped(char* out, Decimal value);
 char* formatTimestampTrimmed(char* out, Timestamp value);
 /// As Java's LocalDateTime prints: "2020-07-04T09:30", then seconds and 3, 6 or 9 digits where needed.
 char* formatTimestampIso(char* out, Timestamp value);
+/// As Java's Instant prints: the same in UTC, but always with seconds, and with a "Z". CAST and a result show
+/// an Instant as the Timestamp that the session's zone makes of it.
+char* formatInstantIso(char* out, Instant value);
+/// The text of CAST(value AS STRING): "+1-02" and "-3 04:05:06.789".
+char* formatInterval(char* out, Months value);
+char* formatInterval(char* out, Millis value);
 
 // The parts of formatValue. Generated code holds a copy of the inline ones for every column, so they do only
 // what is common, and have no branch on a sign or on the count of digits within a word.

@@ -46,6 +46,12 @@ int32_t neededDigits(const char* point) {
   return afterFirst + ((afterFirst > 0) | (point[1] != '0'));
 }
 
+char* formatIsoWithSeconds(char* out, Timestamp value) {
+  if (value.millis >= daysFromCivil({10'000, 1, 1}) * kMillisPerDay) *out++ = '+';
+  char* point = formatDayAndClock(out, value, 'T');
+  return keepFraction(point, (neededDigits(point) + 2) / 3 * 3);
+}
+
 }  // namespace
 
 char* formatTemporal(char* out, Date value) { return formatDay(out, value.days); }
@@ -64,10 +70,31 @@ char* formatTimestampTrimmed(char* out, Timestamp value) {
 }
 
 char* formatTimestampIso(char* out, Timestamp value) {
-  if (value.millis >= daysFromCivil({10'000, 1, 1}) * kMillisPerDay) *out++ = '+';
-  char* point = formatDayAndClock(out, value, 'T');
-  if (value.millis % 60'000 == 0 && value.nanos == 0) return point - 3;
-  return keepFraction(point, (neededDigits(point) + 2) / 3 * 3);
+  char* end = formatIsoWithSeconds(out, value);
+  return value.millis % 60'000 == 0 && value.nanos == 0 ? end - 3 : end;
+}
+
+char* formatInstantIso(char* out, Instant value) {
+  out = formatIsoWithSeconds(out, {value.millis, value.nanos, value.precision});
+  *out = 'Z';
+  return out + 1;
+}
+
+char* formatInterval(char* out, Months value) {
+  const uint32_t months = value.count < 0 ? -static_cast<uint32_t>(value.count) : value.count;
+  *out++ = value.count < 0 ? '-' : '+';
+  out = formatInteger(out, months / 12);
+  *out++ = '-';
+  storeWord(out, splitPairs(months % 12, 0x0F) | kZeros);
+  return out + 2;
+}
+
+char* formatInterval(char* out, Millis value) {
+  const uint64_t millis = value.count < 0 ? -static_cast<uint64_t>(value.count) : value.count;
+  *out++ = value.count < 0 ? '-' : '+';
+  out = formatInteger(out, static_cast<int64_t>(millis / kMillisPerDay));
+  *out++ = ' ';
+  return keepFraction(formatClock(out, millis % kMillisPerDay, 0), 3);
 }
 
 }  // namespace headrace::rt

@@ -17,6 +17,9 @@ enum class Spelling : uint8_t { Cast, Format };
 template <Formattable T>
 std::optional<T> parseValue(String text, ResultType type, Spelling spelling);
 
+/// As the formats spell a TIMESTAMP_LTZ: a timestamp, then "Z" or an offset such as "+05:30".
+std::optional<Instant> parseInstant(String text, int32_t precision);
+
 // The parts of parseValue. Generated code holds a copy of the inline ones for every column, so they do only
 // what is common, and have no branch on a sign or on the count of digits within a word.
 

@@ -3,11 +3,12 @@
 
 #include "runtime/values/calendar.h"
 #include "runtime/values/parse.h"
+#include "runtime/values/time_zone.h"
 
 namespace headrace::rt {
 namespace {
 
-struct Clock {
+struct TimeOfDay {
   uint32_t hour = 0;
   uint32_t minute = 0;
   uint32_t second = 0;
@@ -19,9 +20,9 @@ struct Clock {
   return date.month - 1 < 12 && (date.day - 1 < 28 || date.day - 1 < daysInMonth(date.year, date.month));
 }
 
-bool exists(Clock clock) { return clock.hour < 24 && clock.minute < 60 && clock.second < 60; }
+bool exists(TimeOfDay clock) { return clock.hour < 24 && clock.minute < 60 && clock.second < 60; }
 
-[[gnu::always_inline]] inline Timestamp toTimestamp(int64_t days, Clock clock, int32_t precision) {
+[[gnu::always_inline]] inline Timestamp toTimestamp(int64_t days, TimeOfDay clock, int32_t precision) {
   const uint32_t millis =
       ((clock.hour * 60 + clock.minute) * 60 + clock.second) * 1000 + clock.nanos / kNanosPerMilli;
   return withPrecision({days * kMillisPerDay + millis, static_cast<int32_t>(clock.nanos % kNanosPerMilli), 9},
@@ -44,7 +45,7 @@ class FixedReader {
   }
 
   /// From `offset` to the end of the text, which is 8 to 17 characters.
-  Clock clock(size_t offset) {
+  TimeOfDay clock(size_t offset) {
     const Pairs time = pairs(offset, "00:00:00");
     const size_t after = text_.size - offset - 8;
     const uint64_t fraction = (loadWord(text_.data + offset + 9) ^ kZeros) & firstBytes(after - (after > 0));
@@ -94,8 +95,8 @@ class LooseReader {
     return date;
   }
 
-  Clock clock(int required) {
-    Clock clock{.hour = number(1, 2)};
+  TimeOfDay clock(int required) {
+    TimeOfDay clock{.hour = number(1, 2)};
     if (next(':', clock.minute, required > 1) && next(':', clock.second, required > 2) && take('.')) {
       const size_t before = rest_.size();
       clock.nanos = number(0, 9);
@@ -145,7 +146,7 @@ class LooseReader {
   const bool isCast = spelling == Spelling::Cast;
   LooseReader reader(isCast ? text : withoutBlanks(text));
   const CivilDate date = reader.date(4, 3);
-  Clock clock;
+  TimeOfDay clock;
   if (reader.take(' ')) {
     clock = reader.clock(3);
   } else if (!isCast) {
@@ -170,7 +171,7 @@ std::optional<Date> parseDate(String text, Spelling spelling) {
 
 std::optional<Time> parseTime(String text, int32_t precision, Spelling spelling) {
   LooseReader reader(withoutBlanks(text));
-  const Clock clock = reader.clock(spelling == Spelling::Cast ? 1 : 2);
+  const TimeOfDay clock = reader.clock(spelling == Spelling::Cast ? 1 : 2);
   if (!reader.finished() || !exists(clock)) return std::nullopt;
   return Time{static_cast<int32_t>(toTimestamp(0, clock, precision).millis), precision};
 }
@@ -179,13 +180,24 @@ std::optional<Timestamp> parseTimestamp(String text, int32_t precision, Spelling
   if (text.size >= 19 && text.size <= 28) [[likely]] {
     FixedReader reader(text);
     const CivilDate date = reader.date();
-    const Clock clock = reader.clock(11);
+    const TimeOfDay clock = reader.clock(11);
     const bool separated = text.data[10] == ' ' || (text.data[10] == 'T' && spelling == Spelling::Format);
     if (reader.ok() && separated && exists(date) && exists(clock)) [[likely]] {
       return toTimestamp(daysFromCivil(date), clock, precision);
     }
   }
   return parseAnyTimestamp(text, precision, spelling);
+}
+
+std::optional<Instant> parseInstant(String text, int32_t precision) {
+  text = withoutBlanks(text);
+  const bool isUtc = text.view().ends_with('Z');
+  const size_t end = isUtc ? text.size - 1 : text.view().find_last_of("+-");
+  if (end == std::string_view::npos) return std::nullopt;
+  const std::optional<int32_t> offset = isUtc ? 0 : parseOffset(text.view().substr(end));
+  const std::optional<Timestamp> local = parseTimestamp({text.data, end}, precision, Spelling::Format);
+  if (!offset || !local) return std::nullopt;
+  return Instant{local->millis - *offset, local->nanos, precision};
 }
 
 }  // namespace headrace::rt

@@ -114,14 +114,17 @@ struct OpenJob {
     return absl::OkStatus();
   }
 
-  absl::Status run() {
+  absl::Status run(rt::Clock clock) {
     const bool typedInput =
         std::ranges::any_of(spec.sources, readsStandardInput) && ::isatty(STDIN_FILENO) != 0;
     std::optional<ProgressLine> progress;
     if (bounded && !typedInput && ::isatty(STDERR_FILENO) != 0) progress.emplace(control, inputSize);
-    return rt::runJob(spec, code, endpoints,
-                      {.parallelism = settings.parallelism, .keyGroups = settings.keyGroups, .note = say},
-                      control);
+    const rt::RunOptions options{
+        .parallelism = settings.parallelism,
+        .keyGroups = settings.keyGroups,
+        .session = {settings.zone, clock, settings.batch ? std::optional(clock()) : std::nullopt},
+        .note = say};
+    return rt::runJob(spec, code, endpoints, options, control);
   }
 
   const rt::JobSpec& spec;
@@ -175,9 +178,10 @@ class ScriptRun {
     job->code = load_(index, job->spec, job->inputSize);
     HEADRACE_TRY(job->openSinks(around));
 
-    if (job->bounded || job->settings.synchronous || index + 1 == jobs_.size()) return job->run();
+    if (job->bounded || job->settings.synchronous || index + 1 == jobs_.size())
+      return job->run(options_.clock);
     background_.emplace_back(
-        [this, job = std::move(job)] { record(withinResources([&] { return job->run(); })); });
+        [this, job = std::move(job)] { record(withinResources([&] { return job->run(options_.clock); })); });
     return absl::OkStatus();
   }
 

@@ -9,6 +9,7 @@
 
 #include "runtime/exec/job_code.h"
 #include "runtime/job_spec.h"
+#include "runtime/session.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -24,6 +25,7 @@ constexpr int kExitInterrupted = 130;
 struct HostOptions {
   rt::Options defines;  // -D
   std::string output;   // --output; empty for a table on a terminal and a changelog elsewhere
+  rt::Clock clock = rt::systemClock;
 };
 
 void addDefineFlag(CLI::App& command, rt::Options& defines);

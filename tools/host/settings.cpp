@@ -1,11 +1,9 @@
 #include "tools/host/settings.h"
 
-#include <absl/time/time.h>
 #include <fmt/core.h>
 #include <sched.h>
 
 #include <algorithm>
-#include <ctime>
 
 #include "connectors/options.h"
 #include "runtime/block.h"
@@ -127,18 +125,9 @@ bool isAsBuilt(const rt::Options& setting, const OptionSpec& spec) {
          connectors::durationOption({{key, std::string(built->second)}}, key);
 }
 
-bool isTimeZone(const std::string& name) {
-  if (name == "default") return true;
-  if (name.starts_with("GMT+") || name.starts_with("GMT-")) {
-    std::tm offset{};
-    const char* end =
-        ::strptime(name.c_str() + 4, name.find(':') == std::string::npos ? "%H" : "%H:%M", &offset);
-    return end != nullptr && *end == '\0' && offset.tm_hour * 60 + offset.tm_min <= 18 * 60;
-  }
-  // Abseil would also take the path of any file.
-  absl::TimeZone zone;
-  return !name.empty() && name.front() != '/' && name.find_first_of(".:") == std::string::npos &&
-         absl::LoadTimeZone(name, &zone);
+std::optional<rt::TimeZone> zoneOf(const rt::Options& settings) {
+  const std::string name = connectors::textOption(settings, "table.local-time-zone").value_or("default");
+  return name == "default" ? rt::TimeZone() : rt::TimeZone::find(name);
 }
 
 // What the value should have been, by the rules that its kind does not hold.
@@ -151,8 +140,8 @@ std::optional<std::string> expectation(const rt::Options& setting, const std::st
     const uint64_t bytes = *connectors::sizeOption(setting, key);
     if (bytes < 1 || bytes > rt::kMaxRecordBytes)
       return fmt::format("from 1 byte to {} mb", rt::kMaxRecordBytes >> 20);
-  } else if (key == "table.local-time-zone" && !isTimeZone(setting.at(key))) {
-    return "a time zone such as 'UTC', 'Europe/Oslo' or 'GMT-03:30'";
+  } else if (key == "table.local-time-zone" && !zoneOf(setting)) {
+    return rt::expectedZones();
   }
   return std::nullopt;
 }
@@ -204,6 +193,7 @@ RunSettings readRunSettings(const rt::Options& settings) {
   return {.parallelism = static_cast<uint32_t>(std::min({threads, keyGroups, kMostThreads})),
           .keyGroups = static_cast<uint32_t>(keyGroups),
           .blockBytes = connectors::sizeOption(settings, "headrace.source.block-size"),
+          .zone = zoneOf(settings).value_or(rt::TimeZone()),
           .batch = connectors::optionIs(settings, "execution.runtime-mode", "batch"),
           .synchronous = connectors::booleanOption(settings, "table.dml-sync")};
 }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runtime/job_spec.h"
+#include "runtime/values/time_zone.h"
 
 namespace headrace::host {
 
@@ -24,6 +25,7 @@ struct RunSettings {
   uint32_t parallelism;
   uint32_t keyGroups;
   std::optional<size_t> blockBytes;
+  rt::TimeZone zone;
   bool batch;
   /// Later statements wait even for a job whose input never ends.
   bool synchronous;
