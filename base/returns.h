@@ -6,7 +6,8 @@ namespace headrace {
 
 /// How a function's result gets its precision, scale or length. ir/result_types.cpp holds the rules.
 enum class Returns : uint8_t {
-  Plain,            // the type has no such thing, or it is STRING
+  Plain,            // the type has no such thing, or it is STRING or BYTES, or Precision(n) gives it
+  FixedLength,      // a CHAR or BINARY as long as Precision(n) gives
   Given,            // whoever makes the call chooses, as for CAST
   FirstArgument,    // the first argument's type
   SecondArgument,   // the second argument's type
@@ -18,6 +19,18 @@ enum class Returns : uint8_t {
   Remainder,        // of MOD
   DecimalWhole,     // the first argument's precision, and no fraction
   DecimalRounded,   // the first argument, cut to as many places as the second gives
+};
+
+/// What becomes of a call's arguments before they reach the function.
+enum class Operands : uint8_t {
+  Separate,  // each is fitted to its own parameter
+  Alike,     // they are cast to their common type; an Any beside an Array is cast with its elements
+};
+
+enum class Effects : uint8_t {
+  Pure,      // equal arguments give equal results
+  Stable,    // likewise within one job: it reads the session, such as its time zone
+  Volatile,  // reads the clock or chance, or writes through an address
 };
 
 }  // namespace headrace

@@ -29,6 +29,8 @@ enum class TypeKind : uint8_t {
   Multiset,
   Row,
   Address,  // never a column: a pointer that generated code passes to an internal function
+  Keyword,  // never a column: a literal word that chooses what a function does, as YEAR does for EXTRACT
+  Any,      // never a value: a function's parameter or result that may be of every type
 };
 
 constexpr bool isInteger(TypeKind kind) { return kind >= TypeKind::TinyInt && kind <= TypeKind::BigInt; }
@@ -37,6 +39,7 @@ constexpr bool isNumeric(TypeKind kind) { return kind >= TypeKind::TinyInt && ki
 constexpr bool isText(TypeKind kind) { return kind == TypeKind::Char || kind == TypeKind::VarChar; }
 constexpr bool isBinary(TypeKind kind) { return kind == TypeKind::Binary || kind == TypeKind::VarBinary; }
 constexpr bool isCollection(TypeKind kind) { return kind >= TypeKind::Array && kind <= TypeKind::Multiset; }
+constexpr bool isNested(TypeKind kind) { return isCollection(kind) || kind == TypeKind::Row; }
 
 /// CHAR and VARCHAR are one C++ type at run time, and so are BINARY and VARBINARY.
 constexpr TypeKind runtimeKind(TypeKind kind) {

@@ -1,7 +1,5 @@
 #include "codegen/expression.h"
 
-#include "codegen/call.h"
-
 namespace headrace::codegen {
 
 using ir::ExprKind;
@@ -31,8 +29,7 @@ Datum Evaluator::compute(const ir::Expr& expr) {
   switch (expr.kind) {
     case ExprKind::Column: return columns_[expr.index];
     case ExprKind::Literal: return Datum::literal(b_, expr.type, expr.value);
-    case ExprKind::Call:
-      return call(stage_, *expr.function, evaluate(expr.operands), expr.type, expr.location);
+    case ExprKind::Call: return invoke(expr, OnFailure::EndRun);
     case ExprKind::Field: return field(expr);
     case ExprKind::MakeRow: return Datum::row(b_, expr.type, evaluate(expr.operands));
     case ExprKind::And: return logic(expr, false);
@@ -40,11 +37,7 @@ Datum Evaluator::compute(const ir::Expr& expr) {
     case ExprKind::Case: return choose(expr);
     case ExprKind::Coalesce: return coalesce(expr);
     case ExprKind::IsNull: return Datum::of(TypeKind::Boolean, evaluate(*expr.operands[0]).isNull(b_));
-    case ExprKind::Try: {
-      const ir::Expr& tried = *expr.operands[0];
-      return call(stage_, *tried.function, evaluate(tried.operands), tried.type, tried.location,
-                  OnFailure::GiveNull);
-    }
+    case ExprKind::Try: return invoke(*expr.operands[0], OnFailure::GiveNull);
   }
   internalError("unknown kind of expression");
 }
@@ -53,6 +46,17 @@ void Evaluator::conditionally(absl::FunctionRef<void(const Exit&)> body) {
   const size_t before = knownInOrder_.size();
   b_.block(body);
   for (; knownInOrder_.size() > before; knownInOrder_.pop_back()) known_.erase(knownInOrder_.back());
+}
+
+Datum Evaluator::invoke(const ir::Expr& expr, OnFailure onFailure) {
+  Datums arguments;
+  for (const ir::ExprPtr& operand : expr.operands) {
+    const bool isKeyword = operand->type.kind() == TypeKind::Keyword;
+    arguments.push_back(isKeyword
+                            ? Datum::of(TypeKind::Int, b_.int32(ir::keywordNumber(expr, arguments.size())))
+                            : evaluate(*operand));
+  }
+  return call(stage_, *expr.function, arguments, expr.type, expr.location, onFailure);
 }
 
 Datum Evaluator::field(const ir::Expr& expr) {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "codegen/stage_builder.h"
+#include "codegen/call.h"
 
 namespace headrace::codegen {
 
@@ -23,6 +23,7 @@ class Evaluator {
 
  private:
   Datum compute(const ir::Expr& expr);
+  Datum invoke(const ir::Expr& expr, OnFailure onFailure);
   Datum field(const ir::Expr& expr);
   Datum logic(const ir::Expr& expr, bool decisive);
   Datum choose(const ir::Expr& expr);

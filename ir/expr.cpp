@@ -78,6 +78,10 @@ ExprPtr makeBoolean(bool value, const Location& location) {
   return makeLiteral(Type::boolean(), value, location);
 }
 
+ExprPtr makeKeyword(std::string word, const Location& location) {
+  return makeLiteral(Type(TypeKind::Keyword), std::move(word), location);
+}
+
 ExprPtr makeCall(const Function& function, Exprs operands, const Type& type, const Location& location) {
   HEADRACE_CHECK(operands.empty() || !function.parameters.empty());
   bool nullable = function.returnsNull;
@@ -89,7 +93,7 @@ ExprPtr makeCall(const Function& function, Exprs operands, const Type& type, con
                  .location = location,
                  .operands = std::move(operands),
                  .function = &function,
-                 .pure = function.pure,
+                 .pure = function.effects != Effects::Volatile,
                  .fallible = function.mayFail});
 }
 
@@ -158,11 +162,25 @@ ExprPtr makeTry(ExprPtr call, const Location& location) {
                  .fallible = fallible});
 }
 
+bool acceptsOperand(const Parameter& parameter, const Expr& operand) {
+  const TypeKind kind = runtimeKind(operand.type.kind());
+  if (kind != TypeKind::Keyword) return parameter.kind == kind || parameter.kind == TypeKind::Any;
+  const auto* word = std::get_if<std::string>(&operand.value);
+  return word != nullptr && parameter.findKeyword(*word);
+}
+
 bool acceptsOperands(const Function& function, const Exprs& operands) {
   size_t next = 0;
   return function.takes(operands.size()) && std::ranges::all_of(operands, [&](const ExprPtr& operand) {
-           return function.parameter(next++).kind == runtimeKind(operand->type.kind());
+           return acceptsOperand(function.parameter(next++), *operand);
          });
+}
+
+int32_t keywordNumber(const Expr& call, size_t position) {
+  const std::optional<int32_t> number =
+      call.function->parameter(position).findKeyword(std::get<std::string>(call.operands[position]->value));
+  HEADRACE_CHECK(number.has_value());
+  return *number;
 }
 
 ExprPtr withOperands(const ExprPtr& expr, Exprs operands) {

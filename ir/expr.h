@@ -20,7 +20,7 @@ struct TimestampValue {
 };
 
 /// A constant, read by its expression's type: NULL; BOOLEAN; an integer, DATE (days), TIME (milliseconds)
-/// or interval; FLOAT or DOUBLE; an unscaled DECIMAL; text or bytes; a timestamp.
+/// or interval; FLOAT or DOUBLE; an unscaled DECIMAL; text, bytes or a keyword; a timestamp.
 using Constant = std::variant<std::monostate, bool, int64_t, double, __int128, std::string, TimestampValue>;
 
 enum class ExprKind : uint8_t {
@@ -72,6 +72,8 @@ Exprs makeColumns(const Schema& input);
 ExprPtr makeLiteral(const Type& type, Constant value, const Location& location = {});
 ExprPtr makeNull(const Type& type, const Location& location = {});
 ExprPtr makeBoolean(bool value, const Location& location = {});
+/// An argument such as EXTRACT's YEAR, in upper case.
+ExprPtr makeKeyword(std::string word, const Location& location = {});
 /// The nullability of `type` is replaced by what follows from the function and its operands.
 ExprPtr makeCall(const Function& function, Exprs operands, const Type& type, const Location& location);
 ExprPtr makeField(ExprPtr row, int index, const Location& location);
@@ -83,8 +85,13 @@ ExprPtr makeCoalesce(Exprs operands, const Location& location);
 ExprPtr makeIsNull(ExprPtr operand, const Location& location);
 ExprPtr makeTry(ExprPtr call, const Location& location);
 
+/// Whether the operand can be passed as it is.
+bool acceptsOperand(const Parameter& parameter, const Expr& operand);
 /// Whether the operands have the number and kinds that `function` takes.
 bool acceptsOperands(const Function& function, const Exprs& operands);
+
+/// What a call's function receives for the keyword that is its operand number `position`.
+int32_t keywordNumber(const Expr& call, size_t position);
 
 /// The same expression over other operands.
 ExprPtr withOperands(const ExprPtr& expr, Exprs operands);

@@ -15,6 +15,11 @@ struct NamedFunction {
 
 }  // namespace
 
+std::optional<int32_t> Parameter::findKeyword(std::string_view word) const {
+  const auto found = std::ranges::find(keywords, word);
+  return found == keywords.end() ? std::nullopt : std::optional<int32_t>(found - keywords.begin());
+}
+
 std::span<const Function> builtinFunctions() { return kFunctions; }
 
 std::vector<const Function*> overloadsOf(std::string_view name) {

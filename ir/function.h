@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,10 @@ struct Parameter {
   bool acceptsNull = false;
   /// The last parameter may stand for one or more arguments.
   bool repeats = false;
+  /// The words that a Keyword may be. The function receives the word's place among them.
+  std::span<const std::string_view> keywords;
+
+  std::optional<int32_t> findKeyword(std::string_view word) const;
 };
 
 /// One overload of a built-in function, derived at build time from its declaration in runtime/.
@@ -31,13 +36,17 @@ struct Function {
   /// May give NULL although no argument is NULL.
   bool returnsNull;
   bool mayFail;
-  /// Equal arguments give equal results, so that a call may be folded, shared or moved.
-  bool pure;
+  Effects effects = Effects::Pure;
+  Operands operands = Operands::Separate;
+  /// Of the result, where the declaration gives them.
+  std::optional<int32_t> precision;
+  int32_t scale = 0;
 
   std::string_view name() const { return names.front(); }
   const Parameter& parameter(size_t argument) const {
     return argument < parameters.size() ? parameters[argument] : parameters.back();
   }
+  bool gives(TypeKind kind) const { return result == runtimeKind(kind) || result == TypeKind::Any; }
   bool takes(size_t arguments) const {
     return arguments == parameters.size() ||
            (arguments > parameters.size() && !parameters.empty() && parameters.back().repeats);

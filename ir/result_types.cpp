@@ -73,6 +73,11 @@ Type concatenation(const Exprs& arguments) {
   return Type(fixed ? TypeKind::Char : TypeKind::VarChar, static_cast<int32_t>(length));
 }
 
+Type plain(const Function& function) {
+  const bool isString = isText(function.result) || isBinary(function.result);
+  return Type(function.result, function.precision.value_or(isString ? Type::kUnlimited : 0), function.scale);
+}
+
 }  // namespace
 
 Type asDecimal(const Type& exact) {
@@ -87,10 +92,14 @@ Type asDecimal(const Type& exact) {
 
 Type resultType(const Function& function, const Exprs& arguments) {
   // A template has one rule for all its overloads, and only DECIMAL among the numbers needs one.
-  if (isInteger(function.result) || isFloating(function.result)) return Type(function.result);
+  if (isInteger(function.result) || isFloating(function.result) || function.result == TypeKind::Boolean)
+    return Type(function.result);
   const auto type = [&](size_t argument) -> const Type& { return arguments[argument]->type; };
   switch (function.resultRule) {
-    case Returns::Plain: return function.result == TypeKind::VarChar ? Type::string() : Type(function.result);
+    case Returns::Plain: return plain(function);
+    case Returns::FixedLength:
+      return Type(isText(function.result) ? TypeKind::Char : TypeKind::Binary,
+                  function.precision.value_or(1));
     case Returns::FirstArgument: return type(0);
     case Returns::SecondArgument: return type(1);
     case Returns::PartOfFirst: return Type(TypeKind::VarChar, type(0).precision());

@@ -51,6 +51,8 @@ std::string name(const Type& type) {
     case TypeKind::Multiset: return "MULTISET" + members(type);
     case TypeKind::Row: return "ROW" + members(type);
     case TypeKind::Address: return "ADDRESS";
+    case TypeKind::Keyword: return "KEYWORD";
+    case TypeKind::Any: return "ANY";
   }
   internalError("unknown type kind");
 }

@@ -9,6 +9,7 @@
 #include <set>
 #include <utility>
 
+#include "base/check.h"
 #include "base/suggest.h"
 #include "ir/result_types.h"
 #include "ir/unbuilt.h"
@@ -40,11 +41,14 @@ bool isComparison(std::string_view name) {
 }
 
 /// How far an argument is from a parameter, or nothing when it takes a CAST to get there.
-std::optional<int> distance(TypeKind from, TypeKind to) {
+std::optional<int> distance(const Expr& argument, const Parameter& parameter) {
+  const TypeKind from = argument.type.kind();
+  const TypeKind to = parameter.kind;
   static constexpr std::array kWidening = {TypeKind::TinyInt, TypeKind::SmallInt, TypeKind::Int,
                                            TypeKind::BigInt,  TypeKind::Decimal,  TypeKind::Float,
                                            TypeKind::Double};
-  if (runtimeKind(from) == to) return 0;
+  if (acceptsOperand(parameter, argument)) return 0;
+  if (to == TypeKind::Keyword) return std::nullopt;
   if (from == TypeKind::Null) return to == TypeKind::Int || to == TypeKind::VarChar ? 0 : 1;
   if (!isNumeric(from) || !isNumeric(to) || (from == TypeKind::Decimal && to == TypeKind::Float))
     return std::nullopt;
@@ -60,7 +64,7 @@ const Function* nearestOverload(const Overloads& overloads, const Exprs& argumen
     bool fits = function->takes(arguments.size());
     int total = 0;
     for (size_t i = 0; fits && i < arguments.size(); ++i) {
-      const std::optional<int> steps = distance(arguments[i]->type.kind(), function->parameter(i).kind);
+      const std::optional<int> steps = distance(*arguments[i], function->parameter(i));
       fits = steps.has_value();
       total += steps.value_or(0);
     }
@@ -79,6 +83,13 @@ ExprPtr fitToParameter(const ExprPtr& argument, TypeKind kind) {
   if (kind == TypeKind::Decimal) target = asDecimal(type.kind() == TypeKind::Null ? Type::integer() : type);
   if (runtimeKind(kind) == TypeKind::VarChar || isBinary(kind)) target = Type(kind, Type::kUnlimited);
   return cast(argument, target, argument->location);
+}
+
+Exprs fitToParameters(Exprs arguments, const Function& function) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    arguments[i] = fitToParameter(arguments[i], function.parameter(i).kind);
+  }
+  return arguments;
 }
 
 /// In a comparison, a text is read as whatever stands on the other side, and a DATE meets a TIMESTAMP.
@@ -129,7 +140,8 @@ std::string describeParameters(const Function& function, const Overloads& overlo
   bool unbuilt = false;
   for (const ExprPtr& argument : arguments) {
     const TypeKind kind = argument->type.kind();
-    types.push_back(argument->type.withNullable(true).toString());
+    types.push_back(kind == TypeKind::Keyword ? std::get<std::string>(argument->value)
+                                              : argument->type.withNullable(true).toString());
     unbuilt = unbuilt || (isCollection(kind) || kind == TypeKind::Row ? isComparison(name) : isUnbuilt(kind));
   }
   const std::string given = types.empty() ? "no arguments" : join(types, " and ");
@@ -163,15 +175,23 @@ ExprPtr resolveCall(std::string_view name, Exprs arguments, const Location& loca
   const Function* function = nearestOverload(overloads, arguments);
   if (function == nullptr) refuseCall(name, overloads, arguments, location);
 
-  Exprs fitted;
-  for (size_t i = 0; i < arguments.size(); ++i)
-    fitted.push_back(fitToParameter(arguments[i], function->parameter(i).kind));
+  Exprs fitted = fitToParameters(arguments, *function);
   const Type type = resultType(*function, fitted);
   ExprPtr call = makeCall(*function, std::move(fitted), type, location);
   // A whole remainder has its divisor's type, although it is calculated in the wider of the two.
   const bool narrows =
       function->resultRule == Returns::Remainder && type.scale() == 0 && isInteger(arguments[1]->type.kind());
   return narrows ? cast(call, arguments[1]->type, location) : call;
+}
+
+ExprPtr resolveCallAs(std::string_view name, const Exprs& arguments, const Type& result,
+                      const Location& location) {
+  Overloads overloads = overloadsOf(name);
+  std::erase_if(overloads, [&](const Function* function) { return !function->gives(result.kind()); });
+  HEADRACE_CHECK(!overloads.empty());
+  const Function* function = nearestOverload(overloads, arguments);
+  if (function == nullptr) refuseCall(name, overloads, arguments, location);
+  return makeCall(*function, fitToParameters(arguments, *function), result, location);
 }
 
 bool isScalarFunction(std::string_view name) {

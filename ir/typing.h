@@ -26,6 +26,11 @@ bool isAssignable(const Type& from, const Type& to);
 /// TRIM(BOTH | LEADING | TRAILING characters FROM text) is BTRIM, LTRIM or RTRIM of (text, characters).
 ExprPtr resolveCall(std::string_view name, Exprs arguments, const Location& location);
 
+/// The same for a result whose type the caller has worked out. It also finds the functions that no script
+/// can name: those with Returns::Given, and those that begin with '$'.
+ExprPtr resolveCallAs(std::string_view name, const Exprs& arguments, const Type& result,
+                      const Location& location);
+
 /// Also true for those of Flink's that resolveCall refuses as not supported yet.
 bool isScalarFunction(std::string_view name);
 /// The names that a script may call, for suggestions.

@@ -15,7 +15,8 @@ bool holdsValueOf(const Constant& value, TypeKind kind) {
   if (kind == TypeKind::Boolean) return std::holds_alternative<bool>(value);
   if (isFloating(kind)) return std::holds_alternative<double>(value);
   if (kind == TypeKind::Decimal) return std::holds_alternative<__int128>(value);
-  if (isText(kind) || isBinary(kind)) return std::holds_alternative<std::string>(value);
+  if (isText(kind) || isBinary(kind) || kind == TypeKind::Keyword)
+    return std::holds_alternative<std::string>(value);
   if (kind == TypeKind::Timestamp || kind == TypeKind::TimestampLtz)
     return std::holds_alternative<TimestampValue>(value);
   return kind != TypeKind::Null && kind < TypeKind::Array && std::holds_alternative<int64_t>(value);
@@ -41,9 +42,8 @@ void verifyExpr(const Expr& expr, const Schema& input) {
               "a literal's value must be of its type");
       break;
     case ExprKind::Call:
-      require(expr.function->result == runtimeKind(expr.type.kind()) &&
-                  acceptsOperands(*expr.function, expr.operands),
-              expr, "a call must have its function's types");
+      require(expr.function->gives(expr.type.kind()) && acceptsOperands(*expr.function, expr.operands), expr,
+              "a call must have its function's types");
       break;
     case ExprKind::Field:
       require(expr.operands.front()->type.kind() == TypeKind::Row, expr, "only a ROW has fields");

@@ -34,6 +34,8 @@ T loadCell(const Cell& cell) {
     return cell.null ? T() : T(loadCell<typename T::value_type>(cell));
   } else if constexpr (std::is_reference_v<T>) {
     return *loadField<std::remove_reference_t<T>*>(cell);
+  } else if constexpr (std::is_enum_v<T>) {
+    return static_cast<T>(loadField<int32_t>(cell));
   } else if constexpr (OneOf<T, String, Bytes>) {
     return {loadField<const char*>(cell), loadField<size_t>(cell, 8)};
   } else if constexpr (OneOf<T, Decimal>) {

@@ -18,8 +18,8 @@
 #define HEADRACE_SCALAR(...) [[clang::annotate("headrace.scalar", __VA_ARGS__)]]
 #define HEADRACE_INTRINSIC [[clang::annotate("headrace.intrinsic")]]
 #else
-/// Makes a function a SQL function. It takes Names(...), then Returns and Effects where they are not Plain
-/// and Pure. On a template it follows the template's head, and gives an overload for every choice of SQL
+/// Makes a function a SQL function. It takes Names(...), then any of Returns, Precision, Operands, Effects
+/// and Example. On a template it follows the template's head, and gives an overload for every choice of SQL
 /// types that meets the constraints.
 #define HEADRACE_SCALAR(...)
 /// Lets generated code call a function directly. It takes and gives only integers, enums and addresses.
@@ -28,15 +28,22 @@
 
 namespace headrace::rt {
 
+using headrace::Effects;
+
 /// The SQL name, then its aliases. A name that begins with '$' is for generated code only, and only such a
 /// function may take or give pointers and references.
 struct Names {
   constexpr explicit Names(std::same_as<const char*> auto... /*names*/) {}
 };
 
-enum class Effects : uint8_t {
-  Pure,      // equal arguments give equal results
-  Volatile,  // reads the clock or chance, or writes through an address
+/// The result's precision or length, and its scale, where they are always the same.
+struct Precision {
+  constexpr explicit Precision(int32_t /*precision*/, int32_t /*scale*/ = 0) {}
+};
+
+/// A SQL expression and the text of its result, for the reference page. A test runs it.
+struct Example {
+  constexpr Example(const char* /*sql*/, const char* /*result*/) {}
 };
 
 /// The SQL type of each C++ type that has one.

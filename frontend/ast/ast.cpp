@@ -35,6 +35,10 @@ ExprPtr makeCall(std::string name, Exprs operands, const ir::Location& location)
 
 ExprPtr makeNull(const ir::Location& location) { return makeExpr(Literal{ir::Type(), {}}, {}, location); }
 
+ExprPtr makeKeyword(std::string word, const ir::Location& location) {
+  return makeExpr(Literal{ir::Type(TypeKind::Keyword), std::move(word)}, {}, location);
+}
+
 ExprPtr makeText(std::string text, const ir::Location& location) {
   const auto length = std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
   const ir::Type type(TypeKind::Char, static_cast<int32_t>(length));

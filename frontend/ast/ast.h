@@ -104,6 +104,8 @@ struct Expr {
 ExprPtr makeExpr(Expr::Form form, Exprs operands, const ir::Location& location);
 ExprPtr makeCall(std::string name, Exprs operands, const ir::Location& location);
 ExprPtr makeNull(const ir::Location& location);
+/// An argument such as EXTRACT's YEAR, in upper case.
+ExprPtr makeKeyword(std::string word, const ir::Location& location);
 /// A CHAR of just that many characters.
 ExprPtr makeText(std::string text, const ir::Location& location);
 

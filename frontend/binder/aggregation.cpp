@@ -82,9 +82,11 @@ ir::ExprPtr Aggregation::count(const AggregateCall& call) {
     // COUNT(a, b) counts the rows in which neither is NULL.
     const ir::Location& location = call.location;
     ir::Exprs nulls;
-    for (const ir::ExprPtr& part : call.arguments) nulls.push_back(bindFunction("IS NULL", {part}, location));
-    const ir::ExprPtr value = call.distinct ? withoutBareNull(bindFunction("ROW", call.arguments, location))
-                                            : ir::makeBoolean(true, location);
+    for (const ir::ExprPtr& part : call.arguments)
+      nulls.push_back(bindFunction({"IS NULL", {part}, location, {}}));
+    const ir::ExprPtr value = call.distinct
+                                  ? withoutBareNull(bindFunction({"ROW", call.arguments, location, {}}))
+                                  : ir::makeBoolean(true, location);
     argument =
         ir::makeCase({ir::makeOr(nulls, location), ir::makeNull(value->type, location), value}, location);
   }

@@ -24,14 +24,14 @@ ir::Aggregate::Emit emitFor(const Settings& settings) {
 
 }  // namespace
 
-Binder::Binder(Settings initial) : initial_(initial), settings_(std::move(initial)) { applyRuntimeMode(); }
+Binder::Binder(Settings initial) : initial_(initial), settings_(std::move(initial)) { applySettings(); }
 
-void Binder::applyRuntimeMode() {
-  const ir::Aggregate::Emit emit = emitFor(settings_);
-  if (std::exchange(emit_, emit) != emit) catalog_.forgetBoundViews();
+void Binder::applySettings() {
+  emit_ = emitFor(settings_);
+  catalog_.forgetBoundViews();
 }
 
-Relation Binder::rowsOf(const ast::Query& query) { return bindQuery(query, catalog_, emit_); }
+Relation Binder::rowsOf(const ast::Query& query) { return bindQuery(query, catalog_, settings_, emit_); }
 
 std::optional<BoundJob> Binder::bind(const ast::Statement& statement) {
   std::optional<ir::Plan> plan = std::visit([&](const auto& form) { return bind(form); }, statement.form);
@@ -58,7 +58,7 @@ std::optional<ir::Plan> Binder::bind(const ast::Inserts& inserts) {
 
 std::optional<ir::Plan> Binder::bind(const ast::CreateTable& table) {
   if (!table.query) {
-    catalog_.create(table.target, defineTable(table));
+    catalog_.create(table.target, defineTable(table, settings_));
     return std::nullopt;
   }
   const Relation rows = rowsOf(*table.query);
@@ -86,7 +86,7 @@ std::optional<ir::Plan> Binder::bind(const ast::Drop& drop) {
 
 std::optional<ir::Plan> Binder::bind(const ast::Set& set) {
   settings_[set.key] = set.option;
-  applyRuntimeMode();
+  applySettings();
   return std::nullopt;
 }
 
@@ -98,7 +98,7 @@ std::optional<ir::Plan> Binder::bind(const ast::Reset& reset) {
   } else {
     settings_.erase(*reset.key);
   }
-  applyRuntimeMode();
+  applySettings();
   return std::nullopt;
 }
 

@@ -26,7 +26,7 @@ class Binder {
   std::optional<ir::Plan> bind(const ast::Reset& reset);
 
   Relation rowsOf(const ast::Query& query);
-  void applyRuntimeMode();
+  void applySettings();
 
   Settings initial_;
   Settings settings_;

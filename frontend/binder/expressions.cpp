@@ -55,7 +55,7 @@ struct FormBinder {
       throw ir::Diagnostic(expr.location, fmt::format("{} is not an aggregate function, so it takes no {}",
                                                       name, call.distinct ? "DISTINCT" : "FILTER"));
     }
-    return bindFunction(name, bindAll(expr.operands, context), expr.location);
+    return bindFunction({name, bindAll(expr.operands, context), expr.location, context.scope.settings()});
   }
 
   ir::ExprPtr operator()(const ast::Cast& cast) const {
@@ -76,7 +76,7 @@ struct FormBinder {
       tests.pop_back();
       if (subject) {
         for (ir::ExprPtr& test : tests)
-          test = bindFunction("=", {subject, test}, ir::Location(test->location));
+          test = bindFunction({"=", {subject, test}, ir::Location(test->location), context.scope.settings()});
       }
       operands.push_back(ir::makeOr(std::move(tests), expr.location));
       operands.push_back(result);

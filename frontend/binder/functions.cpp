@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "base/suggest.h"
@@ -14,12 +13,6 @@
 
 namespace headrace::frontend {
 namespace {
-
-struct Call {
-  const std::string& name;
-  ir::Exprs arguments;
-  const ir::Location& location;
-};
 
 ir::ExprPtr negation(ir::ExprPtr condition, const ir::Location& location) {
   return ir::resolveCall("NOT", {std::move(condition)}, location);
@@ -81,7 +74,7 @@ ir::ExprPtr bindNotEquals(Call& call) {
 }
 
 ir::ExprPtr bindIsNotDistinct(Call& call) {
-  const auto& [name, sides, location] = call;
+  const auto& [name, sides, location, settings] = call;
   const ir::ExprPtr bothNull =
       ir::makeAnd({isNull(sides[0], location), isNull(sides[1], location)}, location);
   return ir::makeCoalesce({ir::resolveCall("=", sides, location), bothNull}, location);
@@ -139,15 +132,6 @@ ir::ExprPtr bindRow(Call& call) {
   return ir::makeRow(std::move(call.arguments), names, call.location);
 }
 
-constexpr size_t kAny = std::numeric_limits<size_t>::max();
-
-struct Form {
-  std::string_view name;
-  size_t fewest;
-  size_t most;
-  ir::ExprPtr (*bind)(Call&);
-};
-
 constexpr Form kForms[] = {{"AND", 2, kAny, bindAnd},
                            {"OR", 2, kAny, bindOr},
                            {"NOT", 1, 1, bindNot},
@@ -188,9 +172,15 @@ constexpr std::string_view kUnbuilt[] = {
 constexpr std::string_view kOtherNames[] = {"COUNT",    "SUM",  "AVG",      "MIN",    "MAX",   "CAST",
                                             "TRY_CAST", "TRIM", "COALESCE", "IFNULL", "NULLIF"};
 
-const Form* findForm(std::string_view name) {
-  const Form* form = std::ranges::find(kForms, name, &Form::name);
-  return form == std::end(kForms) ? nullptr : form;
+std::vector<const Form*> formsOf(std::string_view name) {
+  std::vector<const Form*> named;
+  for (const std::span<const Form> family :
+       {temporalForms(), textForms(), jsonForms(), numberForms(), std::span<const Form>(kForms)}) {
+    for (const Form& form : family) {
+      if (form.name == name) named.push_back(&form);
+    }
+  }
+  return named;
 }
 
 bool isAmong(std::string_view name, std::span<const std::string_view> names) {
@@ -200,7 +190,7 @@ bool isAmong(std::string_view name, std::span<const std::string_view> names) {
 }  // namespace
 
 void checkIsFunction(const std::string& name, const std::string& written, const ir::Location& location) {
-  if (findForm(name) != nullptr || isAmong(name, kCatalogOperators) || ir::isScalarFunction(name)) return;
+  if (!formsOf(name).empty() || isAmong(name, kCatalogOperators) || ir::isScalarFunction(name)) return;
   if (isAmong(name, kUnbuilt)) ir::notSupportedYet(location, "the function " + name);
   Names candidates(std::begin(kOtherNames), std::end(kOtherNames));
   for (std::string& scalar : ir::scalarFunctionNames()) candidates.push_back(std::move(scalar));
@@ -211,16 +201,24 @@ void checkIsFunction(const std::string& name, const std::string& written, const 
 
 bool needsNoParentheses(const std::string& name) { return isAmong(name, kWithoutParentheses); }
 
-ir::ExprPtr bindFunction(const std::string& name, ir::Exprs arguments, const ir::Location& location) {
-  const Form* form = findForm(name);
-  if (form == nullptr) return ir::resolveCall(name, std::move(arguments), location);
-  if (arguments.size() < form->fewest || arguments.size() > form->most) {
-    throw ir::Diagnostic(location,
-                         fmt::format("{} takes {}{}, not {}", name, form->most == kAny ? "at least " : "",
-                                     counted(form->fewest, "argument"), arguments.size()));
+ir::ExprPtr bindFunction(Call call) {
+  const std::vector<const Form*> forms = formsOf(call.name);
+  const size_t count = call.arguments.size();
+  for (const Form* form : forms) {
+    if (count < form->fewest || count > form->most) continue;
+    if (ir::ExprPtr bound = form->bind(call)) return bound;
   }
-  Call call{name, std::move(arguments), location};
-  return form->bind(call);
+  if (!forms.empty() && ir::overloadsOf(call.name).empty()) {
+    const Form& form = *forms.front();
+    const bool tooMany = count > form.most;
+    const char* bound = form.fewest == form.most ? "" : tooMany ? "at most " : "at least ";
+    if (tooMany || count < form.fewest) {
+      throw ir::Diagnostic(call.location,
+                           fmt::format("{} takes {}{}, not {}", call.name, bound,
+                                       counted(tooMany ? form.most : form.fewest, "argument"), count));
+    }
+  }
+  return ir::resolveCall(call.name, std::move(call.arguments), call.location);
 }
 
 ir::ExprPtr bindCase(ir::Exprs operands, std::string_view what, const ir::Location& location) {

@@ -2,13 +2,13 @@
 
 #include <string>
 
-#include "ir/expr.h"
+#include "frontend/binder/forms.h"
 
 namespace headrace::frontend {
 
 /// A scalar function or operator on bound arguments. `name` is in upper case. Those that do not simply give
 /// NULL for NULL, such as AND, COALESCE and IN, are lowered here; the rest come from the function catalog.
-ir::ExprPtr bindFunction(const std::string& name, ir::Exprs arguments, const ir::Location& location);
+ir::ExprPtr bindFunction(Call call);
 
 /// Throws unless `bindFunction` knows the name. `written` is the name as the user gave it.
 void checkIsFunction(const std::string& name, const std::string& written, const ir::Location& location);

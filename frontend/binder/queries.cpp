@@ -34,7 +34,8 @@ void checkWidth(const std::vector<ir::Exprs>& rows, std::string_view what, const
 
 class QueryBinder {
  public:
-  QueryBinder(Catalog& catalog, ir::Aggregate::Emit emit) : catalog_(catalog), emit_(emit) {}
+  QueryBinder(Catalog& catalog, const Settings& settings, ir::Aggregate::Emit emit)
+      : catalog_(catalog), settings_(settings), emit_(emit) {}
 
   Relation bind(const ast::Query& query) {
     ast::checkNesting(++depth_, query.location);
@@ -61,13 +62,13 @@ class QueryBinder {
   }
 
   Relation bind(const ast::Select& select, const ir::Location& location) {
-    const Scope scope =
-        select.from ? Scope(bind(*select.from), qualifierOf(*select.from)) : Scope(singleRow(location));
+    const Scope scope = select.from ? Scope(bind(*select.from), settings_, qualifierOf(*select.from))
+                                    : Scope(singleRow(location), settings_);
     return bindSelect(select, scope, emit_, location);
   }
 
-  static Relation bind(const ast::Values& values, const ir::Location& location) {
-    const Scope noColumns(singleRow(location));
+  Relation bind(const ast::Values& values, const ir::Location& location) const {
+    const Scope noColumns(singleRow(location), settings_);
     ir::Values node;
     for (const ast::Exprs& row : values.rows) {
       node.rows.emplace_back();
@@ -163,10 +164,10 @@ class QueryBinder {
   }
 
   /// A view keeps the columns that it was made with, even if a table under its `*` has been replaced.
-  static Relation columnsOf(const View& view, Relation rows) {
+  Relation columnsOf(const View& view, Relation rows) const {
     const Names names = madeUnique(namesOf(rows.columns));
     for (size_t i = 0; i < names.size(); ++i) rows.columns[i].name = names[i];
-    const Scope scope(std::move(rows));
+    const Scope scope(std::move(rows), settings_);
     ir::Exprs values;
     for (const std::string& name : view.selected)
       values.push_back(scope.resolve({{name, view.query->location}}));
@@ -174,6 +175,7 @@ class QueryBinder {
   }
 
   Catalog& catalog_;
+  const Settings& settings_;
   ir::Aggregate::Emit emit_;
   int depth_ = 0;
   std::map<std::string, std::vector<Relation>> withNames_;  // an inner definition hides an outer one
@@ -182,8 +184,9 @@ class QueryBinder {
 
 }  // namespace
 
-Relation bindQuery(const ast::Query& query, Catalog& catalog, ir::Aggregate::Emit emit) {
-  return QueryBinder(catalog, emit).bind(query);
+Relation bindQuery(const ast::Query& query, Catalog& catalog, const Settings& settings,
+                   ir::Aggregate::Emit emit) {
+  return QueryBinder(catalog, settings, emit).bind(query);
 }
 
 }  // namespace headrace::frontend

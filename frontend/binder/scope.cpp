@@ -37,7 +37,8 @@ ir::ExprPtr fieldOf(const ir::ExprPtr& row, const ast::Identifier& field) {
                                             : ir::makeField(row, index, field.location);
 }
 
-Scope::Scope(Relation input, Names qualifier) : input_(std::move(input)), qualifier_(std::move(qualifier)) {
+Scope::Scope(Relation input, const Settings& settings, Names qualifier)
+    : input_(std::move(input)), settings_(settings), qualifier_(std::move(qualifier)) {
   for (size_t i = 0; i < input_.columns.size(); ++i) positions_.emplace(input_.columns[i].name, i);
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "frontend/binder/relation.h"
+#include "frontend/script.h"
 
 namespace headrace::frontend {
 
@@ -14,13 +15,14 @@ struct NamedValue {
   ir::ExprPtr value;
 };
 
-/// The names that an expression can use: the columns of its input, and the fields of those that are ROWs.
+/// What an expression can use: its input's columns, the fields of those that are ROWs, and the settings.
 class Scope {
  public:
   /// A column may follow any tail of `qualifier`, which is an alias, a table's full name, or empty.
-  explicit Scope(Relation input, Names qualifier = {});
+  Scope(Relation input, const Settings& settings, Names qualifier = {});
 
   const Relation& input() const { return input_; }
+  const Settings& settings() const { return settings_; }
   bool hasColumn(const std::string& name) const { return positions_.contains(name); }
 
   ir::ExprPtr resolve(const ast::Name& name) const;
@@ -34,6 +36,7 @@ class Scope {
   ir::ExprPtr findNestedField(const ast::Identifier& name) const;
 
   Relation input_;
+  const Settings& settings_;
   Names qualifier_;
   std::unordered_multimap<std::string, size_t> positions_;
 };

@@ -42,8 +42,7 @@ void checkIsEventTime(const ir::Expr& value, std::string_view what) {
                   describe(value.type)));
 }
 
-void checkWatermark(const ast::Watermark& watermark, const Relation& rows) {
-  const Scope scope(rows);
+void checkWatermark(const ast::Watermark& watermark, const Scope& scope) {
   checkIsEventTime(*scope.resolve(watermark.column), "the column of a WATERMARK");
   checkIsEventTime(*bindExpr(*watermark.value, {scope, "a WATERMARK"}), "a WATERMARK");
 }
@@ -58,7 +57,7 @@ Table defineTable(const ast::CreateTable& definition, ir::Schema columns) {
           relationOf(ir::makeNode(ir::Scan{.table = stored, .columns = stored->columns}, {}, name.location))};
 }
 
-Table defineTable(const ast::CreateTable& definition) {
+Table defineTable(const ast::CreateTable& definition, const Settings& settings) {
   ast::Identifiers declared;
   ir::Schema stored;
   for (const ast::ColumnDefinition& column : definition.columns) {
@@ -71,14 +70,14 @@ Table defineTable(const ast::CreateTable& definition) {
   }
 
   Table table = defineTable(definition, std::move(stored));
-  const Scope scope(table.rows);
+  const Scope scope(table.rows, settings);
   ir::Exprs values;
   for (const ast::ColumnDefinition& column : definition.columns) {
     values.push_back(column.computed ? bindExpr(*column.computed, {scope, "a computed column"})
                                      : scope.resolve({column.name}));
   }
   table.rows = project(table.rows.node, std::move(values), names, table.stored->location);
-  if (definition.watermark) checkWatermark(*definition.watermark, table.rows);
+  if (definition.watermark) checkWatermark(*definition.watermark, Scope(table.rows, settings));
   return table;
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "frontend/binder/catalog.h"
+#include "frontend/script.h"
 
 namespace headrace::frontend {
 
 /// Checks the columns, the key and the watermark. The options are the connector's to check.
-Table defineTable(const ast::CreateTable& definition);
+Table defineTable(const ast::CreateTable& definition, const Settings& settings);
 /// For CREATE TABLE AS, where a query gives the columns.
 Table defineTable(const ast::CreateTable& definition, ir::Schema columns);
 

@@ -8,11 +8,6 @@
 namespace headrace::frontend::sql {
 namespace {
 
-/// Functions whose arguments have a syntax of their own that we do not read yet.
-constexpr std::string_view kUnreadFunctions[] = {
-    "EXTRACT",     "TIMESTAMPADD", "TIMESTAMPDIFF",  "JSON_ARRAY", "JSON_ARRAYAGG",
-    "JSON_EXISTS", "JSON_OBJECT",  "JSON_OBJECTAGG", "JSON_QUERY", "JSON_VALUE"};
-
 /// Words that may stand in place of the commas after the first argument: SUBSTRING(s FROM 2 FOR 3).
 struct WordedFunction {
   std::string_view name;
@@ -62,7 +57,7 @@ ast::Exprs parseArguments(Tokens& tokens, const std::string& function) {
   }
   while (tokens.accept(",")) arguments.push_back(parseArgument(tokens));
   if (function == "FLOOR" || function == "CEIL" || function == "CEILING") {
-    tokens.refuse({"TO"}, function + " to a unit of time");
+    if (ast::ExprPtr unit = acceptRoundingUnit(tokens)) arguments.push_back(std::move(unit));
   }
   tokens.refuse({"IGNORE NULLS", "RESPECT NULLS", "ORDER BY"});
   if (!tokens.accept(")")) tokens.fail("',' or ')'");
@@ -75,9 +70,8 @@ ast::ExprPtr parseCall(Tokens& tokens, const ast::Name& function) {
   const ir::Location& location = function.front().location;
   ast::Call call{.name = ast::toString(function)};
   const std::string name = absl::AsciiStrToUpper(call.name);
-  if (std::ranges::find(kUnreadFunctions, name) != std::end(kUnreadFunctions)) {
-    ir::notSupportedYet(location, "the function " + name);
-  }
+  if (ast::ExprPtr special = acceptTemporalCall(tokens, name, location)) return special;
+  if (ast::ExprPtr special = acceptJsonCall(tokens, name, location)) return special;
   tokens.expect("(");
   tokens.refuse({"SELECT", "WITH"}, "a subquery in an expression");
   if (name == "CAST" || name == "TRY_CAST") return parseCast(tokens, name == "TRY_CAST", location);

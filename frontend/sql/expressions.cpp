@@ -60,9 +60,7 @@ ast::ExprPtr parseParentheses(Tokens& tokens) {
   const ir::Location& location = tokens.here();
   ast::Exprs values = parseExpressionList(tokens);
   if (values.size() > 1) return ast::makeCall("ROW", std::move(values), location);
-  if (values.front()->isCall("-") && atIntervalUnit(tokens)) {
-    ir::notSupportedYet(tokens.here(), "a difference as an interval");
-  }
+  if (ast::ExprPtr interval = acceptDifferenceUnit(tokens, values.front())) return interval;
   return values.front();
 }
 
@@ -118,7 +116,7 @@ ast::ExprPtr acceptIs(Tokens& tokens, const ast::ExprPtr& left) {
     if (tokens.accept(word))
       return negateIf(negated, ast::makeCall(std::string("IS ") + word, {left}, location));
   }
-  tokens.refuse({"JSON"}, "IS JSON");
+  if (ast::ExprPtr test = acceptJsonTest(tokens, left, location)) return negateIf(negated, std::move(test));
   tokens.refuse({"EMPTY", "A SET"}, "a test of a MULTISET");
   if (!tokens.accept("DISTINCT")) tokens.fail("NULL, TRUE, FALSE, UNKNOWN or DISTINCT FROM");
   tokens.expect("FROM");
@@ -126,7 +124,7 @@ ast::ExprPtr acceptIs(Tokens& tokens, const ast::ExprPtr& left) {
   return negateIf(!negated, ast::makeCall("IS NOT DISTINCT FROM", {left, right}, location));
 }
 
-/// [NOT] IN, BETWEEN and LIKE.
+/// [NOT] IN, BETWEEN, LIKE and SIMILAR TO.
 ast::ExprPtr acceptMembership(Tokens& tokens, const ast::ExprPtr& left) {
   const bool negated = tokens.accept("NOT");
   const ir::Location& location = tokens.here();
@@ -139,11 +137,11 @@ ast::ExprPtr acceptMembership(Tokens& tokens, const ast::ExprPtr& left) {
     operands.push_back(parseArithmetic(tokens));
     tokens.expect("AND");
     operands.push_back(parseArithmetic(tokens));
-  } else if (tokens.accept("LIKE")) {
+  } else if (tokens.accept("LIKE") || tokens.accept("SIMILAR TO")) {
     operands.push_back(parseArithmetic(tokens));
     if (tokens.accept("ESCAPE")) operands.push_back(parseArithmetic(tokens));
   } else {
-    tokens.refuse({"SIMILAR TO", "OVERLAPS (", "MEMBER OF"});
+    tokens.refuse({"MEMBER OF"});
     if (negated) tokens.fail("IN, BETWEEN or LIKE");
     return nullptr;
   }
@@ -161,6 +159,7 @@ ast::ExprPtr acceptOperator(Tokens& tokens, const ast::ExprPtr& left, Precedence
   }
   ast::ExprPtr result;
   if (least <= Precedence::Membership) result = acceptMembership(tokens, left);
+  if (!result && least <= Precedence::Membership) result = acceptTemporalOperator(tokens, left);
   if (!result && least <= Precedence::Is) result = acceptIs(tokens, left);
   if (!result && least <= Precedence::And) result = acceptChain(tokens, left, "AND", Precedence::And);
   if (!result && least <= Precedence::Or) result = acceptChain(tokens, left, "OR", Precedence::Or);

@@ -20,6 +20,24 @@ int64_t parseWholeNumber(Tokens& tokens, std::string_view what, int64_t least, i
 // intervals.cpp
 ast::ExprPtr acceptInterval(Tokens& tokens);
 bool atIntervalUnit(const Tokens& tokens, size_t ahead = 0);
+/// The type of an interval, after the word INTERVAL: `DAY(3) TO SECOND`.
+ir::Type parseIntervalType(Tokens& tokens);
+
+// temporal_calls.cpp
+/// A call with a syntax of its own, from the opening parenthesis on. `name` is in upper case.
+ast::ExprPtr acceptTemporalCall(Tokens& tokens, const std::string& name, const ir::Location& location);
+/// The `TO DAY` of FLOOR and CEIL, as a second argument.
+ast::ExprPtr acceptRoundingUnit(Tokens& tokens);
+/// OVERLAPS, after its left side.
+ast::ExprPtr acceptTemporalOperator(Tokens& tokens, const ast::ExprPtr& left);
+/// The unit in `(a - b) DAY`, after the parentheses.
+ast::ExprPtr acceptDifferenceUnit(Tokens& tokens, const ast::ExprPtr& value);
+
+// json_calls.cpp
+/// Like acceptTemporalCall.
+ast::ExprPtr acceptJsonCall(Tokens& tokens, const std::string& name, const ir::Location& location);
+/// What follows IS [NOT] in `IS JSON OBJECT`. The caller negates it.
+ast::ExprPtr acceptJsonTest(Tokens& tokens, const ast::ExprPtr& value, const ir::Location& location);
 
 // types.cpp
 ir::Type parseType(Tokens& tokens);

@@ -96,6 +96,8 @@ std::string example(std::span<const Unit> units) {
 
 bool atIntervalUnit(const Tokens& tokens, size_t ahead) { return findUnit(tokens.peek(ahead)) != nullptr; }
 
+ir::Type parseIntervalType(Tokens& tokens) { return ir::Type(parseUnits(tokens).front().kind); }
+
 ast::ExprPtr acceptInterval(Tokens& tokens) {
   if (!tokens.at("INTERVAL")) return nullptr;
   // Otherwise `interval` is a column, as in `interval - 1`.

@@ -52,8 +52,7 @@ constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
     {"REAL", "FLOAT"},  {"BLOB", "BYTES"},  {"STRUCT", "ROW"},   {"NUMBER", "DECIMAL"}};
 
 [[noreturn]] void unknownType(Tokens& tokens) {
-  tokens.refuse({"RAW", "VARIANT", "STRUCTURED", "INTERVAL"},
-                fmt::format("the type {}", tokens.peek().value));
+  tokens.refuse({"RAW", "VARIANT", "STRUCTURED"}, fmt::format("the type {}", tokens.peek().value));
   const Token& token = tokens.peek();
   if (token.kind != TokenKind::Word) tokens.fail("a type");
   std::vector<std::string> names;
@@ -124,6 +123,7 @@ ir::Type parseCollection(Tokens& tokens, TypeKind kind) {
 }
 
 ir::Type parseNamedType(Tokens& tokens) {
+  if (tokens.accept("INTERVAL")) return parseIntervalType(tokens);
   const auto* spelling =
       std::ranges::find_if(kSpellings, [&](const Spelling& s) { return tokens.at(s.phrase); });
   if (spelling == std::end(kSpellings)) unknownType(tokens);

@@ -22,7 +22,8 @@ constexpr size_t kMaxFoldedBytes = 64 << 10;
 bool isLiteral(const ExprPtr& expr) { return expr->kind == ExprKind::Literal; }
 
 bool canEvaluate(const Expr& call, const PassContext& context) {
-  return context.evaluate && isPure(call) && call.type.fields().empty() &&
+  return context.evaluate && isPure(call) &&
+         (call.function->effects == Effects::Pure || context.knowsSession) && call.type.fields().empty() &&
          std::ranges::all_of(call.operands, isLiteral);
 }
 

@@ -146,6 +146,7 @@ std::optional<Constant> readTagged(const std::string& text, TypeKind kind) {
     case TypeKind::VarBinary:
       if (text.size() % 2 != 0 || !std::ranges::all_of(text, absl::ascii_isxdigit)) return std::nullopt;
       return absl::HexStringToBytes(text);
+    case TypeKind::Keyword: return text;
     case TypeKind::Date: return asInteger(readDays(text), kind);
     case TypeKind::Time: {
       const std::optional<Int128> nanos = readClockNanos(text);
@@ -200,6 +201,7 @@ Spelling spell(const Expr& literal) {
     case TypeKind::VarChar: return {Form::String, std::get<std::string>(value)};
     case TypeKind::VarBinary:
       return {Form::Tagged, absl::BytesToHexString(std::get<std::string>(value)), kind};
+    case TypeKind::Keyword: return {Form::Tagged, std::get<std::string>(value), kind};
     case TypeKind::Date: return {Form::Tagged, dateText(std::get<int64_t>(value)), kind};
     case TypeKind::Time:
       return {Form::Tagged, clockText(std::get<int64_t>(value) * kNanosPerMilli, precision), kind};

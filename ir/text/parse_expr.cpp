@@ -20,10 +20,10 @@ struct Term {
 
 ExprPtr resolve(Term call, std::optional<Type> type) {
   if (!type) type = evidentType(call.function, call.operands);
-  std::vector<TypeKind> kinds;
-  for (const ExprPtr& operand : call.operands) kinds.push_back(operand->type.kind());
-  if (const Function* function = type ? findOverload(call.function, kinds, type->kind()) : nullptr) {
-    return makeCall(*function, std::move(call.operands), *type, call.token->location);
+  for (const Function* function : overloadsOf(call.function)) {
+    if (type && function->gives(type->kind()) && acceptsOperands(*function, call.operands)) {
+      return makeCall(*function, std::move(call.operands), *type, call.token->location);
+    }
   }
   std::string types;
   for (const ExprPtr& operand : call.operands) {

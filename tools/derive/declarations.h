@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +13,14 @@ struct SqlParameter {
   std::string kind;
   bool acceptsNull = false;
   bool repeats = false;
+  /// Of an enum, by value, as SQL spells them.
+  std::vector<std::string> keywords;
+  std::string name;
+};
+
+struct Example {
+  std::string sql;
+  std::string result;
 };
 
 /// One overload of a HEADRACE_SCALAR.
@@ -22,10 +32,18 @@ struct Scalar {
   std::vector<std::string> signature;
   std::vector<SqlParameter> parameters;
   std::string result;
-  std::string resultRule = "Plain";
+  /// The chosen enumerator of each enum that HEADRACE_SCALAR takes.
+  std::map<std::string, std::string> traits = {
+      {"Returns", "Plain"}, {"Operands", "Separate"}, {"Effects", "Pure"}};
+  /// The arguments of Precision(...).
+  std::vector<int64_t> precision;
   bool returnsNull = false;
   bool mayFail = false;
-  bool pure = true;
+  /// For the reference page. The overloads of one template have the same `declaration`.
+  std::string declaration;
+  std::string family;
+  std::string comment;
+  std::vector<Example> examples;
 };
 
 /// A parameter or the result of a HEADRACE_INTRINSIC.

@@ -5,6 +5,7 @@
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/TemplateDeduction.h>
 #include <clang/Tooling/Tooling.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <set>
 
@@ -40,19 +41,40 @@ bool unwrap(QualType& type, llvm::StringRef wrapper) {
   return true;
 }
 
-/// Takes the names, the rule and the effects from an argument of HEADRACE_SCALAR.
-void readTraits(const clang::Stmt& argument, Scalar& scalar) {
-  if (const auto* name = dyn_cast<clang::StringLiteral>(&argument)) {
-    scalar.names.push_back(name->getString().str());
-  } else if (const auto* use = dyn_cast<clang::DeclRefExpr>(&argument)) {
-    llvm::StringRef enumerator = use->getDecl()->getName();
-    if (use->getType()->castAs<clang::EnumType>()->getDecl()->getName() == "Returns") {
-      scalar.resultRule = enumerator;
-    } else {
-      scalar.pure = enumerator == "Pure";
+void collectStrings(const clang::Stmt& argument, std::vector<std::string>& strings) {
+  if (const auto* text = dyn_cast<clang::StringLiteral>(&argument))
+    strings.push_back(text->getString().str());
+  for (const clang::Stmt* child : argument.children()) collectStrings(*child, strings);
+}
+
+/// Reads one argument of HEADRACE_SCALAR.
+void readTrait(const clang::Expr& argument, const clang::ASTContext& context, Scalar& scalar) {
+  const clang::Expr* bare = argument.IgnoreCasts()->IgnoreImplicit();
+  if (const auto* enumeration = argument.getType()->getAs<clang::EnumType>()) {
+    scalar.traits[enumeration->getDecl()->getNameAsString()] =
+        llvm::cast<clang::DeclRefExpr>(bare)->getDecl()->getName();
+  } else if (isRecord(argument.getType(), "headrace::rt::Precision")) {
+    for (const clang::Expr* number : llvm::cast<clang::CXXConstructExpr>(bare)->arguments()) {
+      scalar.precision.push_back(number->EvaluateKnownConstInt(context).getExtValue());
     }
+  } else if (isRecord(argument.getType(), "headrace::rt::Example")) {
+    std::vector<std::string> texts;
+    collectStrings(argument, texts);
+    texts.resize(2);
+    scalar.examples.push_back({texts[0], texts[1]});
+  } else {
+    collectStrings(argument, scalar.names);
   }
-  for (const clang::Stmt* child : argument.children()) readTraits(*child, scalar);
+}
+
+/// DayOfWeek is DAY_OF_WEEK.
+std::string upperSnakeCase(llvm::StringRef name) {
+  std::string words;
+  for (const char letter : name) {
+    if (llvm::toLower(letter) != letter && !words.empty()) words += '_';
+    words += llvm::toUpper(letter);
+  }
+  return words;
 }
 
 class Reader {
@@ -137,8 +159,9 @@ class Reader {
   void addScalar(const clang::FunctionDecl& function, const clang::AnnotateAttr& annotation,
                  const std::vector<QualType>& templateArguments) {
     Scalar scalar;
-    for (const clang::Expr* argument : annotation.args()) readTraits(*argument, scalar);
+    for (const clang::Expr* argument : annotation.args()) readTrait(*argument, context_, scalar);
     if (scalar.names.empty()) return fail(function, "HEADRACE_SCALAR needs Names(...)");
+    readDocumentation(function, scalar);
 
     std::vector<std::string> spelt;
     spelt.reserve(templateArguments.size());
@@ -155,7 +178,9 @@ class Reader {
     for (const clang::ParmVarDecl* parameter : function.parameters()) addParameter(*parameter, scalar);
 
     std::string kinds;
-    for (const SqlParameter& parameter : scalar.parameters) kinds += "_" + parameter.kind;
+    for (const SqlParameter& parameter : scalar.parameters) {
+      kinds += "_" + parameter.kind + (parameter.keywords.empty() ? "" : parameter.keywords.front());
+    }
     kinds += "_to_" + scalar.result;
     scalar.symbol = "hr_" + function.getNameAsString() + kinds;
     claim(scalar.symbol, function);
@@ -163,21 +188,52 @@ class Reader {
     found_.scalars.push_back(std::move(scalar));
   }
 
+  void readDocumentation(const clang::FunctionDecl& function, Scalar& scalar) {
+    const clang::SourceManager& sources = context_.getSourceManager();
+    scalar.declaration = function.getLocation().printToString(sources);
+    const llvm::StringRef header = sources.getBufferData(sources.getFileID(function.getLocation()));
+    scalar.family = header.split("// Family: ").second.split('\n').first;
+    const llvm::StringRef above = header.take_front(sources.getFileOffset(function.getLocation()));
+    llvm::SmallVector<llvm::StringRef> lines;
+    above.rsplit("\n\n").second.split(lines, '\n');
+    bool continues = false;
+    for (llvm::StringRef line : lines) {
+      const bool isComment = line.consume_front("/// ");
+      if (isComment) scalar.comment = (continues ? scalar.comment + " " : "") + line.str();
+      continues = isComment;
+    }
+  }
+
   void addParameter(const clang::ParmVarDecl& parameter, Scalar& scalar) {
     QualType type = parameter.getType().getUnqualifiedType();
+    const std::string name = parameter.getNameAsString();
     scalar.signature.push_back(spell(type));
-    if (spell(type) == "headrace::rt::Context &" || isRecord(type, "headrace::rt::ResultType")) return;
+    if (spell(type) == "headrace::rt::Context &" || spell(type) == "const headrace::TypeInfo &" ||
+        isRecord(type, "headrace::rt::ResultType")) {
+      return;
+    }
     if (!scalar.parameters.empty() && scalar.parameters.back().repeats) {
       fail(parameter, "no argument can follow a Variadic");
     }
     if (isRecord(type, "headrace::rt::Prepared")) {
       const size_t count = templateArgument(type, 1).getAsIntegral().getZExtValue();
-      scalar.parameters.insert(scalar.parameters.end(), count, {.kind = "VarChar"});
+      scalar.parameters.insert(scalar.parameters.end(), count, {.kind = "VarChar", .name = name});
+      return;
+    }
+    if (const auto* enumeration = type->getAs<clang::EnumType>()) {
+      std::vector<std::string> keywords;
+      for (const clang::EnumConstantDecl* word : enumeration->getDecl()->enumerators()) {
+        if (word->getInitVal() != static_cast<int64_t>(keywords.size())) {
+          fail(*word, "the enumerators of a keyword must count up from 0");
+        }
+        keywords.push_back(upperSnakeCase(word->getName()));
+      }
+      scalar.parameters.push_back({.kind = "Keyword", .keywords = std::move(keywords), .name = name});
       return;
     }
     const bool repeats = unwrap(type, "headrace::rt::Variadic");
     const bool acceptsNull = unwrap(type, "std::optional");
-    scalar.parameters.push_back({sqlKind(type, scalar, parameter), acceptsNull, repeats});
+    scalar.parameters.push_back({sqlKind(type, scalar, parameter), acceptsNull, repeats, {}, name});
   }
 
   std::string sqlKind(QualType type, const Scalar& scalar, const clang::Decl& place) {

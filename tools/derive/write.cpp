@@ -17,6 +17,8 @@ std::string listOf(const Items& items, Spell spell) {
   return list;
 }
 
+std::string quote(const std::string& text) { return "R\"~(" + text + ")~\""; }
+
 /// Constant arrays, of which equal ones are defined once.
 class Arrays {
  public:
@@ -51,15 +53,17 @@ std::string writeCatalog(const Declarations& declarations) {
   std::string functions;
   std::multimap<std::string, size_t> byName;
   for (size_t index = 0; const Scalar& scalar : declarations.scalars) {
-    const std::string names = arrays.nameOf(
-        "std::string_view", listOf(scalar.names, [](const std::string& name) { return '"' + name + '"'; }));
+    const std::string names = arrays.nameOf("std::string_view", listOf(scalar.names, quote));
     const std::string parameters =
-        arrays.nameOf("Parameter", listOf(scalar.parameters, [](const SqlParameter& p) {
-                        return fmt::format("{{TypeKind::{}, {}, {}}}", p.kind, p.acceptsNull, p.repeats);
+        arrays.nameOf("Parameter", listOf(scalar.parameters, [&](const SqlParameter& p) {
+                        return fmt::format("{{TypeKind::{}, {}, {}, {}}}", p.kind, p.acceptsNull, p.repeats,
+                                           arrays.nameOf("std::string_view", listOf(p.keywords, quote)));
                       }));
-    functions += fmt::format("  {{{}, \"{}\", {}, {}, TypeKind::{}, Returns::{}, {}, {}, {}}},\n", names,
-                             scalar.symbol, index, parameters, scalar.result, scalar.resultRule,
-                             scalar.returnsNull, scalar.mayFail, scalar.pure);
+    functions += fmt::format(
+        "  {{{}, \"{}\", {}, {}, TypeKind::{}, Returns::{}, {}, {}, Effects::{}, Operands::{}, {}}},\n",
+        names, scalar.symbol, index, parameters, scalar.result, scalar.traits.at("Returns"),
+        scalar.returnsNull, scalar.mayFail, scalar.traits.at("Effects"), scalar.traits.at("Operands"),
+        fmt::join(scalar.precision, ", "));
     for (const std::string& name : scalar.names) byName.emplace(name, index);
     ++index;
   }

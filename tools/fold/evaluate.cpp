@@ -64,8 +64,9 @@ ir::Constant load(const rt::Cell& cell, TypeKind kind) {
   });
 }
 
-std::optional<ir::Constant> evaluate(const ir::Expr& call) {
+std::optional<ir::Constant> evaluate(const ir::Expr& call, const EnterSession& enterSession) {
   rt::Context context;
+  if (enterSession) enterSession(context);
   std::vector<rt::Cell> cells{{.precision = call.type.precision(), .scale = call.type.scale()}};
   for (const ir::ExprPtr& operand : call.operands) {
     const bool null = ir::isNullLiteral(*operand);
@@ -75,7 +76,11 @@ std::optional<ir::Constant> evaluate(const ir::Expr& call) {
                      .null = null,
                      .constant = true,
                      .site = static_cast<int32_t>(cells.size())});
-    if (!null) store(*operand, cells.back(), context.arena);
+    if (operand->type.kind() == TypeKind::Keyword) {
+      rt::storeCell(cells.back(), ir::keywordNumber(call, cells.size() - 2));
+    } else if (!null) {
+      store(*operand, cells.back(), context.arena);
+    }
   }
   const rt::Stub stub = rt::stubs()[call.function->index];
   if (!stub(&context, cells.data(), static_cast<int32_t>(call.operands.size()))) return std::nullopt;
@@ -85,6 +90,9 @@ std::optional<ir::Constant> evaluate(const ir::Expr& call) {
 
 }  // namespace
 
-ir::PassContext nativePassContext() { return {.evaluate = evaluate}; }
+ir::PassContext nativePassContext(const EnterSession& enterSession) {
+  return {.evaluate = [enterSession](const ir::Expr& call) { return evaluate(call, enterSession); },
+          .knowsSession = static_cast<bool>(enterSession)};
+}
 
 }  // namespace headrace

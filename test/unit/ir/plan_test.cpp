@@ -185,7 +185,7 @@ TEST(LargePlans, LongListsAndWideTables) {
 
 TEST(ImpureCalls, AreNotFoldedCopiedOrMoved) {
   static constexpr std::string_view kNames[] = {"DICE"};
-  static constexpr Function kDice{.names = kNames, .result = TypeKind::Int, .pure = false};
+  static constexpr Function kDice{.names = kNames, .result = TypeKind::Int, .effects = Effects::Volatile};
   const ExprPtr dice = makeCall(kDice, {}, Type::integer(), {});
   const auto optimized = [](const NodePtr& node) {
     std::string text;

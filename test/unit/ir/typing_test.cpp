@@ -167,7 +167,7 @@ TEST(Typing, OverloadsAreFoundByTheirRuntimeKinds) {
   const Function* read = findOverload("$READ_TEXT", std::array{TypeKind::Char}, TypeKind::Date);
   ASSERT_NE(read, nullptr);
   EXPECT_EQ(read->symbol, "hr_readText_VarChar_to_Date");
-  EXPECT_TRUE(read->returnsNull && !read->mayFail && read->pure);
+  EXPECT_TRUE(read->returnsNull && !read->mayFail && read->effects == Effects::Pure);
   EXPECT_EQ(&builtinFunctions()[read->index], read);
   EXPECT_EQ(findOverload("+", std::array{TypeKind::Int, TypeKind::BigInt}, TypeKind::BigInt), nullptr);
 }
