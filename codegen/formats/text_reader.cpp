@@ -58,7 +58,7 @@ class TextReader {
     });
     const Datum result = value.get();
     const auto rejectNull = [&] {
-      skipRecord.when(runtime::rejectNull(b_, decoder_, b_.int32(column.node), raw.data));
+      skipRecord.when(runtime::rejectNull(b_, decoder_, b_.int32(column.node)));
       b_.returnNow();
     };
     if (!type.nullable()) b_.ifThen(result.isNull(b_), rejectNull, kRare);

@@ -15,10 +15,13 @@ namespace {
 // The text and its index stay in the first-level cache until generated code has read them.
 constexpr size_t kScanBytes = 16 << 10;
 constexpr size_t kLongestScanBytes = 1 << 20;
-constexpr std::string_view kFirstLineAdvice =
-    "; if this line is a header or a title, set 'csv.ignore-first-line' = 'true'";
+constexpr size_t kLongestTitleLines = 20;
 
 bool isBlank(std::string_view text) { return text.find_first_not_of(" \t") == std::string_view::npos; }
+
+std::string_view withoutLineEnd(std::string_view line) {
+  return line.substr(0, line.find_last_not_of("\r\n") + 1);
+}
 
 std::string normalName(std::string_view name) {
   return absl::AsciiStrToLower(absl::StripAsciiWhitespace({name.data(), name.size()}));
@@ -37,20 +40,27 @@ CsvDecoder::CsvDecoder(const rt::TableSpec& table)
     if (node.column != nullptr && node.parent == 0) column = node.column - table.columns.data();
     columnOfNode_.push_back(column);
   }
+  for (const rt::ColumnSpec& declared : table.columns) names_.push_back(normalName(declared.name));
 }
 
 void CsvDecoder::begin(const rt::Block& block) {
   TextDecoder::begin(block);
   indexed_ = cursor_ = 1;
   base = position_;
-  unscannable_ = nullptr;
   beforeRecords_ = block.offset == 0;
-  if (beforeRecords_ && dialect_.ignoreFirstLine && position_ != end_) position_ = nextLine(position_);
+  for (int64_t line = 0; beforeRecords_ && line < dialect_.skippedLines && position_ != end_; ++line)
+    position_ = afterLine(position_);
+}
+
+// A carriage return alone ends a line too.
+const char* CsvDecoder::afterLine(const char* at) const {
+  while (*at != '\n' && *at != '\r') ++at;
+  return at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1);
 }
 
 size_t CsvDecoder::nextRun() {
-  inFirstRecord_ = false;
   while (position_ != end_) {
+    inFirstRecord_ = false;
     while (cursor_ < indexed_ && base + index_[cursor_] < position_) ++cursor_;
     if (cursor_ == indexed_ && !beforeRecords_) buildIndex();
     if (const size_t records = regularRecords(); records != 0) {
@@ -75,30 +85,23 @@ size_t CsvDecoder::nextRun() {
 }
 
 // The vector scan knows nothing of escapes, comments and delimiters of several bytes.
-const char* CsvDecoder::nextUnscannable() {
-  if (dialect_.delimiter.size() > 1) return position_;
-  if (unscannable_ == nullptr || unscannable_ < position_) {
-    const std::string_view rest(position_, end_);
-    size_t found = dialect_.escape ? rest.find(*dialect_.escape) : std::string_view::npos;
-    if (const std::string& prefix = dialect_.commentPrefix; !prefix.empty()) {
-      const size_t comment = rest.substr(0, found).find('\n' + prefix);
-      if (comment != std::string_view::npos) found = comment + 1;
-      if (rest.starts_with(prefix)) found = 0;
-    }
-    unscannable_ = position_ + std::min(found, rest.size());
-  }
-  return unscannable_;
+std::string_view CsvDecoder::scannablePart(std::string_view text) const {
+  const std::string& prefix = dialect_.commentPrefix;
+  if (dialect_.delimiter.size() > 1 || (!prefix.empty() && text.starts_with(prefix)))
+    return text.substr(0, 0);
+  if (dialect_.escape) text = text.substr(0, text.find(*dialect_.escape));
+  const size_t comment = prefix.empty() ? std::string_view::npos : text.find('\n' + prefix);
+  return comment == std::string_view::npos ? text : text.substr(0, comment + 1);
 }
 
 void CsvDecoder::buildIndex() {
   base = position_;
-  const std::string_view scannable(base, nextUnscannable());
   CsvScan scan;
   for (size_t bytes = kScanBytes;; bytes *= 4) {
-    const std::string_view text = scannable.substr(0, bytes);
+    const std::string_view text = scannablePart(std::string_view(base, end_).substr(0, bytes));
     index_.resize(std::max(index_.size(), 1 + text.size() + rt::kSlack));
     scan = scanCsv(text, dialect_.delimiter.front(), dialect_.quote, &index_[1]);
-    if (scan.lines != 0 || scan.stopped || bytes >= std::min(scannable.size(), kLongestScanBytes)) break;
+    if (scan.lines != 0 || scan.stopped || text.size() < bytes || bytes >= kLongestScanBytes) break;
   }
   cursor_ = 1;
   indexed_ = 1 + scan.separators;
@@ -127,10 +130,11 @@ size_t CsvDecoder::regularRecords() const {
 bool CsvDecoder::skipLine() {
   const std::string_view rest(position_, end_);
   const bool comment = !dialect_.commentPrefix.empty() && rest.starts_with(dialect_.commentPrefix);
-  const size_t filled = rest.find_first_not_of(dialect_.delimiter == "\t" ? " \r" : " \t\r");
+  const char* filled = position_;
+  while ((*filled == ' ' || *filled == '\t') && *filled != dialect_.delimiter.front()) ++filled;
   // With one column, an empty line is how an empty value is written.
-  if (!comment && (rest[filled] != '\n' || columns_ == 1)) return false;
-  position_ = nextLine(position_);
+  if (!comment && ((*filled != '\n' && *filled != '\r') || columns_ == 1)) return false;
+  position_ = afterLine(position_);
   return true;
 }
 
@@ -141,13 +145,14 @@ bool CsvDecoder::readIrregular() {
   if (result == CsvRecord::Result::Complete) {
     position_ = record_.stop();
     inFirstRecord_ = std::exchange(beforeRecords_, false);
+    if (inFirstRecord_ && !namesColumns(record_)) lookForHeader();
     return acceptFieldCount(start) && !(inFirstRecord_ && isHeader(start));
   }
   const bool unfinished = result == CsvRecord::Result::Unfinished;
   if (unfinished && leaveUnfinished(start)) return false;
-  position_ = nextLine(record_.stop());
+  position_ = afterLine(record_.stop());
   tolerate(record_.stop(), [&] {
-    const std::string shown = rt::quoteForMessage({record_.stop(), position_ - 1});
+    const std::string shown = rt::quoteForMessage(withoutLineEnd({record_.stop(), position_}));
     if (unfinished) return fmt::format("the field {} is still open at {}", shown, whyUnfinished());
     return fmt::format("{} follows a closing quote; a quote inside quotes is written twice{}", shown,
                        adviceOnFieldCount({start, position_}));
@@ -159,8 +164,7 @@ bool CsvDecoder::acceptFieldCount(const char* start) {
   if (record_.size() == columns_ + 1 && record_.text(columns_).size == 0) record_.dropLastField();
   if (record_.size() == columns_) return true;
   const bool ignored = tolerate(record_.size() > columns_ ? record_.source(columns_) : start, [&] {
-    std::string_view line(start, position_ - 1);
-    if (line.ends_with('\r')) line.remove_suffix(1);
+    const std::string_view line = withoutLineEnd({start, position_});
     return fmt::format("table '{}' has {} column{}, but this record has {} field{}: {}{}", table_.name,
                        columns_, columns_ == 1 ? "" : "s", record_.size(), record_.size() == 1 ? "" : "s",
                        rt::quoteForMessage(line), adviceOnFieldCount(line));
@@ -168,17 +172,41 @@ bool CsvDecoder::acceptFieldCount(const char* start) {
   return ignored && record_.size() < columns_;
 }
 
-// True for a line of the columns' names, which is a fault if they are in another order.
-bool CsvDecoder::isHeader(const char* start) {
-  std::vector<std::string> found, declared;
-  for (size_t field = 0; field < record_.size(); ++field)
-    found.push_back(normalName(record_.text(field).view()));
-  for (const rt::ColumnSpec& column : table_.columns) declared.push_back(normalName(column.name));
-  if (found == declared) return true;
-  const size_t differing = std::ranges::mismatch(found, declared).in1 - found.begin();
+// In any order.
+bool CsvDecoder::namesColumns(const CsvRecord& record) const {
+  if (record.size() != columns_ && (record.size() != columns_ + 1 || record.text(columns_).size != 0))
+    return false;
+  std::vector<std::string> found, declared = names_;
+  for (size_t field = 0; field < columns_; ++field) found.push_back(normalName(record.text(field).view()));
   std::ranges::sort(found);
   std::ranges::sort(declared);
-  if (found != declared) return false;
+  return found == declared;
+}
+
+// A title may well read as a row of strings, so this does not wait for a fault.
+void CsvDecoder::lookForHeader() {
+  CsvRecord record;
+  const char* line = position_;
+  for (size_t tried = 0; columns_ > 1 && tried < kLongestTitleLines && line != end_;
+       ++tried, line = record.stop()) {
+    if (record.parse(dialect_, {line, end_}) != CsvRecord::Result::Complete) return;
+    if (!namesColumns(record)) continue;
+    size_t above = 0;
+    for (const char* at = block_->bytes.data(); at != line; at = afterLine(at)) ++above;
+    outcome.remark = rt::RecordFault{
+        offsetOf(line),
+        fmt::format("this looks like the header; to skip what is above it, set 'csv.skip-lines' = '{}'",
+                    above)};
+    return;
+  }
+}
+
+// True for a line of the columns' names, which is a fault if they are in another order.
+bool CsvDecoder::isHeader(const char* start) {
+  if (!namesColumns(record_)) return false;
+  size_t differing = 0;
+  while (differing < columns_ && normalName(record_.text(differing).view()) == names_[differing]) ++differing;
+  if (differing == columns_) return true;
   outcome.fault = rt::RecordFault{
       offsetOf(start),
       fmt::format("the header has {} where table '{}' has '{}'; CSV columns go by position, so "
@@ -210,6 +238,7 @@ FieldState CsvDecoder::decodeField(uint32_t node, rt::String& text, rt::Arena& a
 }
 
 FieldState CsvDecoder::rejectValue(uint32_t node, rt::String text) {
+  decodedField_ = placeOf(text.data);
   // That is how NULL is written.
   return isBlank(text.view()) ? FieldState::Null : TextDecoder::rejectValue(node, text);
 }
@@ -221,18 +250,28 @@ std::string CsvDecoder::adviceOn(const rt::ColumnSpec& column, std::string_view 
   }
   if (word == normalName(column.name) && !inFirstRecord_) return "; a header must be the file's first line";
   const bool couldBeHeader = inFirstRecord_ && std::ranges::none_of(text, absl::ascii_isdigit);
-  return couldBeHeader ? std::string(kFirstLineAdvice) : TextDecoder::adviceOn(column, text);
+  return couldBeHeader ? adviceOnFirstLine() : TextDecoder::adviceOn(column, text);
 }
 
 std::string CsvDecoder::adviceOnFieldCount(std::string_view line) const {
   if (line.find('\0') != std::string_view::npos) return "; the file is not UTF-8 text";
   for (const char other : {',', ';', '\t', '|'}) {
     if (other != dialect_.delimiter.front() && columns_ > 1 &&
-        static_cast<size_t>(std::ranges::count(line, other)) == columns_ - 1) {
+        static_cast<size_t>(std::ranges::count(line, other)) >= columns_ - 1) {
       return fmt::format("; set 'csv.field-delimiter' = '{}'", other == '\t' ? "\\t" : std::string(1, other));
     }
   }
-  return inFirstRecord_ && record_.size() < columns_ ? std::string(kFirstLineAdvice) : "";
+  if (record_.size() < columns_) return inFirstRecord_ ? adviceOnFirstLine() : "";
+  if (dialect_.quote && line.find(dialect_.delimiter + ' ' + *dialect_.quote) != std::string_view::npos)
+    return "; a quote counts only at the very start of a field, with no space before it";
+  return inFirstRecord_ ? "; declare a column for each field, used or not" : "";
+}
+
+std::string CsvDecoder::adviceOnFirstLine() const {
+  if (outcome.remark) return "; this line is above the header";
+  return fmt::format("; if this line is a header or a title, {}", dialect_.skippedLines == 0
+                                                                      ? "set 'csv.ignore-first-line' = 'true'"
+                                                                      : "skip it too with 'csv.skip-lines'");
 }
 
 }  // namespace headrace::connectors

@@ -29,26 +29,30 @@ class CsvDecoder final : public TextDecoder {
 
  private:
   void buildIndex();
-  const char* nextUnscannable();
+  std::string_view scannablePart(std::string_view text) const;
   size_t regularRecords() const;
   /// Moves past one line or record, and says whether that is a row.
   bool readIrregular();
   bool skipLine();
+  const char* afterLine(const char* at) const;
   bool acceptFieldCount(const char* start);
+  bool namesColumns(const CsvRecord& record) const;
+  void lookForHeader();
   bool isHeader(const char* start);
   std::string adviceOn(const rt::ColumnSpec& column, std::string_view text) const override;
   std::string adviceOnFieldCount(std::string_view line) const;
+  std::string adviceOnFirstLine() const;
 
   const CsvDialect dialect_;
   const size_t columns_;
   std::vector<uint32_t> columnOfNode_;
+  std::vector<std::string> names_;  // in lower case
 
   std::vector<int32_t> index_;  // -1, then the separators of whole records
   size_t indexed_ = 0;          // entries in index_
   size_t cursor_ = 0;           // the entry that ends the next field
   bool indexPlain_ = false;
   bool indexRegular_ = false;
-  const char* unscannable_ = nullptr;
 
   CsvRecord record_;
   const std::vector<int32_t> noEnds_;

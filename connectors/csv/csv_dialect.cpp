@@ -32,7 +32,8 @@ CsvDialect::CsvDialect(const rt::Options& options)
     : nullLiteral(textOption(options, "csv.null-literal")),
       commentPrefix(textOption(options, "csv.comment-prefix")
                         .value_or(booleanOption(options, "csv.allow-comments") ? "#" : "")),
-      ignoreFirstLine(booleanOption(options, "csv.ignore-first-line")),
+      skippedLines(integerOption(options, "csv.skip-lines")
+                       .value_or(booleanOption(options, "csv.ignore-first-line") ? 1 : 0)),
       ignoreErrors(booleanOption(options, "csv.ignore-parse-errors")) {
   if (const auto value = textOption(options, "csv.field-delimiter")) delimiter = *optionCharacter(*value);
   if (const auto value = textOption(options, "csv.quote-character")) quote = optionCharacter(*value)->front();

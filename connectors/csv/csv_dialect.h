@@ -19,7 +19,7 @@ struct CsvDialect {
   std::optional<char> escape;
   std::optional<std::string> nullLiteral;
   std::string commentPrefix;
-  bool ignoreFirstLine;
+  int64_t skippedLines;  // at the top of each file
   bool ignoreErrors;
 
   // For the writer.

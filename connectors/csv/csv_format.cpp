@@ -20,6 +20,7 @@ constexpr OptionSpec kOptions[] = {
     {"csv.allow-comments", Kind::Boolean, "Skip the lines that start with #."},
     {"csv.comment-prefix", Kind::Text, "Skip the lines that start with this text."},
     {"csv.ignore-first-line", Kind::Boolean, "Skip the first line of each file."},
+    {"csv.skip-lines", Kind::Integer, "Skip this many lines at the top of each file."},
     {"csv.ignore-parse-errors", Kind::Boolean,
      "Read a bad or missing value as NULL, and skip a broken record."},
     {"csv.array-element-delimiter",
@@ -53,6 +54,7 @@ std::optional<OptionFault> check(const rt::TableSpec& table) {
   if (dialect.delimiter.front() == dialect.quote || dialect.delimiter.front() == dialect.escape) {
     return OptionFault{"", false, "'csv.field-delimiter' must differ from the quote and escape characters"};
   }
+  if (dialect.skippedLines < 0) return badValue(options, "csv.skip-lines", "0 or more");
   if (dialect.nullLiteral && dialect.nullLiteral->size() > CsvDialect::kMaxNullLiteralBytes) {
     return badValue(options, "csv.null-literal",
                     fmt::format("at most {} bytes", CsvDialect::kMaxNullLiteralBytes));

@@ -109,6 +109,10 @@ CsvScan scanCsv(std::string_view text, char delimiter, std::optional<char> quote
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512vbmi2")) return scanByCompressing(text, delimiter, quote, ends);
 #endif
+  return scanCsvPortably(text, delimiter, quote, ends);
+}
+
+CsvScan scanCsvPortably(std::string_view text, char delimiter, std::optional<char> quote, int32_t* ends) {
   return rt::withBestVectors<scanWith<ListBitsOneByOne>>(text, delimiter, quote, ends);
 }
 

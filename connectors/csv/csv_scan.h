@@ -19,5 +19,7 @@ struct CsvScan {
 /// Writes the offset of each separator in `text`, which starts with a record, to `ends`. That needs room
 /// for one for each byte, and 64 more.
 CsvScan scanCsv(std::string_view text, char delimiter, std::optional<char> quote, int32_t* ends);
+/// What `scanCsv` does on a processor without AVX-512's byte compression.
+CsvScan scanCsvPortably(std::string_view text, char delimiter, std::optional<char> quote, int32_t* ends);
 
 }  // namespace headrace::connectors

@@ -49,7 +49,7 @@ size_t JsonDecoder::nextRun() {
       continue;
     }
     position_ = step.at;
-    if ((shape_.traitsSeen() & JsonKey::kWrongCase) == 0 && !failOnMissingField_) return 1;
+    if (shape_.traitsSeen() == JsonKey::kDeclared && !failOnMissingField_) return 1;
     if (acceptKeys(start)) return 1;
   }
   return 0;
@@ -70,7 +70,8 @@ void JsonDecoder::skipBrokenRecord(const char* start, rt::JsonStep fault) {
 
 bool JsonDecoder::acceptKeys(const char* start) {
   const bool noneMatch = (shape_.traitsSeen() & JsonKey::kDeclared) == 0;
-  if (const JsonKey* key = noneMatch || !outcome.remark ? shape_.keyInWrongCase() : nullptr) {
+  const bool wrongCase = (shape_.traitsSeen() & JsonKey::kWrongCase) != 0;
+  if (const JsonKey* key = wrongCase && (noneMatch || !outcome.remark) ? shape_.keyInWrongCase() : nullptr) {
     const auto message = [&] {
       return fmt::format(
           "the key {} does not fill column '{}', because letter case counts; name the column as the key",
@@ -78,6 +79,11 @@ bool JsonDecoder::acceptKeys(const char* start) {
     };
     if (noneMatch) return tolerate(key->span->data, message);
     outcome.remark = rt::RecordFault{offsetOf(key->span->data), message()};
+  } else if (noneMatch && !outcome.remark && *rt::skipJsonSpace(start + 1) != '}') {
+    outcome.remark = rt::RecordFault{
+        offsetOf(start),
+        fmt::format("no key of this record names a column of table '{}', so its row is all NULL",
+                    table_.name)};
   }
   for (uint32_t node = 1; failOnMissingField_ && node < nodes_.size(); ++node) {
     const Span& parent = spans[nodes_[node].parent];

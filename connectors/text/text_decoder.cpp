@@ -1,31 +1,16 @@
 #include "connectors/text/text_decoder.h"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/values/byte_vector.h"
+#include "runtime/values/unicode.h"
 
 namespace headrace::connectors {
 namespace {
 
-bool isUtf8(rt::String text) {
-  using Vector = rt::ByteVector<32>;
-  for (const char* at = text.data; at < text.end();) {
-    const Vector::Mask nonAscii = Vector(at).nonAscii() & Vector::first(text.end() - at);
-    at += nonAscii == 0 ? sizeof(Vector) : __builtin_ctz(nonAscii);
-    while (at < text.end() && (*at & 0x80) != 0) {
-      utf8proc_int32_t character = 0;
-      const auto length =
-          utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(at), text.end() - at, &character);
-      if (length < 0) return false;
-      at += length;
-    }
-  }
-  return true;
-}
+bool hasDigit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
 
 }  // namespace
 
@@ -77,7 +62,7 @@ const char* TextDecoder::placeOf(const char* text) const {
 }
 
 FieldState TextDecoder::checkEncoding(uint32_t node, rt::String text) {
-  if (!isText(nodes_[node].column->kind) || isUtf8(text)) return FieldState::Value;
+  if (!isText(nodes_[node].column->kind) || rt::isUtf8({text.data, text.size})) return FieldState::Value;
   const bool ignored = tolerate(placeOf(text.data), [&] {
     return fmt::format("{} in column '{}' is not UTF-8; save the file as UTF-8",
                        rt::quoteForMessage(text.view()), nodes_[node].path);
@@ -94,31 +79,41 @@ FieldState TextDecoder::rejectValue(uint32_t node, rt::String text) {
   return ignored ? FieldState::Null : FieldState::Failed;
 }
 
-bool TextDecoder::rejectNull(uint32_t node, const char* near) {
-  return tolerate(placeOf(near), [&] {
+bool TextDecoder::rejectNull(uint32_t node) {
+  const char* parent = spans[nodes_[node].parent].data;
+  return tolerate(parent == nullptr ? decodedField_ : std::max(parent, spans[node].data), [&] {
     return fmt::format("column '{}' is NOT NULL, but has no value", nodes_[node].path);
   });
 }
 
 std::string TextDecoder::adviceOn(const rt::ColumnSpec& column, std::string_view text) const {
-  const auto holdsOnly = [&](const char* allowed) {
-    return text.find_first_not_of(allowed) == std::string_view::npos &&
-           text.find_first_of("0123456789") != std::string_view::npos;
+  const auto convertWith = [&](std::string_view before, std::string_view after) {
+    return fmt::format("; declare the column as STRING and use {}`{}`{}", before, column.name, after);
   };
   if (isNumeric(column.kind)) {
-    if (holdsOnly("+-0123456789")) return "; it is out of range";
-    if (holdsOnly("+-0123456789.") && std::ranges::count(text, '.') == 1) {
+    if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+    const auto holdsOnly = [&](const char* allowed) {
+      return text.find_first_not_of(allowed) == std::string_view::npos && hasDigit(text);
+    };
+    if (holdsOnly("0123456789")) return "; it is out of range";
+    if (holdsOnly("0123456789.") && std::ranges::count(text, '.') == 1)
       return isInteger(column.kind) ? "; declare the column as DOUBLE or DECIMAL" : "; it is out of range";
-    }
-    return holdsOnly("+-0123456789.,' ")
-               ? "; a number has a decimal point, not a comma, and no thousands separator"
-               : "";
+    if (holdsOnly("0123456789.,' \u00A0\u202F"))
+      return "; a number has no decimal comma and no thousands separator" +
+             convertWith("REPLACE(", ", ...) and CAST");
+    return isInteger(column.kind) ? "; a whole number is written like -1234"
+                                  : "; a number is written like -1234.5";
   }
+  const auto otherwise = [&](std::string_view function) {
+    return hasDigit(text) ? convertWith(function, ", pattern) for another spelling") : "";
+  };
   switch (column.kind) {
     case TypeKind::Boolean: return "; it must be true or false";
-    case TypeKind::Date: return "; a date is written like 2024-12-31";
+    case TypeKind::Date: return "; a date is written like 2024-12-31" + otherwise("TO_DATE(");
     case TypeKind::Time: return "; a time is written like 23:59:59";
-    case TypeKind::Timestamp: return "; a timestamp is written like 2024-12-31 23:59:59.999";
+    case TypeKind::Timestamp:
+      if (text.ends_with('Z')) return "; declare the column as TIMESTAMP_LTZ to read a time in UTC";
+      return "; a timestamp is written like 2024-12-31 23:59:59.999" + otherwise("TO_TIMESTAMP(");
     default: return "";
   }
 }
@@ -138,8 +133,6 @@ FieldState rejectValue(TextDecoder& decoder, uint32_t node, const char* data, si
   return decoder.rejectValue(node, {data, size});
 }
 
-bool rejectNull(TextDecoder& decoder, uint32_t node, const char* near) {
-  return decoder.rejectNull(node, near);
-}
+bool rejectNull(TextDecoder& decoder, uint32_t node) { return decoder.rejectNull(node); }
 
 }  // namespace headrace::connectors

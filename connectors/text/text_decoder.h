@@ -44,7 +44,7 @@ class TextDecoder : public rt::Decoder {
   /// For a field whose text is not a value of its type. Gives Null or Failed.
   virtual FieldState rejectValue(uint32_t node, rt::String text);
   /// For a NULL in a NOT NULL column. True means to skip the record.
-  bool rejectNull(uint32_t node, const char* near);
+  bool rejectNull(uint32_t node);
 
   std::vector<Span> spans;  // by node
 
@@ -79,6 +79,7 @@ class TextDecoder : public rt::Decoder {
 
   size_t offsetOf(const char* at) const { return at - block_->bytes.data(); }
   const char* nextLine(const char* at) const;
+  const char* placeOf(const char* text) const;
 
   const rt::TableSpec& table_;
   const bool ignoreErrors_;
@@ -91,7 +92,6 @@ class TextDecoder : public rt::Decoder {
 
  private:
   void addNodes(const std::vector<rt::ColumnSpec>& columns, uint32_t parent);
-  const char* placeOf(const char* text) const;
 };
 
 HEADRACE_INTRINSIC size_t nextRun(TextDecoder& decoder);
@@ -99,7 +99,7 @@ HEADRACE_INTRINSIC size_t nextRun(TextDecoder& decoder);
 HEADRACE_INTRINSIC FieldState decodeField(TextDecoder& decoder, rt::Context& context, uint32_t node,
                                           const char*& data, size_t& size);
 HEADRACE_INTRINSIC FieldState rejectValue(TextDecoder& decoder, uint32_t node, const char* data, size_t size);
-HEADRACE_INTRINSIC bool rejectNull(TextDecoder& decoder, uint32_t node, const char* near);
+HEADRACE_INTRINSIC bool rejectNull(TextDecoder& decoder, uint32_t node);
 
 HEADRACE_INTRINSIC inline const Span* decoderSpans(const TextDecoder& decoder) {
   return decoder.spans.data();

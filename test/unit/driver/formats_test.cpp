@@ -1,0 +1,183 @@
+#include <gmock/gmock.h>
+
+#include "connectors/csv/csv_scan.h"
+#include "test/unit/driver/compiled_query.h"
+#include "test/unit/driver/random_files.h"
+
+namespace headrace::driver {
+namespace {
+
+using codegen::Effort;
+using testing::HasSubstr;
+using Outcome = CompiledQuery::Outcome;
+
+constexpr uint32_t kSmallFiles = 16;
+constexpr uint32_t kLargeFiles = 8;
+constexpr size_t kSmallRows = 6;
+constexpr size_t kLargeRows = 2000;  // several of the CSV scan's stretches
+
+std::string table(const std::string& columns, const std::string& format) {
+  return fmt::format("CREATE TABLE t ({}) WITH ('connector' = 'filesystem', 'path' = 'p', 'format' = '{}');",
+                     columns, format);
+}
+
+struct Csv {
+  using Maker = CsvMaker;
+  static inline const std::string kFormat = "csv";
+  static inline const std::string kTable = table("`first` STRING, n BIGINT, `last` STRING", kFormat);
+  static inline const std::string kQuery = kTable + "SELECT * FROM t";
+};
+
+struct Json {
+  using Maker = JsonMaker;
+  static inline const std::string kFormat = "json";
+  static inline const std::string kTable =
+      table("`first` STRING, n BIGINT, `inner` ROW<`last` STRING>", kFormat);
+  static inline const std::string kQuery = kTable + "SELECT `first`, n, `inner`.`last` FROM t";
+};
+
+template <class Format>
+class Formats : public testing::Test {
+ protected:
+  static const CompiledQuery& reader(Effort effort) {
+    static const CompiledQuery kLow(Format::kQuery, Effort::Low), kHigh(Format::kQuery, Effort::High);
+    return effort == Effort::Low ? kLow : kHigh;
+  }
+
+  // Efforts and thread counts take turns, so that over the seeds each meets every block size.
+  static void read(const Sample& sample, uint32_t seed, const std::vector<size_t>& blockSizes,
+                   const std::function<void(const Outcome&)>& check) {
+    const TemporaryFile file(sample.bytes);
+    CompiledQuery::Run how{.source = sample.options};
+    how.source["path"] = file.path();
+    for (const size_t size : blockSizes) {
+      const size_t turn = seed / 4 + size;
+      how.blockBytes = size;
+      how.parallelism = turn % 2 == 0 ? 1 : 4;
+      check(reader(turn / 2 % 2 == 0 ? Effort::Low : Effort::High).run(how));
+      ASSERT_FALSE(HasFailure()) << "seed " << seed << ", blocks of " << size << ":\n"
+                                 << sample.bytes.substr(0, 2000);
+    }
+  }
+
+  static std::vector<size_t> everySize(const Sample& sample) {
+    std::vector<size_t> sizes;
+    for (size_t size = 1; size <= sample.bytes.size(); ++size) sizes.push_back(size);
+    return sizes;
+  }
+
+  static void expectRows(const Sample& sample, uint32_t seed, const std::vector<size_t>& blockSizes) {
+    read(sample, seed, blockSizes, [&](const Outcome& outcome) {
+      EXPECT_EQ(outcome.error, "");
+      EXPECT_EQ(outcome.rows, sample.rows);
+    });
+  }
+};
+
+using BothFormats = testing::Types<Csv, Json>;
+TYPED_TEST_SUITE(Formats, BothFormats);
+
+TYPED_TEST(Formats, GiveTheSameRowsAtEveryBlockSize) {
+  for (uint32_t seed = 0; seed < kSmallFiles && !this->HasFailure(); ++seed) {
+    const Sample sample = typename TypeParam::Maker(seed).make(kSmallRows);
+    this->expectRows(sample, seed, this->everySize(sample));
+  }
+}
+
+TYPED_TEST(Formats, GiveTheRowsOfLargeFiles) {
+  for (uint32_t seed = 0; seed < kLargeFiles && !this->HasFailure(); ++seed)
+    this->expectRows(typename TypeParam::Maker(seed).make(kLargeRows), seed, {501, 20'002, 65'535, 1 << 20});
+}
+
+TYPED_TEST(Formats, PlaceABadValueAlikeAtEveryBlockSize) {
+  for (uint32_t seed = 0; seed < kSmallFiles / 2 && !this->HasFailure(); ++seed) {
+    Sample sample = typename TypeParam::Maker(seed).make(kSmallRows, seed % kSmallRows);
+    const std::string cause = "cannot read '12kg' as BIGINT for column 'n'";
+    this->read(sample, seed, this->everySize(sample), [&](const Outcome& outcome) {
+      EXPECT_THAT(outcome.error, HasSubstr(fmt::format(":{}: error: {}", sample.badPlace, cause)));
+      EXPECT_EQ(outcome.rows, sample.rowsBeforeBad);
+    });
+    sample.options[TypeParam::kFormat + ".ignore-parse-errors"] = "true";
+    this->read(sample, seed, {1, 2, 3, 4, 50, 1000}, [&](const Outcome& outcome) {
+      EXPECT_EQ(outcome.rows, sample.rows);
+      EXPECT_THAT(outcome.notes, testing::Not(HasSubstr("parse errors")));
+    });
+  }
+}
+
+// Whatever a damaged file gives, rows or a fault, it gives at any block size.
+TYPED_TEST(Formats, ReadDamagedFilesAlikeAtAnyBlockSize) {
+  for (uint32_t seed = 0; seed < 400 && !this->HasFailure(); ++seed) {
+    Sample sample = typename TypeParam::Maker(seed).make(kSmallRows);
+    Chance chance(seed);
+    for (size_t left = 1 + chance.below(3); left > 0; --left) {
+      sample.bytes.replace(chance.below(sample.bytes.size()), chance.below(3),
+                           chance.pick({"", "\"", "\n", "\r", ",", "\\", "{", "}", "[", "\xFF", {'\0'}}));
+    }
+    if (chance.oneIn(2)) sample.options[TypeParam::kFormat + ".ignore-parse-errors"] = "true";
+    std::optional<Outcome> whole;
+    const auto place = [](const std::string& error) { return error.substr(0, error.find(": error:")); };
+    this->read(sample, seed, {1 << 20, 1, 2 + chance.below(30), 32 + chance.below(100)},
+               [&](const Outcome& outcome) {
+                 if (!whole) whole = outcome;
+                 EXPECT_EQ(outcome.rows, whole->rows);
+                 EXPECT_EQ(place(outcome.error), place(whole->error));
+               });
+  }
+}
+
+TYPED_TEST(Formats, ReadBackWhatTheyWrite) {
+  const std::string copy = TypeParam::kTable + "SELECT * FROM t";
+  const CompiledQuery low(copy, Effort::Low, TypeParam::kFormat),
+      high(copy, Effort::High, TypeParam::kFormat);
+  for (uint32_t seed = 0; seed < 60 && !this->HasFailure(); ++seed) {
+    Sample sample = typename TypeParam::Maker(seed).make(100);
+    const TemporaryFile file(sample.bytes);
+    CompiledQuery::Run how{.source = sample.options, .result = sample.options};
+    how.source["path"] = file.path();
+    sample.bytes = (seed / 2 % 2 == 0 ? low : high).run(how).rows;
+    this->expectRows(sample, seed, {100, 1 << 20});
+  }
+}
+
+// A byte at a time, for text in which every quote is in its place.
+std::vector<int32_t> separatorsOf(std::string_view text) {
+  std::vector<int32_t> separators;
+  bool inQuotes = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    inQuotes = inQuotes != (text[at] == '"');
+    if (!inQuotes && (text[at] == ',' || text[at] == '\n')) separators.push_back(static_cast<int32_t>(at));
+  }
+  return separators;
+}
+
+TEST(CsvScan, EachKernelFindsTheSeparatorsUpToTheFirstStrayQuote) {
+  for (uint32_t seed = 0; seed < 2000; ++seed) {
+    Chance chance(seed);
+    const bool plain = seed % 3 == 0;
+    std::string text;
+    for (size_t fields = chance.below(150); fields > 0; --fields) {
+      if (seed % 5 != 0)
+        text += plain || chance.oneIn(2) ? std::string(chance.below(9), 'a')
+                                         : chance.pick({"\"\"", "\"a,\n\"", "\"\"\",\r\"", "é"});
+      text += chance.pick({",", ",", plain ? "\n" : "\r\n"});
+    }
+    const std::vector<int32_t> expected = separatorsOf(text);
+    const bool stray = chance.oneIn(4);
+    if (stray) text += chance.pick({"a\"b,c\n", "\"a\"b,c\n", "a\rb,c\n"});
+    const size_t size = text.size();
+    text.append(2 * rt::kSlack, ',');
+    for (const auto kernel : {connectors::scanCsv, connectors::scanCsvPortably}) {
+      std::vector<int32_t> ends(size + rt::kSlack);
+      const connectors::CsvScan scan = kernel({text.data(), size}, ',', '"', ends.data());
+      ends.resize(scan.separators);
+      ASSERT_EQ(ends, expected) << "seed " << seed;
+      ASSERT_EQ(scan.lines, std::ranges::count_if(ends, [&](int32_t at) { return text[at] == '\n'; }));
+      ASSERT_EQ(scan.stopped, stray) << "seed " << seed;
+      ASSERT_EQ(scan.plain, text.find_first_of("\"\r\xC3") == std::string::npos) << "seed " << seed;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace headrace::driver
