@@ -1,7 +1,11 @@
-# One library per folder, from every source file below it. USES is all that the folder may link.
+# One library per folder, from every source file below it but in the subfolders EXCEPT. USES is all that the
+# folder may link.
 function(headrace_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "USES")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "USES;EXCEPT")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  foreach(folder ${LAYER_EXCEPT})
+    list(FILTER sources EXCLUDE REGEX ^${folder}/)
+  endforeach()
   add_library(headrace_${name} STATIC ${sources})
   target_link_libraries(headrace_${name} PUBLIC ${LAYER_USES})
 endfunction()

@@ -13,5 +13,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Contracting a * b + c into one instruction would change the last digit of Flink's answers.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-designated-field-initializers;-ffp-contract=off;-ffunction-sections;-fdata-sections>")
+# The command and libheadrace are linked from the same objects.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 add_link_options(-fuse-ld=lld -Wl,--gc-sections)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})

@@ -1,1 +1,1 @@
-headrace_layer(frontend USES headrace_ir utf8proc)
+headrace_layer(frontend USES headrace_ir utf8proc EXCEPT python table)

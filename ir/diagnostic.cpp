@@ -37,6 +37,7 @@ std::string render(const Location& location, std::string_view severity, const st
 
 std::string Location::toString() const {
   if (!file) return "";
+  if (column == 0) return fmt::format("{}:{}", file->name, line);
   const std::string_view before = lineOf(file->text, line).substr(0, column - 1);
   const auto continuations = before.size() - std::ranges::count_if(before, startsCharacter);
   return fmt::format("{}:{}:{}", file->name, line, column - continuations);

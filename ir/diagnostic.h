@@ -14,6 +14,7 @@ struct SourceFile {
 };
 
 /// A stretch of one line of a script. Lines and columns count from 1; columns and lengths are in bytes.
+/// A call of the Table API has a file with no text, and column 0.
 struct Location {
   std::shared_ptr<const SourceFile> file;
   uint32_t line = 0;

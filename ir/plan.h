@@ -18,12 +18,16 @@ struct Option {
   Location valueLocation;
 };
 
+/// Where a program that uses the Table API gives or takes a table's rows itself.
+struct ProgramEnd;
+
 /// What a connector stores: the physical columns of a CREATE TABLE.
 struct Table {
   std::string name;
   Schema columns;
   std::map<std::string, Option> options;
   Location location;
+  std::shared_ptr<ProgramEnd> program = nullptr;  // in place of a connector
 };
 using TablePtr = std::shared_ptr<const Table>;
 

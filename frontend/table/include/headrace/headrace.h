@@ -1,0 +1,5 @@
+#pragma once
+
+// The whole C++ Table API. docs/cpp-api.md is its guide.
+#include "headrace/environment.h"
+#include "headrace/functions.h"
