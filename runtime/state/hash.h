@@ -16,7 +16,8 @@ inline uint64_t foldedProduct(uint64_t left, uint64_t right) {
 }
 
 HEADRACE_INTRINSIC inline uint64_t hashWord(uint64_t hash, uint64_t word) {
-  return foldedProduct(hash ^ word ^ 0x243F6A8885A308D3, kGoldenRatio);
+  // One round would leave the multiples of some numbers crowded into a few slots.
+  return foldedProduct(foldedProduct(hash ^ word ^ 0x243F6A8885A308D3, kGoldenRatio), kGoldenRatio);
 }
 
 [[clang::preserve_most]] uint64_t hashLongText(uint64_t hash, const char* data, size_t size);

@@ -14,9 +14,9 @@
 -- The filter's column is converted first, the others only after the filter, and an unused one never.
 -- RUN: headrace explain --emit llvm -D headrace.compile.effort=low %s | FileCheck %s --check-prefix=LOW
 -- LOW-LABEL: define void @stage0(
--- LOW:       call i1 @hr_readText_{{.*}}int(
+-- LOW:       call i1 @hr_readText_VarChar_to_Int(
 -- LOW:       call i1 @hr_{{.*}}reater
--- LOW:       call i1 @hr_readText_{{.*}}bigint(
+-- LOW:       call i1 @hr_readText_VarChar_to_BigInt(
 -- LOW-NOT:   @hr_readText
 -- LOW-LABEL: define void @drain1(
 
