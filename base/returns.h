@@ -6,7 +6,8 @@ namespace headrace {
 
 /// How a function's result gets its precision, scale or length. ir/result_types.cpp holds the rules.
 enum class Returns : uint8_t {
-  Plain,            // the type has no such thing, or it is STRING or BYTES, or Precision(n) gives it
+  Plain,  // the type has no such thing, Precision(n) gives it, or it is STRING, BYTES or a collection of
+          // STRINGs
   FixedLength,      // a CHAR or BINARY as long as Precision(n) gives
   Given,            // whoever makes the call chooses, as for CAST
   FirstArgument,    // the first argument's type

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "ir/encoding.h"
 #include "runtime/cell.h"
 
 namespace headrace::codegen {
@@ -10,16 +11,33 @@ namespace {
 
 constexpr int64_t kSecondWord = 8;
 
-void storeType(Builder& b, const ir::Type& type, Ptr cell) {
+/// `declared` is the kind of the parameter or result that has this type.
+void storeType(Builder& b, const ir::Type& type, TypeKind declared, Ptr cell) {
   const TypeKind kind = type.kind();
-  if (isInteger(kind) || isFloating(kind) || kind == TypeKind::Boolean || kind == TypeKind::Address) return;
-  b.store(b.int32(type.precision()), cell + offsetof(rt::Cell, precision));
-  b.store(b.int32(type.scale()), cell + offsetof(rt::Cell, scale));
+  if (isNested(kind) || declared == TypeKind::Any) {
+    b.store(typeInfo(b, type), cell + offsetof(rt::Cell, type));
+  } else if (!isInteger(kind) && !isFloating(kind) && kind != TypeKind::Boolean &&
+             kind != TypeKind::Address) {
+    b.store(b.int32(type.precision()), cell + offsetof(rt::Cell, precision));
+    b.store(b.int32(type.scale()), cell + offsetof(rt::Cell, scale));
+  }
+}
+
+const ir::Function& onlyOverload(std::string_view name) { return *ir::overloadsOf(name).front(); }
+
+ir::Type boxType() { return ir::Type(TypeKind::VarBinary, ir::Type::kUnlimited).notNull(); }
+
+/// A ROW's encoding, as BYTES. Any other value stays as it is.
+Datum box(StageBuilder& stage, const Datum& value, const ir::Location& location) {
+  if (value.type.kind() != TypeKind::Row) return value;
+  const Datum bytes = call(stage, onlyOverload("$LIST"), value.fields(), boxType(), location);
+  return value.type.nullable() ? bytes.nullIf(stage.b, value.isNull(stage.b)) : bytes;
 }
 
 void storeArgument(StageBuilder& stage, const ir::Parameter& parameter, const Datum& argument, Ptr cell) {
   Builder& b = stage.b;
-  storeType(b, argument.type, cell);
+  // An encoded timestamp has nanoseconds whatever its precision.
+  if (parameter.kind == TypeKind::Any) b.store(b.int32(0), cell + kSecondWord);
   if (parameter.acceptsNull) b.store(argument.isNull(b), cell + offsetof(rt::Cell, null));
   int64_t offset = 0;
   for (const Part& part : argument.payload()) {
@@ -44,15 +62,29 @@ Datum loadResult(Builder& b, const ir::Type& type, Ptr cell) {
 
 }  // namespace
 
+Ptr typeInfo(Builder& b, const ir::Type& type) { return b.constantText(ir::typeInfoOf(type)); }
+
+Datum unbox(StageBuilder& stage, const Datum& bytes, const ir::Type& row) {
+  Datums fields;
+  for (const ir::Field& field : row.fields()) {
+    const Datum index = Datum::of(TypeKind::Int, stage.b.int32(fields.size()));
+    fields.push_back(call(stage, onlyOverload("$ITEM"), Datums{bytes, index}, field.type, {}));
+  }
+  return Datum::row(stage.b, row.notNull(), fields);
+}
+
 Datum call(StageBuilder& stage, const ir::Function& function, std::span<const Datum> arguments,
            const ir::Type& result, const ir::Location& location, OnFailure onFailure) {
   Builder& b = stage.b;
   const Ptr cells = stage.cells(arguments.size() + 1);
   const auto invoke = [&](const Exit* givesNull) {
-    storeType(b, result, cells);
+    Datums passed;
+    for (const Datum& argument : arguments) passed.push_back(box(stage, argument, location));
+    storeType(b, result, function.result, cells);
     for (size_t index = 0; index < arguments.size(); ++index) {
-      storeArgument(stage, function.parameter(index), arguments[index],
-                    cells + (index + 1) * sizeof(rt::Cell));
+      const Ptr cell = cells + (index + 1) * sizeof(rt::Cell);
+      storeType(b, arguments[index].type, function.parameter(index).kind, cell);
+      storeArgument(stage, function.parameter(index), passed[index], cell);
     }
     const Bool succeeded = b.callStub(function.symbol, stage.context, cells, arguments.size());
     if (function.mayFail) {
@@ -61,6 +93,7 @@ Datum call(StageBuilder& stage, const ir::Function& function, std::span<const Da
           Builder::Odds::Rare);
     }
     if (function.returnsNull) givesNull->when(b.load<Bool>(cells + offsetof(rt::Cell, null)));
+    if (result.kind() == TypeKind::Row) return unbox(stage, loadResult(b, boxType(), cells), result);
     return loadResult(b, result, cells);
   };
 

@@ -17,6 +17,12 @@ Datum call(StageBuilder& stage, const ir::Function& function, std::span<const Da
 std::optional<Datum> callOverload(StageBuilder& stage, std::string_view name, const Datums& arguments,
                                   const ir::Type& result, const ir::Location& location);
 
+/// The address of a constant TypeInfo.
+Ptr typeInfo(Builder& b, const ir::Type& type);
+
+/// The ROW that `bytes`, which are not NULL, encode. `call` boxes and unboxes ROWs by itself.
+Datum unbox(StageBuilder& stage, const Datum& bytes, const ir::Type& row);
+
 inline Datum address(Ptr pointer) { return Datum::of(TypeKind::Address, pointer); }
 
 }  // namespace headrace::codegen

@@ -91,7 +91,7 @@ ExprPtr convertRow(const ExprPtr& row, const Type& target, OnFailure onFailure, 
 }
 
 ExprPtr padToLength(const ExprPtr& text, const Type& target, const Location& location) {
-  const Function* pad = findOverload("$PAD", std::array{TypeKind::VarChar}, TypeKind::VarChar);
+  const Function* pad = findOverload("$PAD", std::array{target.kind()}, target.kind());
   HEADRACE_CHECK(pad != nullptr);
   return makeCall(*pad, {text}, target, location);
 }
@@ -102,9 +102,10 @@ ExprPtr convert(const ExprPtr& operand, const Type& target, OnFailure onFailure,
   if (source.kind() == TypeKind::Null) return makeNull(target, location);
   if (source.kind() == TypeKind::Row && target.kind() == TypeKind::Row)
     return convertRow(operand, target, onFailure, location);
-  if (target.kind() == TypeKind::Char) {
-    return padToLength(convert(operand, Type(TypeKind::VarChar, target.precision()), onFailure, location),
-                       target, location);
+  if (target.kind() == TypeKind::Char || target.kind() == TypeKind::Binary) {
+    return padToLength(
+        convert(operand, Type(runtimeKind(target.kind()), target.precision()), onFailure, location), target,
+        location);
   }
   if (operand->kind == ExprKind::Literal) {
     // Long lists of VALUES, and of IN, are mostly these. They cost no call to build and none to fold.

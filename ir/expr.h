@@ -20,7 +20,8 @@ struct TimestampValue {
 };
 
 /// A constant, read by its expression's type: NULL; BOOLEAN; an integer, DATE (days), TIME (milliseconds)
-/// or interval; FLOAT or DOUBLE; an unscaled DECIMAL; text, bytes or a keyword; a timestamp.
+/// or interval; FLOAT or DOUBLE; an unscaled DECIMAL; text, bytes, a keyword or an encoded collection; a
+/// timestamp.
 using Constant = std::variant<std::monostate, bool, int64_t, double, __int128, std::string, TimestampValue>;
 
 enum class ExprKind : uint8_t {

@@ -32,14 +32,19 @@ std::vector<const Function*> overloadsOf(std::string_view name) {
 }
 
 const Function* findOverload(std::string_view name, std::span<const TypeKind> arguments, TypeKind result) {
+  const Function* generic = nullptr;
   for (const Function* function : overloadsOf(name)) {
-    bool fits = function->result == runtimeKind(result) && function->takes(arguments.size());
+    bool fits = function->gives(result) && function->takes(arguments.size());
+    bool exactly = function->result != TypeKind::Any;
     for (size_t i = 0; fits && i < arguments.size(); ++i) {
-      fits = function->parameter(i).kind == runtimeKind(arguments[i]);
+      const TypeKind kind = function->parameter(i).kind;
+      fits = kind == runtimeKind(arguments[i]) || kind == TypeKind::Any;
+      exactly = exactly && kind != TypeKind::Any;
     }
-    if (fits) return function;
+    if (fits && exactly) return function;
+    if (fits && generic == nullptr) generic = function;
   }
-  return nullptr;
+  return generic;
 }
 
 }  // namespace headrace::ir

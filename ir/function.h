@@ -39,7 +39,7 @@ struct Function {
   Effects effects = Effects::Pure;
   Operands operands = Operands::Separate;
   /// Of the result, where the declaration gives them.
-  std::optional<int32_t> precision;
+  std::optional<int32_t> precision = std::nullopt;
   int32_t scale = 0;
 
   std::string_view name() const { return names.front(); }
@@ -59,7 +59,8 @@ std::span<const Function> builtinFunctions();
 /// Every function that has `name` among its names.
 std::vector<const Function*> overloadsOf(std::string_view name);
 
-/// The overload of `name` that takes and gives exactly these kinds, compared by runtimeKind; or null.
+/// The overload of `name` that takes and gives exactly these kinds, compared by runtimeKind; else one
+/// that has an Any in their place; or null.
 const Function* findOverload(std::string_view name, std::span<const TypeKind> arguments, TypeKind result);
 
 }  // namespace headrace::ir

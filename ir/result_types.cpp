@@ -74,6 +74,8 @@ Type concatenation(const Exprs& arguments) {
 }
 
 Type plain(const Function& function) {
+  if (function.result == TypeKind::Array) return Type::array(Type::string());
+  if (function.result == TypeKind::Map) return Type::map(Type::string(), Type::string());
   const bool isString = isText(function.result) || isBinary(function.result);
   return Type(function.result, function.precision.value_or(isString ? Type::kUnlimited : 0), function.scale);
 }

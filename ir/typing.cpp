@@ -47,7 +47,7 @@ std::optional<int> distance(const Expr& argument, const Parameter& parameter) {
   static constexpr std::array kWidening = {TypeKind::TinyInt, TypeKind::SmallInt, TypeKind::Int,
                                            TypeKind::BigInt,  TypeKind::Decimal,  TypeKind::Float,
                                            TypeKind::Double};
-  if (acceptsOperand(parameter, argument)) return 0;
+  if (acceptsOperand(parameter, argument)) return to == TypeKind::Any ? 100 : 0;
   if (to == TypeKind::Keyword) return std::nullopt;
   if (from == TypeKind::Null) return to == TypeKind::Int || to == TypeKind::VarChar ? 0 : 1;
   if (!isNumeric(from) || !isNumeric(to) || (from == TypeKind::Decimal && to == TypeKind::Float))
@@ -78,6 +78,8 @@ const Function* nearestOverload(const Overloads& overloads, const Exprs& argumen
 
 ExprPtr fitToParameter(const ExprPtr& argument, TypeKind kind) {
   const Type& type = argument->type;
+  if (kind == TypeKind::Any)
+    kind = type.kind() == TypeKind::Null ? TypeKind::VarChar : runtimeKind(type.kind());
   if (runtimeKind(type.kind()) == kind) return argument;
   Type target(kind);
   if (kind == TypeKind::Decimal) target = asDecimal(type.kind() == TypeKind::Null ? Type::integer() : type);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -32,6 +34,14 @@ class Arena {
     char* out = reserve(text.size());
     text.copy(out, text.size());
     return keep(out + text.size());
+  }
+  /// Scratch space, not initialised.
+  template <class T>
+  std::span<T> allocate(size_t count) {
+    char* begin = reserve(count * sizeof(T) + alignof(T));
+    begin += -reinterpret_cast<uintptr_t>(begin) % alignof(T);
+    keep(begin + count * sizeof(T));
+    return {reinterpret_cast<T*>(begin), count};
   }
 
   /// Ends the life of every value in it.

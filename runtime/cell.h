@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "base/type_info.h"
+
 namespace headrace::rt {
 
 class Context;
@@ -23,6 +25,8 @@ struct alignas(16) Cell {
   bool constant;
   /// Numbers the literal or call site within the job: where the Context keeps what was prepared.
   int32_t site;
+  /// Set, on the result too, for an ARRAY, MAP, MULTISET or ROW and wherever the function has an Any.
+  const TypeInfo* type;
 };
 
 /// `cells` is the result, then `count` arguments. False means that the Context holds an error.

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "runtime/cell.h"
-#include "runtime/values/values.h"
+#include "runtime/values/collection.h"
 
 // How each C++ value lies in a Cell. Fields move one by one, so that no padding is ever touched and a cell
 // can dissolve into registers.
@@ -38,6 +38,13 @@ T loadCell(const Cell& cell) {
     return static_cast<T>(loadField<int32_t>(cell));
   } else if constexpr (OneOf<T, String, Bytes>) {
     return {loadField<const char*>(cell), loadField<size_t>(cell, 8)};
+  } else if constexpr (Nested<T>) {
+    return Any{loadField<const char*>(cell), loadField<size_t>(cell, 8), cell.type}.as<T>();
+  } else if constexpr (OneOf<T, Any>) {
+    // A value of a fixed width lies in the cell just as it is encoded.
+    if (cell.type->width != 0)
+      return {reinterpret_cast<const char*>(cell.value), cell.type->width, cell.type};
+    return {loadField<const char*>(cell), loadField<size_t>(cell, 8), cell.type};
   } else if constexpr (OneOf<T, Decimal>) {
     return {loadField<__int128>(cell), cell.precision, cell.scale};
   } else if constexpr (OneOf<T, Time>) {
@@ -55,7 +62,10 @@ void storeCell(Cell& cell, const T& value) {
   if constexpr (kIsOptional<T>) {
     cell.null = !value;
     storeCell(cell, value.value_or(typename T::value_type{}));
-  } else if constexpr (OneOf<T, String, Bytes>) {
+  } else if constexpr (OneOf<T, Any>) {
+    if (cell.type->width == 0) return storeCell(cell, Bytes{value.data, value.size});
+    if (value.data != nullptr) std::memcpy(cell.value, value.data, cell.type->width);
+  } else if constexpr (OneOf<T, String, Bytes> || Nested<T>) {
     storeField(cell, value.data);
     storeField(cell, value.size, 8);
   } else if constexpr (OneOf<T, Decimal>) {

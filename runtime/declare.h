@@ -66,6 +66,11 @@ template <> inline constexpr TypeKind kSqlKind<Timestamp> = TypeKind::Timestamp;
 template <> inline constexpr TypeKind kSqlKind<Instant> = TypeKind::TimestampLtz;
 template <> inline constexpr TypeKind kSqlKind<Months> = TypeKind::IntervalMonths;
 template <> inline constexpr TypeKind kSqlKind<Millis> = TypeKind::IntervalMillis;
+template <> inline constexpr TypeKind kSqlKind<Array> = TypeKind::Array;
+template <> inline constexpr TypeKind kSqlKind<Map> = TypeKind::Map;
+template <> inline constexpr TypeKind kSqlKind<Multiset> = TypeKind::Multiset;
+template <> inline constexpr TypeKind kSqlKind<Row> = TypeKind::Row;
+template <> inline constexpr TypeKind kSqlKind<Any> = TypeKind::Any;
 // clang-format on
 
 /// As a result: a T, or what Context::fail returned.

@@ -42,6 +42,12 @@ struct Parameter<ResultType> {
   static ResultType load(Call call, int32_t /*first*/) { return {call.cells->precision, call.cells->scale}; }
 };
 
+template <>
+struct Parameter<const TypeInfo&> {
+  static constexpr int32_t kArguments = 0;
+  static const TypeInfo& load(Call call, int32_t /*first*/) { return *call.cells->type; }
+};
+
 template <class T>
 struct Parameter<Variadic<T>> {
   static constexpr int32_t kArguments = 1;

@@ -37,7 +37,7 @@ struct Form {
   /// Gives null to decline. The call then goes, with its arguments as the form left them, to the next form
   /// of its name and last to the catalog.
   ir::ExprPtr (*bind)(Call&);
-  FormEntry entry;
+  FormEntry entry = {};
 };
 
 // Each is in the file of its name, and they are tried in this order.

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/encoding.h"
 #include "ir/nodes/rules.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/rewrite.h"
@@ -23,8 +24,8 @@ bool isLiteral(const ExprPtr& expr) { return expr->kind == ExprKind::Literal; }
 
 bool canEvaluate(const Expr& call, const PassContext& context) {
   return context.evaluate && isPure(call) &&
-         (call.function->effects == Effects::Pure || context.knowsSession) && call.type.fields().empty() &&
-         std::ranges::all_of(call.operands, isLiteral);
+         (call.function->effects == Effects::Pure || context.knowsSession) &&
+         std::ranges::all_of(call.operands, [](const ExprPtr& operand) { return isConstant(*operand); });
 }
 
 ExprPtr foldCall(const ExprPtr& call, const PassContext& context) {
@@ -35,7 +36,7 @@ ExprPtr foldCall(const ExprPtr& call, const PassContext& context) {
   std::optional<Constant> value = canEvaluate(*call, context) ? context.evaluate(*call) : std::nullopt;
   const auto* text = value ? std::get_if<std::string>(&*value) : nullptr;
   if (!value || (text != nullptr && text->size() > kMaxFoldedBytes)) return call;
-  return makeLiteral(call->type, *std::move(value));
+  return makeConstant(call->type, *std::move(value), call->location);
 }
 
 ExprPtr foldTry(const ExprPtr& expr, const PassContext& context) {

@@ -10,7 +10,7 @@
 namespace headrace::ir {
 
 struct PassContext {
-  /// Runs a pure Call whose operands are all literals, with the runtime's own code. Gives nothing when
+  /// Runs a pure Call whose operands are all constants, with the runtime's own code. Gives nothing when
   /// the call fails: that is an error only if a row reaches it.
   std::function<std::optional<Constant>(const Expr& call)> evaluate;
   /// Whether it can also run the functions that read the session.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/encoding.h"
 #include "ir/text/calls.h"
 #include "ir/text/literals.h"
 #include "ir/text/parser.h"
@@ -111,12 +112,32 @@ class ExprParser {
       return inner;
     }
     if (ExprPtr value = literal(hint)) return {.expr = std::move(value)};
+    if (in_.at("<", 1) && (in_.at("ARRAY") || in_.at("MAP") || in_.at("MULTISET")))
+      return {.expr = collection()};
     if (in_.accept("case")) return {.expr = makeCase(caseBranches(), token.location)};
     if (in_.at("(", 1)) return application();
     if (token.kind != Token::Kind::Word && token.kind != Token::Kind::QuotedName && !in_.at("#")) {
       in_.fail("expected an expression");
     }
     return {.expr = makeColumn(scope_.schema(), in_.column(scope_), token.location)};
+  }
+
+  /// `ARRAY<INT>(1, 2)` or `MAP<STRING, INT>('a', 1)`.
+  ExprPtr collection() {
+    const Location& location = in_.location();
+    const Type type = in_.type();
+    Exprs items;
+    in_.list([&] {
+      const Type wanted = itemType(type, items.size());
+      items.push_back(expr(Precedence::Or, &wanted));
+      if (!isConstant(*items.back()) || !mergeTypes(wanted, items.back()->type)) {
+        throw Diagnostic(items.back()->location,
+                         fmt::format("this is not a value of type {}", wanted.toString()));
+      }
+    });
+    if (type.kind() != TypeKind::Array && items.size() % 2 != 0)
+      throw Diagnostic(location, "the last key has no value");
+    return makeLiteral(type, encodeList(items), location);
   }
 
   Exprs caseBranches() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/encoding.h"
 #include "ir/text/literals.h"
 #include "ir/text/tokens.h"
 
@@ -99,6 +100,16 @@ void Printer::operands(const Expr& expr, const Scope& scope) {
 }
 
 void Printer::literal(const Expr& literal, const Type* hint) {
+  if (isCollection(literal.type.kind()) && !isNullLiteral(literal)) {
+    const Schema noColumns;
+    size_t index = 0;
+    type(literal.type.withNullable(true));
+    list(decodeList(literal.type, std::get<std::string>(literal.value)), [&](const ExprPtr& item) {
+      const Type own = itemType(literal.type, index++);
+      operand(*item, Precedence::Or, Scope(noColumns), &own);
+    });
+    return;
+  }
   const Spelling spelling = spell(literal);
   if (spelling.form == Spelling::Form::Tagged) {
     const Tag& tag = *std::ranges::find(kTags, spelling.tagged, &Tag::kind);

@@ -10,9 +10,9 @@
 namespace headrace::ir {
 namespace {
 
-constexpr std::string_view kReserved[] = {"and",   "case", "coalesce", "distinct", "else", "end",
-                                          "false", "if",   "is",       "like",     "not",  "null",
-                                          "or",    "row",  "then",     "true",     "try",  "when"};
+constexpr std::string_view kReserved[] = {"ARRAY", "MAP", "MULTISET", "and",  "case", "coalesce", "distinct",
+                                          "else",  "end", "false",    "if",   "is",   "like",     "not",
+                                          "null",  "or",  "row",      "then", "true", "try",      "when"};
 constexpr std::string_view kPairs[] = {"::", "<>", "<=", ">=", "||"};
 constexpr std::string_view kSymbols = "(){}[]<>,.:=+-*/%@#";
 constexpr std::string_view kEscaped = "\n\r\t\\'`";

@@ -8,7 +8,7 @@
 namespace headrace::rt {
 
 template <class T>
-concept Comparable = kSqlKind<T> != TypeKind::Null;
+concept Comparable = kSqlKind<T> != TypeKind::Null && kSqlKind<T> < TypeKind::Array;
 
 /// Applies `test`, one of the built-in comparisons, to two values that stand as `left` and `right` do.
 template <Comparable T, class Test>
