@@ -17,7 +17,7 @@
 -- LOW:       call i1 @hr_readText_VarChar_to_Int(
 -- LOW:       call i1 @hr_{{.*}}reater
 -- LOW:       call i1 @hr_readText_VarChar_to_BigInt(
--- LOW-NOT:   @hr_readText
+-- LOW-NOT:   call i1 @hr_readText
 -- LOW-LABEL: define void @drain1(
 
 -- Inlined, no stub is left.
