@@ -14,7 +14,7 @@ constexpr size_t kMaxRecordBytes = 64 << 20;
 
 /// A piece of a source's input. Blocks are reused, so a source sets every field.
 struct Block {
-  /// Which file of the source, or the like.
+  /// Which file or partition of the source.
   uint32_t split = 0;
   /// Where `bytes` begins in the split. For a source that makes its rows up, the first row's number.
   uint64_t offset = 0;
@@ -29,6 +29,7 @@ struct Block {
   /// Whole lines: the split's bytes from the start of a line up to and including a line feed, which the
   /// source adds if the split lacks its last one. Blocks leave no gap and do not overlap. May be empty.
   /// That a record starts here is only a guess; the scheduler mends a wrong one.
+  /// A source of messages has whole messages here instead, in a layout that it shares with its decoder.
   Buffer bytes;
 };
 
@@ -57,6 +58,8 @@ class Decoder {
 
   /// Called before the generated reader runs on `block`, which outlives that run and whose slack is zeros.
   virtual void begin(const Block& block) = 0;
+  /// Called after that run, before `outcome` is read.
+  virtual void end() {}
 
   Outcome outcome;  // cleared by the scheduler before each `begin`
 };

@@ -15,6 +15,8 @@
 // What the scheduler needs from a connector. A status's message is shown to the user as it is.
 namespace headrace::rt {
 
+class Doorbell;
+
 class Source {
  public:
   enum class Poll : uint8_t { Ready, NothingYet, Ended };
@@ -27,7 +29,7 @@ class Source {
   virtual std::optional<uint64_t> size() const = 0;
 
   /// Says what the next block is, waiting at most `patience` for one. Called by one thread at a time, so
-  /// it leaves what it can to `load`. Blocks come in the order of their splits and offsets.
+  /// it leaves what it can to `load`. Blocks come in the order of their offsets in each split.
   virtual absl::StatusOr<Poll> claim(Block& block, std::chrono::milliseconds patience) = 0;
   /// Fills a claimed block. Called by many threads at once.
   virtual absl::Status load(Block& block) const = 0;
@@ -36,6 +38,18 @@ class Source {
   virtual std::unique_ptr<Decoder> makeDecoder() const = 0;
   /// "data/a.csv:12:7" for the byte at `offset` of a block. Only faults and notes need it, so it may be slow.
   virtual std::string locate(const Block& block, size_t offset) const = 0;
+
+  /// True promises a ring whenever `claim` has something new after it gave NothingYet. The job then waits
+  /// for all such sources at once. Called before the first `claim`.
+  virtual bool ringWhenReady(const std::shared_ptr<Doorbell>& /*bell*/) { return false; }
+
+  // For a source that tells its origin how far the job has come. One thread at a time calls these two,
+  // perhaps during a `claim`.
+
+  /// The sinks have been given all that follows from this block, and from those before it.
+  virtual void passed(const Block& /*block*/) {}
+  /// The sinks have committed what they were given.
+  virtual absl::Status commit(bool /*last*/) { return absl::OkStatus(); }
 };
 
 /// Called by one thread at a time. A sink that is destroyed drops whatever it has not committed.

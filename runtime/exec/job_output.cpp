@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace headrace::rt {
@@ -71,12 +72,19 @@ absl::Status JobOutput::finish() {
 absl::Status JobOutput::commit(bool last, std::vector<uint32_t>& closed) {
   absl::Status prepared = forEachOpenSink(closed, [&](Sink& sink, uint32_t) { return sink.prepare(last); });
   if (!prepared.ok()) return prepared;
-  return forEachOpenSink(closed, [](Sink& sink, uint32_t) { return sink.commit(); });
+  absl::Status status = forEachOpenSink(closed, [](Sink& sink, uint32_t) { return sink.commit(); });
+  // A sink whose reader has gone away has dropped rows, so their input must be read again.
+  if (std::ranges::count(closed_, true) != 0) return status;
+  for (const auto& source : endpoints_.sources) {
+    if (status.ok()) status = source->commit(last);
+  }
+  return status;
 }
 
 void JobOutput::report(const Wave& wave) {
   control_.bytesRead += wave.block.bytes.size() - wave.decoded.leftover;
   const uint32_t source = spec_.stages[wave.origin].from;
+  endpoints_.sources[source]->passed(wave.block);
   Remarks& remarks = remarks_[source];
   const auto noteFault = [&](const char* prefix, const RecordFault& fault) {
     note(fmt::format("{}: note: {}{}", endpoints_.sources[source]->locate(wave.block, fault.offset), prefix,

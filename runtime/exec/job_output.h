@@ -12,7 +12,7 @@
 
 namespace headrace::rt {
 
-/// Hands finished waves to the sinks, and commits them. Used by one thread at a time.
+/// Hands finished waves to the sinks, and commits them and then the sources. Used by one thread at a time.
 class JobOutput {
  public:
   JobOutput(const JobSpec& spec, Endpoints& endpoints, const RunOptions& options, JobControl& control,

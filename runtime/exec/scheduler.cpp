@@ -13,6 +13,7 @@
 #include <thread>
 #include <utility>
 
+#include "runtime/doorbell.h"
 #include "runtime/exec/job.h"
 #include "runtime/exec/job_output.h"
 #include "runtime/exec/stage_runner.h"
@@ -22,7 +23,9 @@ namespace headrace::rt {
 namespace {
 
 constexpr size_t kWavesPerWorker = 3;
+// How long a job without input goes without looking at its sinks, its clocks and whether it should stop.
 constexpr std::chrono::milliseconds kPatience{20};
+constexpr std::chrono::milliseconds kPatienceAtDoorbell{100};
 
 class Scheduler {
  public:
@@ -38,7 +41,10 @@ class Scheduler {
         output_(spec, endpoints, options, control, bounded_),
         unfinished_(spec.sources.size()),
         turns_(spec.stages.size()) {
-    for (uint32_t source = 0; source < spec.sources.size(); ++source) liveSources_.push_back(source);
+    for (uint32_t source = 0; source < spec.sources.size(); ++source) {
+      liveSources_.push_back(source);
+      rings_.push_back(endpoints.sources[source]->ringWhenReady(doorbell_));
+    }
     for (uint32_t stage = 0; stage < turns_.size(); ++stage)
       turns_[stage].served.resize(runner_.owners(stage));
   }
@@ -107,6 +113,8 @@ class Scheduler {
     // Waiting for input is for when all that was read has come out.
     const bool idle = dryPolls_ >= liveSources_.size();
     if (idle && !waves_.empty()) return false;
+    if (idle && std::ranges::all_of(liveSources_, [&](uint32_t source) { return rings_[source]; }))
+      return awaitDoorbell(lock), true;
     const uint32_t source = liveSources_.front();
     const auto patience =
         std::chrono::milliseconds(idle ? std::max<int64_t>(kPatience.count() / liveSources_.size(), 1) : 0);
@@ -136,6 +144,19 @@ class Scheduler {
     });
     finishOrigin(wave);
     return true;
+  }
+
+  void awaitDoorbell(Lock& lock) {
+    std::vector<uint32_t> closed;
+    claiming_ = true;
+    lock.unlock();  // wakes nobody, since there is nothing else to do
+    const absl::Status tended = output_.tend(true, closed);
+    if (tended.ok()) doorbell_->await(kPatienceAtDoorbell);
+    lock.lock();
+    claiming_ = false;
+    dryPolls_ = 0;
+    for (const uint32_t sink : closed) graph_.closeSink(sink);
+    if (!tended.ok()) end(tended);
   }
 
   bool startDrain(Lock& lock, Worker& worker) {
@@ -308,6 +329,8 @@ class Scheduler {
   std::vector<std::unique_ptr<Wave>> spareWaves_;
   std::deque<uint32_t> liveSources_;  // they take turns
   size_t dryPolls_ = 0;               // in a row
+  const std::shared_ptr<Doorbell> doorbell_ = std::make_shared<Doorbell>();
+  std::vector<bool> rings_;  // by source
   bool claiming_ = false;
   bool retiring_ = false;
   std::vector<UnfinishedRecord> unfinished_;  // by source

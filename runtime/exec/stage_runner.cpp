@@ -78,6 +78,7 @@ void StageRunner::runOrigin(Worker& worker, Wave& wave) {
   frame.block = &wave.block;
   frame.decoder = decoder.get();
   call(stage.run, wave.origin, frame, share);
+  decoder->end();
   wave.decoded = std::move(decoder->outcome);
 }
 
