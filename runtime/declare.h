@@ -110,6 +110,7 @@ class Prepared {
  public:
   explicit Prepared(const P& prepared) : prepared_(&prepared) {}
 
+  const P& operator*() const { return *prepared_; }
   const P* operator->() const { return prepared_; }
 
  private:

@@ -84,8 +84,11 @@ ir::ExprPtr bindTemporalLiteral(const ast::TemporalLiteral& literal, const ir::L
                                                             : "TIMESTAMP, such as '2024-02-29 23:59:59.999'";
     throw ir::Diagnostic(location, fmt::format("'{}' is not a valid {}", literal.text, expected));
   }
-  return ir::cast(ir::makeLiteral(ir::Type::string(), reader.text(), location),
-                  ir::Type(literal.kind, reader.precision()), location);
+  const ir::ExprPtr text = ir::makeLiteral(ir::Type::string(), reader.text(), location);
+  const ir::Type type(literal.kind, reader.precision());
+  if (literal.kind != TypeKind::TimestampLtz) return ir::cast(text, type, location);
+  const ir::ExprPtr inUtc = ir::cast(text, ir::Type(TypeKind::Timestamp, reader.precision()), location);
+  return ir::resolveCallAs("$IN_UTC", {inUtc}, type, location);
 }
 
 }  // namespace headrace::frontend

@@ -19,6 +19,7 @@ constexpr WordedFunction kWordedFunctions[] = {
 ast::ExprPtr parseCast(Tokens& tokens, bool orNull, const ir::Location& location) {
   ast::ExprPtr value = parseExpression(tokens);
   tokens.expect("AS");
+  if (ast::ExprPtr interval = acceptCastToInterval(tokens, value, location)) return interval;
   const ir::Type type = parseType(tokens);
   tokens.expect(")");
   return ast::makeExpr(ast::Cast{type, orNull}, {std::move(value)}, location);

@@ -20,6 +20,8 @@ int64_t parseWholeNumber(Tokens& tokens, std::string_view what, int64_t least, i
 // intervals.cpp
 ast::ExprPtr acceptInterval(Tokens& tokens);
 bool atIntervalUnit(const Tokens& tokens, size_t ahead = 0);
+/// What follows AS in a CAST to an interval of one unit, which a number then counts.
+ast::ExprPtr acceptCastToInterval(Tokens& tokens, const ast::ExprPtr& value, const ir::Location& location);
 /// The type of an interval, after the word INTERVAL: `DAY(3) TO SECOND`.
 ir::Type parseIntervalType(Tokens& tokens);
 

@@ -92,23 +92,51 @@ std::string example(std::span<const Unit> units) {
   return text;
 }
 
+ast::ExprPtr parseOneUnit(Tokens& tokens) {
+  const ir::Location& location = tokens.here();
+  const Unit* unit = parseUnit(tokens);
+  return ast::makeExpr(ast::Literal{ir::Type(unit->kind), unit->size}, {}, location);
+}
+
+/// `INTERVAL n DAY` and `INTERVAL (n + 1) DAY`.
+ast::ExprPtr acceptIntervalOfExpression(Tokens& tokens) {
+  size_t length = 1;
+  while (tokens.atIdentifier(length) && tokens.at(".", length + 1)) length += 2;
+  if (!tokens.at("(", 1) && !(tokens.atIdentifier(length) && atIntervalUnit(tokens, length + 1)))
+    return nullptr;
+  const ir::Location& location = tokens.next().location;
+  ast::ExprPtr count;
+  if (tokens.accept("(")) {
+    count = parseExpression(tokens);
+    tokens.expect(")");
+  } else {
+    const ir::Location& name = tokens.here();
+    count = ast::makeExpr(ast::Reference{tokens.name("a column")}, {}, name);
+  }
+  return ast::makeCall("*", {count, parseOneUnit(tokens)}, location);
+}
+
 }  // namespace
 
 bool atIntervalUnit(const Tokens& tokens, size_t ahead) { return findUnit(tokens.peek(ahead)) != nullptr; }
 
 ir::Type parseIntervalType(Tokens& tokens) { return ir::Type(parseUnits(tokens).front().kind); }
 
+ast::ExprPtr acceptCastToInterval(Tokens& tokens, const ast::ExprPtr& value, const ir::Location& location) {
+  const size_t afterUnit = tokens.at("(", 2) ? 5 : 2;
+  if (!tokens.at("INTERVAL") || !tokens.at(")", afterUnit)) return nullptr;
+  tokens.next();
+  ast::ExprPtr cast = ast::makeCall("CAST AS INTERVAL", {value, parseOneUnit(tokens)}, location);
+  tokens.expect(")");
+  return cast;
+}
+
 ast::ExprPtr acceptInterval(Tokens& tokens) {
   if (!tokens.at("INTERVAL")) return nullptr;
   // Otherwise `interval` is a column, as in `interval - 1`.
   const size_t amount = tokens.atAny({"-", "+"}, 1) ? 2 : 1;
   const bool number = tokens.peek(amount).kind == TokenKind::Number && atIntervalUnit(tokens, amount + 1);
-  if (!number && !atString(tokens, amount)) {
-    if (tokens.at("(", 1) || (tokens.atIdentifier(1) && atIntervalUnit(tokens, 2))) {
-      ir::notSupportedYet(tokens.here(), "an INTERVAL of an expression");
-    }
-    return nullptr;
-  }
+  if (!number && !atString(tokens, amount)) return acceptIntervalOfExpression(tokens);
   const ir::Location& location = tokens.next().location;
   const bool negative = !tokens.accept("+") && tokens.accept("-");
   const ir::Location& textLocation = tokens.here();

@@ -9,6 +9,7 @@
 #include "runtime/values/parse.h"
 #include "runtime/values/text.h"
 
+// Family: Casts
 namespace headrace::rt {
 
 /// Cuts a text that is longer than the VARCHAR.
@@ -47,6 +48,29 @@ Fallible<To> castFromText(Context& context, String text, ResultType type) {
   if constexpr (!OneOf<To, Decimal, Time, Timestamp>) type = {};
   if (const auto value = parseValue<To>(text, type, Spelling::Cast)) return *value;
   return failToParse(context, text, kSqlKind<To>, type);
+}
+
+/// The instant as clocks show it in the session's time zone.
+HEADRACE_SCALAR(Names("CAST"), Returns::Given, Effects::Stable)
+inline String castInstantToText(Context& context, Instant value, ResultType type) {
+  return castToText(context, context.session.zone.toLocal(value), type);
+}
+
+/// Reads a timestamp in the session's time zone.
+HEADRACE_SCALAR(Names("CAST"), Returns::Given, Effects::Stable)
+inline Fallible<Instant> castTextToInstant(Context& context, String text, ResultType type) {
+  const std::optional<Timestamp> local = parseTimestamp(text, type.precision, Spelling::Cast);
+  if (!local) return failToParse(context, text, TypeKind::Timestamp, type);
+  return context.session.zone.toInstant(*local);
+}
+
+/// Years and months, or days and a time.
+template <OneOf<Months, Millis> From>
+HEADRACE_SCALAR(Names("CAST"), Returns::Given,
+                Example("CAST(INTERVAL '36' HOUR AS STRING)", "+1 12:00:00.000"))
+String castIntervalToText(Context& context, From value, ResultType type) {
+  const String text = context.arena.keep(formatInterval(context.arena.reserve(kMaxFormattedBytes), value));
+  return {text.data, std::min<size_t>(text.size, type.precision)};
 }
 
 }  // namespace headrace::rt

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "runtime/values/digits.h"
@@ -8,8 +9,11 @@
 // The Gregorian calendar, extended backwards as in java.time.
 namespace headrace::rt {
 
+constexpr int32_t kMillisPerMinute = 60'000;
+constexpr int32_t kMillisPerHour = 3'600'000;
 constexpr int32_t kMillisPerDay = 86'400'000;
 constexpr int32_t kNanosPerMilli = 1'000'000;
+constexpr int32_t kNanosPerSecond = 1'000'000'000;
 
 /// Both take a positive divisor.
 constexpr int64_t floorDivide(int64_t value, int64_t divisor) {
@@ -57,8 +61,48 @@ constexpr CivilDate civilFromDays(int64_t days) {
           month + (early ? -9 : 3), dayOfYear - (153 * month + 2) / 5 + 1};
 }
 
+constexpr int64_t kEndOfYear9999 = daysFromCivil({10'000, 1, 1}) * kMillisPerDay;
+
+constexpr int64_t daysSinceSunday(int64_t days) { return floorRemainder(days + 4, 7); }
+
+/// From 1.
+constexpr int64_t dayOfYear(int64_t days) {
+  return days - daysFromCivil({civilFromDays(days).year, 1, 1}) + 1;
+}
+
+// A month is numbered from January of the year 0.
+
+constexpr int64_t monthOfDay(int64_t days) {
+  const CivilDate date = civilFromDays(days);
+  return int64_t{date.year} * 12 + date.month - 1;
+}
+
+constexpr CivilDate firstOfMonth(int64_t month) {
+  return {static_cast<int32_t>(floorDivide(month, 12)), static_cast<uint32_t>(floorRemainder(month, 12) + 1),
+          1};
+}
+
+constexpr int64_t startOfMonth(int64_t month) { return daysFromCivil(firstOfMonth(month)); }
+
+/// A day that the other month lacks becomes its last.
+constexpr int64_t dayPlusMonths(int64_t days, int64_t months) {
+  CivilDate date = firstOfMonth(monthOfDay(days) + months);
+  date.day = std::min(civilFromDays(days).day, daysInMonth(date.year, date.month));
+  return daysFromCivil(date);
+}
+
+constexpr int64_t plusMonths(int64_t millis, int64_t months) {
+  const uint64_t days = dayPlusMonths(floorDivide(millis, kMillisPerDay), months);
+  return static_cast<int64_t>(days * kMillisPerDay + floorRemainder(millis, kMillisPerDay));
+}
+
+/// How many months can be added to the earlier of two times without passing the later; negative if that is
+/// `to`.
+int64_t monthsBetween(int64_t from, int64_t to);
+
 /// Drops the digits of the fraction that `precision` has no room for, towards the past.
-constexpr Timestamp withPrecision(Timestamp value, int32_t precision) {
+template <OneOf<Timestamp, Instant> T = Timestamp>
+constexpr T withPrecision(T value, int32_t precision) {
   if (precision == 3) return {value.millis, 0, precision};
   if (precision < 3) {
     return {value.millis - floorRemainder(value.millis, static_cast<int64_t>(kPowersOfTen[3 - precision])), 0,

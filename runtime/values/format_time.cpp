@@ -1,3 +1,5 @@
+#include <iterator>
+
 #include "runtime/values/calendar.h"
 #include "runtime/values/format.h"
 
@@ -9,33 +11,60 @@ uint64_t spellThreePairs(uint64_t first, uint64_t second, uint64_t third, const 
   return splitPairs(first | second << 24 | third << 48, 0x000F'0000'0F00'000F) | loadWord(zeros);
 }
 
-[[gnu::always_inline]] inline char* formatDay(char* out, int64_t days) {
+[[gnu::noinline]] char* formatAnyDay(char* out, int64_t days) {
   const CivilDate date = civilFromDays(days);
   const uint32_t year = date.year < 0 ? -date.year : date.year;
-  out = formatSign(out, date.year < 0);
-  if (year > 9999) [[unlikely]] {
-    out = formatShort(out, year / 10'000);
-  }
+  out = formatShort(formatSign(out, date.year < 0), year / 10'000) - (year < 10'000);
   storeWord(out, splitPairs(year / 100 % 100, 0x0F) | kZeros);
   storeWord(out + 2, spellThreePairs(year % 100, date.month, date.day, "00-00-00"));
+  return out + 10;
+}
+
+/// Most rows have a day that a recent row had.
+[[gnu::always_inline]] inline char* formatDay(char* out, int64_t days) {
+  struct Known {
+    uint32_t dayAfter;  // zero for none
+    uint32_t century;
+    uint64_t rest;
+  };
+  constinit thread_local Known recent[64] = {};
+  if (static_cast<uint64_t>(days) >= kEndOfYear9999 / kMillisPerDay) [[unlikely]] {
+    return formatAnyDay(out, days);
+  }
+  Known& known = recent[static_cast<uint64_t>(days) % std::size(recent)];
+  if (known.dayAfter != days + 1) {
+    const CivilDate date = civilFromDays(days);
+    const uint32_t year = date.year;
+    known = {static_cast<uint32_t>(days + 1), static_cast<uint32_t>(splitPairs(year / 100, 0x0F) | kZeros),
+             spellThreePairs(year % 100, date.month, date.day, "00-00-00")};
+  }
+  storeWord(out, known.century);
+  storeWord(out + 2, known.rest);
   return out + 10;
 }
 
 /// Writes "09:30:00.000000000" and returns the end of the seconds, for the caller to keep what it wants.
 [[gnu::always_inline]] inline char* formatClock(char* out, uint32_t millisOfDay, uint32_t nanos) {
   const uint32_t seconds = millisOfDay / 1000;
-  storeWord(out, spellThreePairs(seconds / 3600, seconds / 60 % 60, seconds % 60, "00:00:00"));
-  const uint32_t millis = millisOfDay % 1000;
-  out[8] = '.';
-  out[9] = static_cast<char>('0' + millis / 100);
-  formatEightDigits(out + 10, millis % 100 * kNanosPerMilli + nanos);
+  const uint32_t minutes = millisOfDay / kMillisPerMinute;
+  const uint32_t hours = millisOfDay / kMillisPerHour;
+  storeWord(out, spellThreePairs(hours, minutes - 60 * hours, seconds - 60 * minutes, "00:00:00"));
+  const uint32_t millis = millisOfDay - 1000 * seconds;
+  const uint32_t tenths = millis / 100;
+  storeWord(out + 8, loadWord(".0000000") | tenths << 8);
+  const uint32_t rest = millis - 100 * tenths;
+  storeWord(out + 10,
+            kZeros | (nanos == 0 ? splitPairs(rest, 0x0F) : splitDigits(rest * kNanosPerMilli + nanos)));
   return out + 8;
 }
 
 [[gnu::always_inline]] inline char* formatDayAndClock(char* out, Timestamp value, char separator) {
-  out = formatDay(out, floorDivide(value.millis, kMillisPerDay));
+  const int64_t days = value.millis >= 0
+                           ? static_cast<int64_t>(static_cast<uint64_t>(value.millis) / kMillisPerDay)
+                           : floorDivide(value.millis, kMillisPerDay);
+  out = formatDay(out, days);
   *out++ = separator;
-  return formatClock(out, floorRemainder(value.millis, kMillisPerDay), value.nanos);
+  return formatClock(out, value.millis - static_cast<uint64_t>(days) * kMillisPerDay, value.nanos);
 }
 
 char* keepFraction(char* point, int32_t digits) { return point + digits + (digits > 0); }
@@ -47,7 +76,7 @@ int32_t neededDigits(const char* point) {
 }
 
 char* formatIsoWithSeconds(char* out, Timestamp value) {
-  if (value.millis >= daysFromCivil({10'000, 1, 1}) * kMillisPerDay) *out++ = '+';
+  if (value.millis >= kEndOfYear9999) *out++ = '+';
   char* point = formatDayAndClock(out, value, 'T');
   return keepFraction(point, (neededDigits(point) + 2) / 3 * 3);
 }

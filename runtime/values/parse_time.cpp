@@ -44,13 +44,19 @@ class FixedReader {
             rest.second, rest.third};
   }
 
-  /// From `offset` to the end of the text, which is 8 to 17 characters.
-  TimeOfDay clock(size_t offset) {
+  /// Since midnight.
+  uint32_t seconds(size_t offset) {
     const Pairs time = pairs(offset, "00:00:00");
-    const size_t after = text_.size - offset - 8;
-    const uint64_t fraction = (loadWord(text_.data + offset + 9) ^ kZeros) & firstBytes(after - (after > 0));
-    faults_ |= nonDigits(fraction) | ((after > 0) & (text_.data[offset + 8] != '.'));
-    return {time.first, time.second, time.third, joinDigits(fraction) * 10};
+    faults_ |= ((time.first + 128 - 24) | (time.second + 128 - 60) | (time.third + 128 - 60)) & 128;
+    return (time.first * 60 + time.second) * 60 + time.third;
+  }
+
+  /// The digits, up to eight, between a point at `offset` and the end of the text, which may also be there.
+  uint64_t fraction(size_t offset) {
+    const size_t after = text_.size - offset;
+    const uint64_t digits = (loadWord(text_.data + offset + 1) ^ kZeros) & firstBytes(after - (after > 0));
+    faults_ |= nonDigits(digits) | ((after > 0) & (text_.data[offset] != '.'));
+    return digits;
   }
 
  private:
@@ -73,6 +79,46 @@ class FixedReader {
   uint64_t faults_ = 0;
 };
 
+/// Most rows have a day that a recent row had.
+[[gnu::always_inline]] inline std::optional<int32_t> parseFixedDate(String text) {
+  // A text is kept as its difference from "1970-01-01", so that an entry of zeros is a true one.
+  struct Known {
+    uint64_t rest;
+    uint16_t century;
+    int32_t days;
+  };
+  constinit thread_local Known recent[64] = {};
+  const uint64_t rest = loadWord(text.data + 2) ^ loadWord("70-01-01");
+  const auto century = static_cast<uint16_t>(loadWord(text.data) ^ loadWord("1970-01-"));
+  Known& known = recent[(rest >> 24) * 0x9E37'79B9'7F4A'7C15 >> 58];
+  if (known.rest != rest || known.century != century) {
+    FixedReader reader(text);
+    const CivilDate date = reader.date();
+    if (!reader.ok() || !exists(date)) return std::nullopt;
+    known = {rest, century, static_cast<int32_t>(daysFromCivil(date))};
+  }
+  return known.days;
+}
+
+[[gnu::always_inline]] inline std::optional<Timestamp> parseFixedTimestamp(String text, int32_t precision,
+                                                                           Spelling spelling) {
+  if (text.size < 19 || text.size > 28) return std::nullopt;
+  const std::optional<int32_t> days = parseFixedDate(text);
+  const bool separated = text.data[10] == ' ' || (text.data[10] == 'T' && spelling == Spelling::Format);
+  if (!days || !separated) return std::nullopt;
+  FixedReader reader(text);
+  const uint32_t seconds = reader.seconds(11);
+  const uint64_t fraction = reader.fraction(19);
+  if (!reader.ok()) return std::nullopt;
+  const int64_t whole = int64_t{*days} * kMillisPerDay + seconds * 1000;
+  if (precision == 3) [[likely]] {
+    const uint32_t hundredths = (fraction * (10 << 8 | 1) >> 8) & 0xFF;
+    return Timestamp{whole + hundredths * 10 + static_cast<uint8_t>(fraction >> 16), 0, 3};
+  }
+  const uint32_t nanos = joinDigits(fraction & firstBytes(std::min(precision, 8))) * 10;
+  return Timestamp{whole + nanos / kNanosPerMilli, static_cast<int32_t>(nanos % kNanosPerMilli), precision};
+}
+
 /// Reads any spelling, from left to right.
 class LooseReader {
  public:
@@ -91,7 +137,7 @@ class LooseReader {
   CivilDate date(size_t yearDigits, int required) {
     CivilDate date{static_cast<int32_t>(number(yearDigits, 4)), 1, 1};
     if (next('-', date.month, required > 1)) next('-', date.day, required > 2);
-    ok_ = ok_ && exists(date);
+    ok_ = ok_ && date.month - 1 < 12 && date.day - 1 < 31;
     return date;
   }
 
@@ -136,16 +182,19 @@ class LooseReader {
   LooseReader reader(withoutBlanks(text));
   const bool isCast = spelling == Spelling::Cast;
   const CivilDate date = isCast ? reader.date(1, 1) : reader.date(4, 3);
-  if (!reader.finished() && !(isCast && reader.ok() && reader.take(' '))) return std::nullopt;
+  if (!exists(date) || (!reader.finished() && !(isCast && reader.ok() && reader.take(' '))))
+    return std::nullopt;
   return Date{static_cast<int32_t>(daysFromCivil(date))};
 }
 
-/// CAST also takes a date alone, and "24:00:00". Formats also take ISO 8601: "2024-02-29T13:05".
+/// CAST also takes a date alone, "24:00:00", and any day up to the 31st for the last of its month. Formats
+/// also take ISO 8601: "2024-02-29T13:05".
 [[gnu::noinline]] std::optional<Timestamp> parseAnyTimestamp(String text, int32_t precision,
                                                              Spelling spelling) {
   const bool isCast = spelling == Spelling::Cast;
   LooseReader reader(isCast ? text : withoutBlanks(text));
-  const CivilDate date = reader.date(4, 3);
+  CivilDate date = reader.date(4, 3);
+  if (isCast) date.day = std::min(date.day, daysInMonth(date.year, date.month));
   TimeOfDay clock;
   if (reader.take(' ')) {
     clock = reader.clock(3);
@@ -154,17 +203,15 @@ class LooseReader {
     clock = reader.clock(2);
   }
   const bool endOfDay = isCast && clock.hour == 24 && (clock.minute | clock.second | clock.nanos) == 0;
-  if (!reader.finished() || !(exists(clock) || endOfDay)) return std::nullopt;
+  if (!reader.finished() || !exists(date) || !(exists(clock) || endOfDay)) return std::nullopt;
   return toTimestamp(daysFromCivil(date), clock, precision);
 }
 
 }  // namespace
 
 std::optional<Date> parseDate(String text, Spelling spelling) {
-  FixedReader reader(text);
-  const CivilDate date = reader.date();
-  if (text.size == 10 && reader.ok() && exists(date)) [[likely]] {
-    return Date{static_cast<int32_t>(daysFromCivil(date))};
+  if (const std::optional<int32_t> days = text.size == 10 ? parseFixedDate(text) : std::nullopt) [[likely]] {
+    return Date{*days};
   }
   return parseAnyDate(text, spelling);
 }
@@ -177,16 +224,16 @@ std::optional<Time> parseTime(String text, int32_t precision, Spelling spelling)
 }
 
 std::optional<Timestamp> parseTimestamp(String text, int32_t precision, Spelling spelling) {
-  if (text.size >= 19 && text.size <= 28) [[likely]] {
-    FixedReader reader(text);
-    const CivilDate date = reader.date();
-    const TimeOfDay clock = reader.clock(11);
-    const bool separated = text.data[10] == ' ' || (text.data[10] == 'T' && spelling == Spelling::Format);
-    if (reader.ok() && separated && exists(date) && exists(clock)) [[likely]] {
-      return toTimestamp(daysFromCivil(date), clock, precision);
-    }
+  if (const std::optional<Timestamp> value = parseFixedTimestamp(text, precision, spelling)) [[likely]] {
+    return value;
   }
   return parseAnyTimestamp(text, precision, spelling);
+}
+
+std::optional<Timestamp> parseIsoStart(String text) {
+  if (text.size != 10) return parseFixedTimestamp(text, 9, Spelling::Cast);
+  const std::optional<int32_t> days = parseFixedDate(text);
+  return days ? std::optional(toTimestamp(*days, {}, 3)) : std::nullopt;
 }
 
 std::optional<Instant> parseInstant(String text, int32_t precision) {

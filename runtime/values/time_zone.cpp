@@ -132,8 +132,13 @@ std::string_view TimeZone::abbreviationAt(int64_t instant) const {
   return rules_->periods[period].abbreviation;
 }
 
+bool hasZoneDatabase() {
+  static const bool kHas = load("Europe/Oslo").has_value();
+  return kHas;
+}
+
 const char* expectedZones() {
-  if (load("Europe/Oslo")) return "a time zone such as 'UTC', 'Europe/Oslo' or 'GMT-03:30'";
+  if (hasZoneDatabase()) return "a time zone such as 'UTC', 'Europe/Oslo' or 'GMT-03:30'";
   return "'UTC' or an offset such as 'GMT-03:30', until the package tzdata is installed";
 }
 

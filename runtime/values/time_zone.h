@@ -71,6 +71,9 @@ class TimeZone {
 /// "+5", "-0330" or "+05:30:15", in milliseconds.
 std::optional<int32_t> parseOffset(std::string_view text);
 
+/// Without it, only offsets and "UTC" are found.
+bool hasZoneDatabase();
+
 /// For a message about a name that was not found: "a time zone such as ...".
 const char* expectedZones();
 

@@ -12,7 +12,7 @@
 #include "runtime/functions/like.h"
 #include "runtime/functions/rounding.h"
 #include "runtime/functions/strings.h"
-#include "runtime/functions/temporal.h"
+#include "runtime/functions/time_casts.h"
 #include "runtime/functions/trim.h"
 #include "runtime/prepared.h"
 #include "test/unit/runtime/samples.h"
