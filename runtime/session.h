@@ -12,8 +12,8 @@ using Clock = int64_t (*)();
 
 int64_t systemClock();
 
-/// What a job learns only when it starts. None of it is in generated code, so a function that reads it is
-/// never folded.
+/// What a job learns only when it starts. A function that reads the zone has Effects::Stable, and one that
+/// reads the clock Effects::Volatile, so that an executable holds neither.
 struct Session {
   /// 'table.local-time-zone'
   TimeZone zone;

@@ -103,7 +103,10 @@ std::optional<TimeZone> TimeZone::find(std::string_view name) {
 }
 
 size_t TimeZone::seek(int64_t instant) const {
-  if (!rules_) rules_ = std::make_shared<Rules>(absl::LocalTimeZone());
+  if (!rules_) {
+    static const auto kSystem = std::make_shared<const Rules>(absl::LocalTimeZone());
+    rules_ = kSystem;
+  }
   const std::vector<Period>& periods = rules_->periods;
   const int64_t last = periods.back().begin;
   const int64_t shift = rules_->repeats() && instant >= last ? ((instant - last) / kCycle + 1) * kCycle : 0;

@@ -66,7 +66,7 @@ std::string explainJob(Job& job, const rt::Options& defines, std::string_view fo
 }  // namespace
 
 int run(const Script& script, const host::HostOptions& options) {
-  const std::vector<Job> jobs = planScript(script, options.defines);
+  const std::vector<Job> jobs = planScript(script, options.defines, RunsIn::ThisProcess);
   return host::runJobs(
       specsOf(jobs), options, [&](size_t index, rt::JobSpec job, std::optional<uint64_t> inputSize) {
         codegen::Module module = codegen::generate(jobs[index].stages, job);

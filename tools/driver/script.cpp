@@ -7,6 +7,7 @@
 #include "codegen/generate.h"
 #include "connectors/registry.h"
 #include "frontend/script.h"
+#include "runtime/context.h"
 #include "tools/fold/evaluate.h"
 #include "tools/host/settings.h"
 
@@ -55,8 +56,17 @@ rt::Options settingsOfScript(const frontend::Settings& settings) {
   return set;
 }
 
-Job planJob(const frontend::BoundJob& bound) {
-  Job job{bound.plan, codegen::StagePlan(ir::optimize(bound.plan, nativePassContext())), {}};
+ir::PassContext passContext(const frontend::Settings& settings, RunsIn runsIn) {
+  if (runsIn == RunsIn::AnyProcess) return nativePassContext();
+  rt::Options values;
+  for (const auto& [key, option] : settings) values[key] = option.value;
+  return nativePassContext([zone = host::zoneOf(values).value_or(rt::TimeZone())](rt::Context& context) {
+    context.session.zone = zone;
+  });
+}
+
+Job planJob(const frontend::BoundJob& bound, RunsIn runsIn) {
+  Job job{bound.plan, codegen::StagePlan(ir::optimize(bound.plan, passContext(bound.settings, runsIn))), {}};
   job.spec = job.stages.describe();
   job.spec.settings = settingsOfScript(bound.settings);
   for (size_t index = 0; index < job.spec.sources.size(); ++index) {
@@ -71,11 +81,13 @@ Job planJob(const frontend::BoundJob& bound) {
 
 }  // namespace
 
-std::vector<Job> planScript(const std::shared_ptr<const ir::SourceFile>& file, const rt::Options& defines) {
+std::vector<Job> planScript(const std::shared_ptr<const ir::SourceFile>& file, const rt::Options& defines,
+                            RunsIn runsIn) {
   frontend::Settings initial;
   for (const auto& [key, value] : defines) initial[key].value = value;
   std::vector<Job> jobs;
-  for (const frontend::BoundJob& bound : frontend::bindScript(file, initial)) jobs.push_back(planJob(bound));
+  for (const frontend::BoundJob& bound : frontend::bindScript(file, initial))
+    jobs.push_back(planJob(bound, runsIn));
   return jobs;
 }
 

@@ -15,9 +15,13 @@ struct Job {
   rt::JobSpec spec;
 };
 
+/// Constants that depend on the time zone are folded only for jobs that this process runs.
+enum class RunsIn : uint8_t { AnyProcess, ThisProcess };
+
 /// Takes every statement as far as code that could be compiled, so that all of a script's faults show
 /// before any of it runs. Throws ir::Diagnostic.
-std::vector<Job> planScript(const std::shared_ptr<const ir::SourceFile>& file, const rt::Options& defines);
+std::vector<Job> planScript(const std::shared_ptr<const ir::SourceFile>& file, const rt::Options& defines,
+                            RunsIn runsIn = RunsIn::AnyProcess);
 
 std::vector<rt::JobSpec> specsOf(const std::vector<Job>& jobs);
 

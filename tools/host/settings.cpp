@@ -125,11 +125,6 @@ bool isAsBuilt(const rt::Options& setting, const OptionSpec& spec) {
          connectors::durationOption({{key, std::string(built->second)}}, key);
 }
 
-std::optional<rt::TimeZone> zoneOf(const rt::Options& settings) {
-  const std::string name = connectors::textOption(settings, "table.local-time-zone").value_or("default");
-  return name == "default" ? rt::TimeZone() : rt::TimeZone::find(name);
-}
-
 // What the value should have been, by the rules that its kind does not hold.
 std::optional<std::string> expectation(const rt::Options& setting, const std::string& key) {
   if (key.ends_with("parallelism") || key == "parallelism.default") {
@@ -180,6 +175,11 @@ bool hasNoEffect(const std::string& key) {
 }
 
 bool shapesCode(const std::string& key) { return key == "execution.runtime-mode"; }
+
+std::optional<rt::TimeZone> zoneOf(const rt::Options& settings) {
+  const std::string name = connectors::textOption(settings, "table.local-time-zone").value_or("default");
+  return name == "default" ? rt::TimeZone() : rt::TimeZone::find(name);
+}
 
 RunSettings readRunSettings(const rt::Options& settings) {
   const auto count = [&](const std::string& key, int64_t otherwise) {

@@ -20,6 +20,9 @@ bool hasNoEffect(const std::string& key);
 /// Whether a setting is built into a job's code, so that an executable cannot be given another value.
 bool shapesCode(const std::string& key);
 
+/// Nothing if 'table.local-time-zone' names no zone.
+std::optional<rt::TimeZone> zoneOf(const rt::Options& settings);
+
 /// What checked settings ask of a running job.
 struct RunSettings {
   uint32_t parallelism;

@@ -43,6 +43,7 @@ class CompiledQuery {
     rt::Options result;
     size_t blockBytes = connectors::Surroundings().blockBytes;
     uint32_t parallelism = 1;
+    rt::Session session;
   };
   struct Outcome {
     std::string rows;  // with no header
@@ -76,7 +77,8 @@ class CompiledQuery {
     const auto note = [&](const std::string& line) { outcome.notes += line + '\n'; };
     rt::JobControl control;
     outcome.error = std::string(
-        rt::runJob(spec, code_, endpoints, {.parallelism = how.parallelism, .note = note}, control)
+        rt::runJob(spec, code_, endpoints,
+                   {.parallelism = how.parallelism, .session = how.session, .note = note}, control)
             .message());
     return outcome;
   }
