@@ -1,7 +1,5 @@
 #include "codegen/formats/readers.h"
 
-#include <fmt/core.h>
-
 #include "codegen/call.h"
 #include "codegen/formats/text_reader.h"
 #include "derived/intrinsics.h"
@@ -9,23 +7,16 @@
 namespace headrace::codegen {
 namespace {
 
-struct Counters {
-  uint32_t node = 1;
-  uint32_t leaf = 0;
-};
-
-std::vector<WantedColumn> locate(const ir::Schema& wanted, const ir::Schema& declared, Counters& next) {
+std::vector<WantedColumn> locate(const ir::Schema& wanted, const ir::Schema& declared, uint32_t& nextNode) {
   static const ir::Schema kNone;
   std::vector<WantedColumn> found;
   for (uint32_t index = 0; index < declared.size(); ++index) {
     const ir::Field* match = found.size() < wanted.size() && wanted[found.size()].name == declared[index].name
                                  ? &wanted[found.size()]
                                  : nullptr;
-    WantedColumn column{match ? *match : ir::Field{}, index, next.node++, next.leaf, {}};
+    WantedColumn column{match ? *match : ir::Field{}, index, nextNode++, {}};
     if (declared[index].type.kind() == TypeKind::Row) {
-      column.children = locate(match ? match->type.fields() : kNone, declared[index].type.fields(), next);
-    } else {
-      ++next.leaf;
+      column.children = locate(match ? match->type.fields() : kNone, declared[index].type.fields(), nextNode);
     }
     if (match) found.push_back(std::move(column));
   }
@@ -35,22 +26,22 @@ std::vector<WantedColumn> locate(const ir::Schema& wanted, const ir::Schema& dec
 
 void generateRecords(StageBuilder& stage, const ir::Table& table, RecordBody body) {
   Builder& b = stage.b;
-  const Datum generator = address(runtime::frameDecoder(b, stage.frame));
+  const Ptr decoder = runtime::frameDecoder(b, stage.frame);
   const Int64 first = runtime::blockOffset(b, stage.frame);
   stage.forEachRow(runtime::blockExtent(b, stage.frame), [&](Int64 index) {
     ReadColumn read = [&](const WantedColumn& column) {
       const ir::Type& type = column.field.type;
+      const Int32 rule = b.int32(column.node - 1);
       if (type.kind() == TypeKind::Row) {
         Datums fields;
         for (const WantedColumn& child : column.children) fields.push_back(read(child));
-        return Datum::row(b, type, fields);
+        const Datum row = Datum::row(b, type.notNull(), fields);
+        return type.nullable() ? row.nullIf(b, runtime::generatesNull(b, decoder, rule, first + index)) : row;
       }
-      const Datums arguments = {generator, Datum::of(TypeKind::Int, b.int32(column.leaf)),
+      const Datums arguments = {address(decoder), Datum::of(TypeKind::Int, rule),
                                 Datum::of(TypeKind::BigInt, first + index)};
       const std::optional<Datum> value = callOverload(stage, "$GENERATE", arguments, type, table.location);
-      if (!value)
-        ir::notSupportedYet(table.location,
-                            fmt::format("generating {} for column '{}'", type.toString(), column.field.name));
+      HEADRACE_CHECK(value.has_value());
       return value->as(b, type);
     };
     b.block([&](const Exit& skip) { body(read, skip); });
@@ -60,8 +51,8 @@ void generateRecords(StageBuilder& stage, const ir::Table& table, RecordBody bod
 }  // namespace
 
 std::vector<WantedColumn> locateColumns(const ir::Schema& wanted, const ir::Schema& declared) {
-  Counters counters;
-  return locate(wanted, declared, counters);
+  uint32_t nextNode = 1;
+  return locate(wanted, declared, nextNode);
 }
 
 std::string formatOf(const rt::TableSpec& table) {

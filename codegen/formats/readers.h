@@ -13,7 +13,6 @@ struct WantedColumn {
   ir::Field field;  // a ROW has only the fields that are read
   uint32_t index;   // among its siblings
   uint32_t node;    // depth first from 1, as in connectors::TextDecoder
-  uint32_t leaf;    // depth first from 0, without the ROWs themselves
   std::vector<WantedColumn> children;
 };
 

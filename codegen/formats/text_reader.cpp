@@ -1,7 +1,5 @@
 #include "codegen/formats/text_reader.h"
 
-#include <fmt/core.h>
-
 #include "codegen/call.h"
 #include "connectors/text/text_decoder.h"
 #include "derived/intrinsics.h"
@@ -29,6 +27,7 @@ class TextReader {
         b_(stage.b),
         table_(table),
         decoder_(runtime::frameDecoder(b_, stage.frame)),
+        spans_(runtime::decoderSpans(b_, decoder_)),
         decodedData_(b_.stackFor(Machine::Ptr)),
         decodedSize_(b_.stackFor(Machine::Int64)) {}
 
@@ -42,18 +41,32 @@ class TextReader {
     });
   }
 
-  /// `readField` gives the fields of a ROW.
-  Datum read(const WantedColumn& column, const RawField& raw, const Exit& skipRecord,
-             const ReadColumn& readField) const {
+  /// For a column or field whose place the decoder gives as a span.
+  Datum readSpan(const WantedColumn& column, uint32_t parent, const Exit& skipRecord) const {
+    const Int32 node = b_.int32(column.node);
+    const Int8 form = runtime::spanForm(b_, spans_, node, b_.int32(parent));
+    const TypeKind kind = column.field.type.kind();
+    const Bool plain = isBinary(kind) || isCollection(kind)
+                           ? b_.boolean(false)
+                           : equal(form, kind == TypeKind::Row ? Form::Object : Form::Plain);
+    return read(column,
+                {runtime::spanData(b_, spans_, node), runtime::spanSize(b_, spans_, node),
+                 equal(form, Form::Null), plain},
+                skipRecord);
+  }
+
+  Datum read(const WantedColumn& column, const RawField& raw, const Exit& skipRecord) const {
     const ir::Type& type = column.field.type;
     const DatumVariable value(b_, type.withNullable(true));
     b_.block([&](const Exit& isNull) {
       isNull.when(raw.absent);
       const Datum text = decode(column, raw, isNull);
+      if (isCollection(type.kind())) return value.set({type.notNull(), text.parts});
       if (type.kind() != TypeKind::Row)
         return value.set(isText(type.kind()) ? text : convert(column, text, isNull));
       Datums fields;
-      for (const WantedColumn& child : column.children) fields.push_back(readField(child));
+      for (const WantedColumn& child : column.children)
+        fields.push_back(readSpan(child, column.node, skipRecord));
       value.set(Datum::row(b_, type, fields));
     });
     const Datum result = value.get();
@@ -63,12 +76,6 @@ class TextReader {
     };
     if (!type.nullable()) b_.ifThen(result.isNull(b_), rejectNull, kRare);
     return result.as(b_, type);
-  }
-
-  [[noreturn]] void refuse(const WantedColumn& column) const {
-    ir::notSupportedYet(table_.location,
-                        fmt::format("reading {} from {} (column '{}')", column.field.type.toString(),
-                                    formatOf(stage_.sourceTable()), column.field.name));
   }
 
  private:
@@ -94,9 +101,11 @@ class TextReader {
   }
 
   Datum convert(const WantedColumn& column, const Datum& text, const Exit& isNull) const {
+    const char* function = formatOf(stage_.sourceTable()) == "raw" ? "$READ_RAW" : "$READ_TEXT";
     const std::optional<Datum> value =
-        callOverload(stage_, "$READ_TEXT", {text}, column.field.type, table_.location);
-    if (!value) refuse(column);
+        callOverload(stage_, function, {text}, column.field.type, table_.location);
+    if (!value)
+      ir::notSupportedYet(table_.location, "reading a column of type " + column.field.type.toString());
     const auto reject = [&] {
       const Part& part = text.parts.front();
       follow(runtime::rejectValue(b_, decoder_, b_.int32(column.node), part.data(), *part.size), isNull);
@@ -110,6 +119,7 @@ class TextReader {
   Builder& b_;
   const ir::Table& table_;
   Ptr decoder_;
+  Ptr spans_;
   Ptr decodedData_;
   Ptr decodedSize_;
 };
@@ -131,10 +141,10 @@ void readCsv(StageBuilder& stage, const ir::Table& table, RecordBody body) {
       };
       b.block([&](const Exit& skip) {
         const auto read = [&](const WantedColumn& column) {
-          if (column.field.type.kind() == TypeKind::Row) reader.refuse(column);
+          const Bool asItStands = isNested(column.field.type.kind()) ? b.boolean(false) : plain;
           const Int64 begin = separator(int64_t{column.index} - 1) + 1;
-          return reader.read(column, {base + begin, separator(column.index) - begin, b.boolean(false), plain},
-                             skip, {});
+          return reader.read(
+              column, {base + begin, separator(column.index) - begin, b.boolean(false), asItStands}, skip);
         };
         body(read, skip);
       });
@@ -145,21 +155,10 @@ void readCsv(StageBuilder& stage, const ir::Table& table, RecordBody body) {
 void readSpans(StageBuilder& stage, const ir::Table& table, RecordBody body) {
   Builder& b = stage.b;
   const TextReader reader(stage, table);
-  const Ptr spans = runtime::decoderSpans(b, reader.decoder());
   reader.forEachRun([&](Int64 /*one*/) {
     stage.forEachRow(b.int64(1), [&](Int64 /*first*/) {
       b.block([&](const Exit& skip) {
-        std::function<Datum(const WantedColumn&, uint32_t)> read = [&](const WantedColumn& column,
-                                                                       uint32_t parent) {
-          const Int32 node = b.int32(column.node);
-          const Int8 form = runtime::spanForm(b, spans, node, b.int32(parent));
-          const RawField raw{
-              runtime::spanData(b, spans, node), runtime::spanSize(b, spans, node), equal(form, Form::Null),
-              equal(form, column.field.type.kind() == TypeKind::Row ? Form::Object : Form::Plain)};
-          return reader.read(column, raw, skip,
-                             [&](const WantedColumn& field) { return read(field, column.node); });
-        };
-        body([&](const WantedColumn& column) { return read(column, 0); }, skip);
+        body([&](const WantedColumn& column) { return reader.readSpan(column, 0, skip); }, skip);
       });
     });
   });

@@ -1,7 +1,11 @@
-// Room for a whole row is reserved first, so that each value is written with no further check.
+// Room for a whole row is reserved first, so that each value is written with no further check. A value
+// whose text has no bound, such as a collection, is spelt as a string before that.
 #include "codegen/formats/writers.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
+
+#include <array>
 
 #include "codegen/call.h"
 #include "derived/intrinsics.h"
@@ -32,13 +36,40 @@ std::string jsonKey(std::string_view name) {
   return key + "\":";
 }
 
-// How a format that is meant for people spells what lies between the values.
+// How a format that is meant for people spells what lies around the values.
 struct Punctuation {
   std::string_view separator;
   std::string_view null;
-  std::string_view open = "";
-  std::string_view close = "";
+  std::string_view open;
+  std::string_view close;
 };
+
+// What follows $WRITE_ and $SPELL_ in the names of the functions for a table.
+std::string styleOf(const rt::TableSpec& table) {
+  return table.options.at("connector") == "print" ? "PRINT" : absl::AsciiStrToUpper(formatOf(table));
+}
+
+// The values, with a string in the place of each that the style has no writing function for.
+Datums spell(StageBuilder& stage, const ir::Node& sink, const std::string& style, Datums values) {
+  for (Datum& value : values) {
+    const TypeKind kind = value.type.kind();
+    const std::array written{TypeKind::Address, TypeKind::Address, kind};
+    if (kind == TypeKind::Null || ir::findOverload("$WRITE_" + style, written, TypeKind::Address) != nullptr)
+      continue;
+    if (kind == TypeKind::Row && style == "JSON") {
+      const Datums fields = spell(stage, sink, style, value.fields());
+      ir::Schema schema = value.type.fields();
+      for (size_t index = 0; index < fields.size(); ++index) schema[index].type = fields[index].type;
+      const Datum row = Datum::row(stage.b, ir::Type::composite(kind, schema).notNull(), fields);
+      value = value.type.nullable() ? row.nullIf(stage.b, value.isNull(stage.b)) : row;
+    } else {
+      const ir::Function& function = *ir::overloadsOf("$SPELL_" + style).front();
+      value = call(stage, function, Datums{address(stage.encoderFor(sink)), value},
+                   ir::Type(function.result, ir::Type::kUnlimited), sink.location);
+    }
+  }
+  return values;
+}
 
 class LineWriter {
  public:
@@ -53,18 +84,13 @@ class LineWriter {
     out_.set(out_.get() + 2);
   }
 
-  void list(std::string_view function, const Datums& values, const Punctuation& outer,
-            const Punctuation& inRows) {
-    text(outer.open);
+  void list(const Datums& values, const Punctuation& punctuation) {
+    text(punctuation.open);
     for (const Datum& value : values) {
-      if (&value != values.data()) text(outer.separator);
-      const auto present = [&] {
-        value.type.kind() == TypeKind::Row ? list(function, value.fields(), inRows, inRows)
-                                           : scalar(function, value);
-      };
-      b_.ifElse(value.isNull(b_), [&] { text(outer.null); }, present);
+      if (&value != values.data()) text(punctuation.separator);
+      b_.ifElse(value.isNull(b_), [&] { text(punctuation.null); }, [&] { scalar(value); });
     }
-    text(outer.close);
+    text(punctuation.close);
   }
 
   void csv(const Datums& values) {
@@ -72,7 +98,7 @@ class LineWriter {
       if (&value != values.data()) out_.set(runtime::writeCsvDelimiter(b_, out_.get(), encoder_));
       b_.ifElse(
           value.isNull(b_), [&] { out_.set(runtime::writeCsvNull(b_, out_.get(), encoder_)); },
-          [&] { scalar("$WRITE_CSV", value); });
+          [&] { scalar(value); });
     }
   }
 
@@ -83,8 +109,15 @@ class LineWriter {
       const Ptr member = out_.get();
       text(jsonKey(names[index].name));
       const auto present = [&] {
-        value.type.kind() == TypeKind::Row ? json(names[index].type.fields(), value.fields())
-                                           : scalar("$WRITE_JSON", value);
+        const ir::Type& declared = names[index].type;
+        if (value.type.kind() == TypeKind::Row) {
+          json(declared.fields(), value.fields());
+        } else if (isCollection(declared.kind()) && value.type.kind() != TypeKind::Null) {
+          const Part& spelt = value.payload().front();
+          out_.set(runtime::copyText(b_, out_.get(), spelt.data(), *spelt.size));
+        } else {
+          scalar(value);
+        }
         text(",");
       };
       b_.ifElse(
@@ -95,17 +128,12 @@ class LineWriter {
   }
 
  private:
-  void scalar(std::string_view function, const Datum& value) {
+  void scalar(const Datum& value) {
     if (value.type.kind() == TypeKind::Null) return;
-    const std::optional<Datum> end =
-        callOverload(stage_, function, {address(out_.get()), address(encoder_), value.present()},
-                     ir::Type(TypeKind::Address), sink_.location);
-    if (!end) {
-      const std::string format = formatOf(stage_.sinkTable(sink_));
-      ir::notSupportedYet(sink_.location,
-                          fmt::format("writing {}{}", value.type.withNullable(true).toString(),
-                                      format == "csv" || format == "json" ? " as " + format : ""));
-    }
+    const std::optional<Datum> end = callOverload(stage_, "$WRITE_" + styleOf(stage_.sinkTable(sink_)),
+                                                  {address(out_.get()), address(encoder_), value.present()},
+                                                  ir::Type(TypeKind::Address), sink_.location);
+    HEADRACE_CHECK(end.has_value());
     out_.set(end->parts.front().data());
   }
 
@@ -120,12 +148,12 @@ void writeLine(LineWriter& line, const rt::TableSpec& table, const ir::Schema& n
   const std::string format = formatOf(table);
   if (table.options.at("connector") == "print") {
     line.kind(row.kind);
-    line.list("$WRITE_PRINT", row.columns, {", ", "null", "[", "]"}, {", ", "null", "+I[", "]"});
+    line.list(row.columns, {", ", "null", "[", "]"});
   } else if (format == "changelog") {
     line.kind(row.kind);
-    line.list("$WRITE_CHANGELOG", row.columns, {"\t", "\\N", "\t"}, {", ", "NULL", "(", ")"});
+    line.list(row.columns, {"\t", "\\N", "\t", ""});
   } else if (format == "raw") {
-    line.list("$WRITE_PRINT", row.columns, {}, {});
+    line.list(row.columns, {});
   } else if (format == "csv") {
     if (table.updating) {
       line.kind(row.kind);
@@ -151,9 +179,10 @@ void writeRow(StageBuilder& stage, const ir::Node& sink, const Row& row) {
   const ir::TablePtr& table = sink.as<ir::Sink>()->table;
   const ir::Schema& names = table ? table->columns : sink.input().schema;
   const Ptr batch = stage.outputFor(sink);
-  const Int64 mostBytes = textBytes(b, row.columns) * kMostBytesPerTextByte + mostFixedBytes(names);
+  const Row spelt{spell(stage, sink, styleOf(stage.sinkTable(sink)), row.columns), row.kind};
+  const Int64 mostBytes = textBytes(b, spelt.columns) * kMostBytesPerTextByte + mostFixedBytes(names);
   LineWriter line(stage, sink, runtime::beginRow(b, batch, mostBytes));
-  writeLine(line, stage.sinkTable(sink), names, row);
+  writeLine(line, stage.sinkTable(sink), names, spelt);
   runtime::endRow(b, batch, line.end(), stage.position(), b.int64(0));
 }
 

@@ -17,8 +17,6 @@ constexpr size_t kScanBytes = 16 << 10;
 constexpr size_t kLongestScanBytes = 1 << 20;
 constexpr size_t kLongestTitleLines = 20;
 
-bool isBlank(std::string_view text) { return text.find_first_not_of(" \t") == std::string_view::npos; }
-
 std::string_view withoutLineEnd(std::string_view line) {
   return line.substr(0, line.find_last_not_of("\r\n") + 1);
 }
@@ -216,7 +214,8 @@ bool CsvDecoder::isHeader(const char* start) {
   return true;
 }
 
-FieldState CsvDecoder::decodeField(uint32_t node, rt::String& text, rt::Arena& arena) {
+FieldState CsvDecoder::decodeField(uint32_t node, rt::String& text, rt::Context& context) {
+  if (nodes_[node].parent != 0) return checkText(node, text);
   const size_t column = columnOfNode_[node];
   if (inRecord_) {
     decodedField_ = record_.source(std::min(column, record_.size() - 1));
@@ -228,12 +227,18 @@ FieldState CsvDecoder::decodeField(uint32_t node, rt::String& text, rt::Arena& a
     if (text.size != 0 && *text.data == dialect_.quote) {
       text = {text.data + 1, text.size - 2};
       if (text.view().find(*dialect_.quote) != std::string_view::npos) {
-        char* out = arena.reserve(text.size);
+        char* out = context.arena.reserve(text.size);
         for (const char* at = text.data; at != text.end(); at += *at == dialect_.quote ? 2 : 1) *out++ = *at;
-        text = arena.keep(out);
+        text = context.arena.keep(out);
       }
     }
   }
+  const TypeKind kind = nodes_[node].column->kind;
+  if (kind == TypeKind::Array) return readArray(node, text, context);
+  return kind == TypeKind::Row ? splitRow(node, text) : checkText(node, text);
+}
+
+FieldState CsvDecoder::checkText(uint32_t node, rt::String text) {
   return text.view() == dialect_.nullLiteral ? FieldState::Null : checkEncoding(node, text);
 }
 

@@ -18,7 +18,7 @@ class CsvDecoder final : public TextDecoder {
 
   void begin(const rt::Block& block) override;
   size_t nextRun() override;
-  FieldState decodeField(uint32_t node, rt::String& text, rt::Arena& arena) override;
+  FieldState decodeField(uint32_t node, rt::String& text, rt::Context& context) override;
   FieldState rejectValue(uint32_t node, rt::String text) override;
 
   // The current run. Its field N, counting on from record to record, lies between the separators at
@@ -39,6 +39,12 @@ class CsvDecoder final : public TextDecoder {
   bool namesColumns(const CsvRecord& record) const;
   void lookForHeader();
   bool isHeader(const char* start);
+  static bool isBlank(std::string_view text) {
+    return text.find_first_not_of(" \t") == std::string_view::npos;
+  }
+  FieldState checkText(uint32_t node, rt::String text);
+  FieldState readArray(uint32_t node, rt::String& text, rt::Context& context);
+  FieldState splitRow(uint32_t node, rt::String text);
   std::string adviceOn(const rt::ColumnSpec& column, std::string_view text) const override;
   std::string adviceOnFieldCount(std::string_view line) const;
   std::string adviceOnFirstLine() const;

@@ -34,7 +34,10 @@ CsvDialect::CsvDialect(const rt::Options& options)
                         .value_or(booleanOption(options, "csv.allow-comments") ? "#" : "")),
       skippedLines(integerOption(options, "csv.skip-lines")
                        .value_or(booleanOption(options, "csv.ignore-first-line") ? 1 : 0)),
-      ignoreErrors(booleanOption(options, "csv.ignore-parse-errors")) {
+      ignoreErrors(booleanOption(options, "csv.ignore-parse-errors")),
+      plainDecimals(!booleanOption(options, "csv.write-bigdecimal-in-scientific-notation", true)) {
+  if (const auto value = textOption(options, "csv.array-element-delimiter"))
+    elementDelimiter = *optionCharacter(*value);
   if (const auto value = textOption(options, "csv.field-delimiter")) delimiter = *optionCharacter(*value);
   if (const auto value = textOption(options, "csv.quote-character")) quote = optionCharacter(*value)->front();
   if (const auto value = textOption(options, "csv.escape-character"))

@@ -15,6 +15,7 @@ struct CsvDialect {
   explicit CsvDialect(const rt::Options& options);
 
   std::string delimiter = ",";  // one character
+  std::string elementDelimiter = ";";
   std::optional<char> quote = '"';
   std::optional<char> escape;
   std::optional<std::string> nullLiteral;
@@ -23,6 +24,7 @@ struct CsvDialect {
   bool ignoreErrors;
 
   // For the writer.
+  bool plainDecimals;
   char delimiterBytes[4] = {};
   uint8_t delimiterSize;
   /// Text is quoted when it holds a character below this one, or is long. That is Flink's rule.

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "connectors/csv/csv_decoder.h"
 #include "connectors/csv/csv_dialect.h"
 #include "connectors/format.h"
@@ -8,7 +10,6 @@ namespace headrace::connectors {
 namespace {
 
 using Kind = OptionSpec::Kind;
-using Support = OptionSpec::Support;
 
 constexpr OptionSpec kOptions[] = {
     {"csv.field-delimiter", Kind::Text,
@@ -23,27 +24,30 @@ constexpr OptionSpec kOptions[] = {
     {"csv.skip-lines", Kind::Integer, "Skip this many lines at the top of each file."},
     {"csv.ignore-parse-errors", Kind::Boolean,
      "Read a bad or missing value as NULL, and skip a broken record."},
-    {"csv.array-element-delimiter",
-     Kind::Text,
-     "Separates the parts of an ARRAY or a ROW.",
-     {},
-     Support::NotYet},
-    {"csv.write-bigdecimal-in-scientific-notation",
-     Kind::Boolean,
-     "Write 1200 as 1.2E+3.",
-     {},
-     Support::NotYet},
+    {"csv.array-element-delimiter", Kind::Text,
+     "One character between the parts of an ARRAY or a ROW. By default a semicolon."},
+    {"csv.write-bigdecimal-in-scientific-notation", Kind::Boolean, "Write 1200 as 1.2E+3. By default true."},
 };
 
 std::optional<OptionFault> check(const rt::TableSpec& table) {
+  for (const rt::ColumnSpec& column : table.columns) {
+    if (column.kind == TypeKind::Map || column.kind == TypeKind::Multiset ||
+        std::ranges::any_of(column.fields, isNested, &rt::ColumnSpec::kind)) {
+      return OptionFault{"format", true,
+                         fmt::format("the csv 'format' cannot hold column '{}' of type {}: it has no MAP or "
+                                     "MULTISET, and nothing nested within an ARRAY or a ROW; 'json' has them",
+                                     column.name, column.typeName)};
+    }
+  }
   const rt::Options& options = table.options;
-  for (const std::string key : {"csv.field-delimiter", "csv.quote-character", "csv.escape-character"}) {
+  for (const std::string key : {"csv.field-delimiter", "csv.array-element-delimiter", "csv.quote-character",
+                                "csv.escape-character"}) {
     const std::optional<std::string> value = textOption(options, key);
     if (!value) continue;
     const std::optional<std::string> character = optionCharacter(*value);
     if (!character || character == "\n" || character == "\r")
       return badValue(options, key, "one character, and no line break");
-    if (key != "csv.field-delimiter" && character->size() > 1)
+    if (key.ends_with("-character") && character->size() > 1)
       return badValue(options, key, "an ASCII character");
   }
   if (options.contains("csv.quote-character") && booleanOption(options, "csv.disable-quote-character")) {

@@ -2,6 +2,9 @@
 
 #include <utf8proc.h>
 
+#include "runtime/functions/cast_collection.h"
+#include "runtime/values/byte_codes.h"
+
 namespace headrace::connectors {
 namespace {
 
@@ -22,7 +25,50 @@ bool needsQuotes(const CsvDialect& dialect, rt::String text) {
   return !dialect.commentPrefix.empty() && text.view().starts_with(dialect.commentPrefix);
 }
 
+void addPart(rt::Context& context, rt::TextBuilder& text, const CsvDialect& dialect, rt::Any part) {
+  rt::visit(part, [&]<class T>(T value) {
+    if constexpr (rt::Nested<T>) {
+      // Only a SELECT's result gets here: a table cannot have such a column.
+      text.append(rt::showValue(context, part).view());
+    } else if constexpr (rt::OneOf<T, rt::String>) {
+      text.append(value.view());
+    } else if constexpr (rt::OneOf<T, rt::Bytes>) {
+      text.setEnd(rt::formatBase64(text.reserve(rt::base64Size(value)), value));
+    } else if constexpr (rt::OneOf<T, rt::Decimal>) {
+      text.setEnd(writeCsvDecimal(text.reserve(rt::kMaxFormattedBytes), dialect, value));
+    } else {
+      text.setEnd(writeFileValue(text.reserve(rt::kMaxFormattedBytes), value));
+    }
+  });
+}
+
 }  // namespace
+
+rt::String spellAsCsv(rt::Context& context, const CsvDialect& dialect, rt::Any value) {
+  rt::TextBuilder text(context.arena);
+  if (value.type->kind != TypeKind::Array && value.type->kind != TypeKind::Row) {
+    addPart(context, text, dialect, value);
+    return text.text();
+  }
+  const auto list = value.as<rt::List>();
+  for (size_t index = 0; index < list.items(); ++index) {
+    if (index > 0) text.append(dialect.elementDelimiter);
+    if (const std::optional<rt::Any> part = list.item(index)) {
+      addPart(context, text, dialect, *part);
+    } else if (dialect.nullLiteral) {
+      text.append(*dialect.nullLiteral);
+    }
+  }
+  return text.text();
+}
+
+char* writeCsvDecimal(char* out, const CsvDialect& dialect, rt::Decimal value) {
+  if (!dialect.plainDecimals) return writeFileValue(out, value);
+  out = rt::formatValue(out, value);
+  if (value.scale == 0) return out;
+  while (out[-1] == '0') --out;
+  return out - (out[-1] == '.');
+}
 
 char* writeAnyCsvText(char* out, const CsvDialect& dialect, rt::String text) {
   if (!dialect.quote || !needsQuotes(dialect, text)) return out + text.view().copy(out, text.size);

@@ -3,10 +3,9 @@
 #include <cstring>
 
 #include "connectors/csv/csv_dialect.h"
-#include "connectors/text/display_writers.h"
+#include "connectors/text/file_values.h"
 #include "runtime/declare.h"
 #include "runtime/values/byte_vector.h"
-#include "runtime/values/format.h"
 
 namespace headrace::connectors {
 
@@ -17,8 +16,9 @@ constexpr size_t kLongestUnquotedText = 24;
 char* writeAnyCsvText(char* out, const CsvDialect& dialect, rt::String text);
 /// Writes again, as text, what lies between `begin` and `end`.
 char* rewriteAsCsvText(char* begin, char* end, const CsvDialect& dialect);
+char* writeCsvDecimal(char* out, const CsvDialect& dialect, rt::Decimal value);
 
-HEADRACE_SCALAR(Names("$WRITE_CSV"), Effects::Volatile)
+HEADRACE_SCALAR(rt::Names("$WRITE_CSV"), Effects::Volatile)
 inline char* writeCsvText(char* out, const CsvDialect& dialect, rt::String text) {
   using Vector = rt::ByteVector<32>;
   if (dialect.ordinary) {
@@ -36,25 +36,27 @@ inline char* writeCsvText(char* out, const CsvDialect& dialect, rt::String text)
   return writeAnyCsvText(out, dialect, text);
 }
 
-template <rt::Formattable T>
-HEADRACE_SCALAR(Names("$WRITE_CSV"), Effects::Volatile)
+template <FixedWidth T>
+HEADRACE_SCALAR(rt::Names("$WRITE_CSV"), Effects::Volatile)
 char* writeCsvValue(char* out, const CsvDialect& dialect, T value) {
-  if constexpr (std::same_as<T, bool>) {
-    return writeLowerCaseBoolean(out, value);
-  } else if constexpr (std::is_arithmetic_v<T>) {
-    return rt::formatValue(out, value);
-  } else if constexpr (std::same_as<T, rt::Decimal>) {
-    return rt::formatDecimalStripped(out, value);
-  } else if constexpr (std::same_as<T, rt::Timestamp>) {
+  if constexpr (rt::OneOf<T, rt::Decimal>) {
+    return writeCsvDecimal(out, dialect, value);
+  } else if constexpr (rt::OneOf<T, rt::Timestamp, rt::Instant>) {
     // Its space comes before any quote character, so it is always quoted.
-    char* end = rt::formatTimestampTrimmed(out + dialect.ordinary, value);
+    char* end = writeFileValue(out + dialect.ordinary, value);
     if (!dialect.ordinary) return rewriteAsCsvText(out, end, dialect);
     *out = *end = *dialect.quote;
     return end + 1;
+  } else if constexpr (Timelike<T>) {
+    return rewriteAsCsvText(out, writeFileValue(out, value), dialect);
   } else {
-    return rewriteAsCsvText(out, rt::formatValue(out, value), dialect);
+    return writeFileValue(out, value);
   }
 }
+
+/// The text of bytes, an ARRAY or a ROW, before any quotes.
+HEADRACE_SCALAR(rt::Names("$SPELL_CSV"), Effects::Volatile)
+rt::String spellAsCsv(rt::Context& context, const CsvDialect& dialect, rt::Any value);
 
 HEADRACE_INTRINSIC inline char* writeCsvDelimiter(char* out, const CsvDialect& dialect) {
   std::memcpy(out, dialect.delimiterBytes, sizeof dialect.delimiterBytes);

@@ -21,7 +21,7 @@ constexpr OptionSpec kOptions[] = {
     {"fields.#.max", Number, "The greatest random number."},
     {"fields.#.start", Integer, "The first value of a sequence."},
     {"fields.#.end", Integer, "The last value of a sequence."},
-    {"fields.#.length", Integer, "The length of a random string."},
+    {"fields.#.length", Integer, "The length of a random string or collection."},
     {"fields.#.var-len", Boolean, "Choose each string's length at random, up to that."},
     {"fields.#.null-rate", Number, "The share of NULLs, from 0 to 1."},
     {"fields.#.max-past", Duration, "How long before now a timestamp may be."},
@@ -36,7 +36,7 @@ class DatagenSource final : public rt::Source {
  public:
   DatagenSource(Recipe recipe, size_t blockBytes)
       : recipe_(std::move(recipe)), rowsPerBlock_(std::max<uint64_t>(blockBytes / recipe_.bytesPerRow, 1)) {
-    for (Leaf& leaf : recipe_.leaves) leaf.seed = uint64_t{randomBits()} << 32 | randomBits();
+    for (Rule& rule : recipe_.rules) rule.seed = uint64_t{randomBits()} << 32 | randomBits();
   }
 
   bool bounded() const override { return recipe_.rows.has_value(); }
@@ -61,7 +61,7 @@ class DatagenSource final : public rt::Source {
   absl::Status load(rt::Block& /*block*/) const override { return absl::OkStatus(); }
 
   std::unique_ptr<rt::Decoder> makeDecoder() const override {
-    return std::make_unique<DatagenDecoder>(recipe_.leaves);
+    return std::make_unique<DatagenDecoder>(recipe_.rules);
   }
   std::string locate(const rt::Block& /*block*/, size_t /*offset*/) const override { return "datagen"; }
 
@@ -97,7 +97,6 @@ class DatagenSource final : public rt::Source {
 };
 
 std::optional<OptionFault> check(const rt::TableSpec& table, Role /*role*/, Placeholders placeholders) {
-  if (auto fault = checkGeneratable(table.columns)) return fault;
   Recipe recipe;
   return placeholders == Placeholders::Filled ? readRecipe(table, recipe) : std::nullopt;
 }

@@ -3,6 +3,8 @@
 #include <charconv>
 #include <cstring>
 
+#include "runtime/values/collection_builder.h"
+
 namespace headrace::connectors {
 namespace {
 
@@ -10,11 +12,11 @@ namespace {
 constexpr uint64_t kFirstFreeWord = 2;
 
 // Fills whole words, of which the last may reach into the arena's slack.
-rt::String fill(const Leaf& leaf, int64_t row, rt::Arena& arena, auto spell) {
-  const auto length = static_cast<size_t>(leaf.integer(row));
+rt::String fill(const Rule& rule, int64_t row, rt::Arena& arena, auto spell) {
+  const auto length = static_cast<size_t>(rule.integer(row));
   char* out = arena.reserve(length);
   for (size_t at = 0; at < length; at += sizeof(uint64_t)) {
-    const uint64_t word = spell(leaf.bits(row, kFirstFreeWord + at));
+    const uint64_t word = spell(rule.bits(row, kFirstFreeWord + at));
     std::memcpy(out + at, &word, sizeof word);
   }
   return arena.keep(out + length);
@@ -32,28 +34,53 @@ uint64_t hexDigits(uint64_t word) {
 
 void DatagenDecoder::begin(const rt::Block& block) { now_ = block.claimedAt; }
 
-__int128 makeUnscaled(const Leaf& leaf, int64_t row, int32_t scale) {
-  if (leaf.sequence) {
-    __int128 unscaled = leaf.integer(row);
+__int128 makeUnscaled(const Rule& rule, int64_t row, int32_t scale) {
+  if (rule.sequence) {
+    __int128 unscaled = rule.integer(row);
     for (int32_t i = 0; i < scale; ++i) unscaled *= 10;
     return unscaled;
   }
-  if (leaf.span >> 64 == 0) return leaf.low + leaf.aboveLow(row);
+  if (rule.span >> 64 == 0) return rule.low + rule.aboveLow(row);
   const unsigned __int128 chance =
-      static_cast<unsigned __int128>(leaf.bits(row)) << 64 | leaf.bits(row, kFirstFreeWord);
-  return static_cast<__int128>(leaf.low + chance % (leaf.span + 1));
+      static_cast<unsigned __int128>(rule.bits(row)) << 64 | rule.bits(row, kFirstFreeWord);
+  return static_cast<__int128>(rule.low + chance % (rule.span + 1));
 }
 
-rt::String makeText(const Leaf& leaf, int64_t row, rt::Arena& arena) {
-  if (!leaf.sequence) return fill(leaf, row, arena, [](uint64_t word) { return hexDigits(word); });
+rt::String makeText(const Rule& rule, int64_t row, rt::Arena& arena) {
+  if (!rule.sequence) return fill(rule, row, arena, [](uint64_t word) { return hexDigits(word); });
   constexpr size_t kLongestNumber = 20;
   char* out = arena.reserve(kLongestNumber);
-  return arena.keep(std::to_chars(out, out + kLongestNumber, leaf.integer(row)).ptr);
+  return arena.keep(std::to_chars(out, out + kLongestNumber, rule.integer(row)).ptr);
 }
 
-rt::Bytes makeBytes(const Leaf& leaf, int64_t row, rt::Arena& arena) {
-  const rt::String bytes = fill(leaf, row, arena, [](uint64_t word) { return word; });
+rt::Bytes makeBytes(const Rule& rule, int64_t row, rt::Arena& arena) {
+  const rt::String bytes = fill(rule, row, arena, [](uint64_t word) { return word; });
   return {bytes.data, bytes.size};
+}
+
+std::optional<rt::Any> generateList(rt::Context& context, const DatagenDecoder& decoder, int32_t index,
+                                    int64_t row, const TypeInfo& type) {
+  const Rule& rule = decoder.rule(index);
+  if (rule.isNull(row)) return std::nullopt;
+  rt::ListBuilder list(context.arena);
+  const auto length = static_cast<uint64_t>(type.kind == TypeKind::Row ? 1 : rule.low);
+  for (uint64_t entry = 0; entry < length; ++entry) {
+    // Each entry counts as a row of its own.
+    const auto itemRow = static_cast<int64_t>(row * length + entry);
+    for (uint32_t child = 0; child < type.childCount; ++child) {
+      const TypeInfo& item = type.child(child);
+      const int32_t itemRule = rule.firstItem + static_cast<int32_t>(child);
+      rt::visitKind(item.kind, [&]<class T>(std::type_identity<T>) {
+        if constexpr (rt::Nested<T>) {
+          list.add(generateList(context, decoder, itemRule, itemRow, item));
+        } else {
+          list.add(generate<T>(context, decoder, itemRule, itemRow, {item.precision, item.scale}));
+        }
+      });
+    }
+  }
+  if (type.kind == TypeKind::Array || type.kind == TypeKind::Row) return list.finish<rt::Any>(type);
+  return rt::withUniqueKeys(context.arena, list.finish<rt::Map>(type)).any();
 }
 
 }  // namespace headrace::connectors

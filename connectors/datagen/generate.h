@@ -8,22 +8,25 @@
 #include "runtime/block.h"
 #include "runtime/declare.h"
 
-// A value is a hash of its leaf's seed and its row's number. No state passes from row to row, so blocks
+// A value is a hash of its rule's seed and its row's number. No state passes from row to row, so blocks
 // are made side by side, and a column that the query does not use costs nothing.
 namespace headrace::connectors {
 
-/// The rule for one column, or one field of a ROW, that is not itself a ROW.
-struct Leaf {
+/// How the values of one column, field or kind of item are made. Columns and the fields of ROW columns are
+/// numbered depth first from 0, and what lies within collections after those.
+struct Rule {
   uint64_t seed = 0;
   bool sequence = false;
   double nullRate = 0;
   /// Whole numbers run from `low` to `low + span`. They are an integer, an unscaled DECIMAL, the length
-  /// of a string, or the age of a timestamp in milliseconds. A sequence starts at `low`.
+  /// of a string or a collection, or the age of a timestamp in milliseconds. A sequence starts at `low`.
   __int128 low = 0;
   unsigned __int128 span = 0;
   /// For FLOAT and DOUBLE.
   double min = 0;
   double max = 0;
+  /// Of a collection, or of a ROW within one. The rules of its other items follow this one.
+  int32_t firstItem = 0;
 
   /// The `index`th word of chance for a row: SplitMix64 of a counter.
   uint64_t bits(int64_t row, uint64_t index = 0) const {
@@ -52,28 +55,29 @@ struct Leaf {
 
 class DatagenDecoder final : public rt::Decoder {
  public:
-  explicit DatagenDecoder(std::span<const Leaf> leaves) : leaves_(leaves) {}
+  explicit DatagenDecoder(std::span<const Rule> rules) : rules_(rules) {}
 
   void begin(const rt::Block& block) override;
 
-  const Leaf& leaf(int32_t index) const { return leaves_[index]; }
+  const Rule& rule(int32_t index) const { return rules_[index]; }
   int64_t now() const { return now_; }
 
  private:
-  std::span<const Leaf> leaves_;
+  std::span<const Rule> rules_;
   int64_t now_ = 0;
 };
 
-__int128 makeUnscaled(const Leaf& leaf, int64_t row, int32_t scale);
+__int128 makeUnscaled(const Rule& rule, int64_t row, int32_t scale);
 /// A number in decimal, or hexadecimal digits at random.
-rt::String makeText(const Leaf& leaf, int64_t row, rt::Arena& arena);
-rt::Bytes makeBytes(const Leaf& leaf, int64_t row, rt::Arena& arena);
+rt::String makeText(const Rule& rule, int64_t row, rt::Arena& arena);
+rt::Bytes makeBytes(const Rule& rule, int64_t row, rt::Arena& arena);
 
 template <class T>
-concept Generatable = rt::OneOf<T, bool, int8_t, int16_t, int32_t, int64_t, float, double, rt::Decimal,
-                                rt::String, rt::Bytes, rt::Date, rt::Time, rt::Timestamp, rt::Instant>;
+concept Generatable =
+    rt::OneOf<T, bool, int8_t, int16_t, int32_t, int64_t, float, double, rt::Decimal, rt::String, rt::Bytes,
+              rt::Date, rt::Time, rt::Timestamp, rt::Instant, rt::Months, rt::Millis>;
 
-/// The value of a datagen table's `index`th leaf, counted depth-first over all its columns, in a row.
+/// The value of a datagen table's `index`th rule in a row.
 template <Generatable T>
 HEADRACE_SCALAR(rt::Names("$GENERATE"), Returns::Given, rt::Effects::Volatile)
 std::optional<T> generate(rt::Context& context, const DatagenDecoder& decoder, int32_t index, int64_t row,
@@ -85,27 +89,37 @@ std::optional<T> generate(rt::Context& context, const DatagenDecoder& decoder, i
                               : type.precision == 1 ? 100
                                                     : 1000);
   };
-  const Leaf& leaf = decoder.leaf(index);
-  if (leaf.isNull(row)) return std::nullopt;
+  const Rule& rule = decoder.rule(index);
+  if (rule.isNull(row)) return std::nullopt;
   if constexpr (rt::OneOf<T, bool>) {
-    return (leaf.bits(row) & 1) != 0;
+    return (rule.bits(row) & 1) != 0;
   } else if constexpr (std::integral<T>) {
-    return static_cast<T>(leaf.integer(row));
+    return static_cast<T>(rule.integer(row));
   } else if constexpr (std::floating_point<T>) {
-    return static_cast<T>(leaf.real(row));
+    return static_cast<T>(rule.real(row));
   } else if constexpr (rt::OneOf<T, rt::Decimal>) {
-    return T{makeUnscaled(leaf, row, type.scale), type.precision, type.scale};
+    return T{makeUnscaled(rule, row, type.scale), type.precision, type.scale};
   } else if constexpr (rt::OneOf<T, rt::String>) {
-    return makeText(leaf, row, context.arena);
+    return makeText(rule, row, context.arena);
   } else if constexpr (rt::OneOf<T, rt::Bytes>) {
-    return makeBytes(leaf, row, context.arena);
+    return makeBytes(rule, row, context.arena);
+  } else if constexpr (rt::OneOf<T, rt::Months, rt::Millis>) {
+    return T{static_cast<decltype(T::count)>(rule.integer(row))};
   } else if constexpr (rt::OneOf<T, rt::Date>) {
     return T{static_cast<int32_t>(decoder.now() / kMillisPerDay)};
   } else if constexpr (rt::OneOf<T, rt::Time>) {
     return T{static_cast<int32_t>(toPrecision(decoder.now() % kMillisPerDay)), type.precision};
   } else {
-    return T{toPrecision(decoder.now() - leaf.integer(row)), 0, type.precision};
+    return T{toPrecision(decoder.now() - rule.integer(row)), 0, type.precision};
   }
+}
+
+HEADRACE_SCALAR(rt::Names("$GENERATE"), Returns::Given, rt::Effects::Volatile)
+std::optional<rt::Any> generateList(rt::Context& context, const DatagenDecoder& decoder, int32_t index,
+                                    int64_t row, const TypeInfo& type);
+
+HEADRACE_INTRINSIC inline bool generatesNull(const DatagenDecoder& decoder, int32_t index, int64_t row) {
+  return decoder.rule(index).isNull(row);
 }
 
 }  // namespace headrace::connectors

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <deque>
 #include <limits>
 #include <set>
 
@@ -15,6 +16,10 @@ namespace {
 constexpr std::string_view kFieldPrefix = "fields.";
 constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
 constexpr int64_t kStringLength = 100;
+constexpr int64_t kCollectionLength = 3;
+constexpr int64_t kLargestCount = 10;  // in a MULTISET
+constexpr int64_t kLongestMonths = 120'000;
+constexpr uint64_t kLargestRow = 256 << 20;
 constexpr int64_t kLongestPast = int64_t{1900} * 365 * 86'400'000;
 
 __int128 powerOfTen(int32_t exponent) {
@@ -37,6 +42,7 @@ Range wholeNumbersOf(const rt::ColumnSpec& column) {
     case TypeKind::TinyInt: return {INT8_MIN, INT8_MAX};
     case TypeKind::SmallInt: return {INT16_MIN, INT16_MAX};
     case TypeKind::Int: return {INT32_MIN, INT32_MAX};
+    case TypeKind::IntervalMonths: return {0, kLongestMonths};
     case TypeKind::Decimal:
       return {-ofDigits(column.precision - column.scale), ofDigits(column.precision - column.scale)};
     default: return {INT64_MIN, INT64_MAX};
@@ -52,6 +58,7 @@ class RecipeReader {
     recipe_.rowsPerSecond = whole("rows-per-second", {1, kLargest}, recipe_.rowsPerSecond);
     if (options_.contains("number-of-rows")) limitRows(whole("number-of-rows", {0, kLargest}, 0));
     for (const rt::ColumnSpec& column : columns) readColumn(column, column.name);
+    for (; !items_.empty(); items_.pop_front()) readItems(items_.front());
     for (const auto& [key, value] : options_) {
       if (key.starts_with(kFieldPrefix) && !used_.contains(key)) refuseUnused(key);
     }
@@ -59,27 +66,56 @@ class RecipeReader {
   }
 
  private:
+  // Rules that are numbered after all the columns'.
+  struct Items {
+    const rt::ColumnSpec* column;
+    std::string name;
+    size_t rule;
+    uint64_t perRow;  // how many of each there are
+  };
+
   void readColumn(const rt::ColumnSpec& column, const std::string& name) {
-    names_.push_back(name);
-    const std::string prefix = fmt::format("{}{}.", kFieldPrefix, name);
-    Leaf leaf;
-    leaf.nullRate = real(prefix + "null-rate", 0, 1, 0);
-    if (leaf.nullRate > 0 && !column.nullable)
-      fail(badValue(options_, prefix + "null-rate", "0 for a NOT NULL column"));
-    leaf.sequence = optionIs(options_, use(prefix + "kind"), "sequence");
-    if (leaf.sequence) readSequence(column, prefix, leaf);
-    if (column.kind == TypeKind::Row) {
-      if (leaf.nullRate > 0)
-        fail({prefix + "null-rate", false, "a null rate for a whole ROW is not supported yet"});
-      for (const rt::ColumnSpec& field : column.fields) readColumn(field, name + '.' + field.name);
-      return;
-    }
-    if (!leaf.sequence) readRandom(column, prefix, leaf);
-    recipe_.bytesPerRow += sizeof(int64_t);
-    recipe_.leaves.push_back(leaf);
+    readRule(column, name, 1,
+             optionIs(options_, use(fmt::format("{}{}.kind", kFieldPrefix, name)), "sequence"));
+    if (column.kind != TypeKind::Row) return;
+    for (const rt::ColumnSpec& field : column.fields) readColumn(field, name + '.' + field.name);
   }
 
-  void readSequence(const rt::ColumnSpec& column, const std::string& prefix, Leaf& leaf) {
+  void readItems(const Items& items) {
+    const rt::ColumnSpec& column = *items.column;
+    recipe_.rules[items.rule].firstItem = static_cast<int32_t>(recipe_.rules.size());
+    for (const rt::ColumnSpec& item : column.fields) {
+      std::string part = column.kind == TypeKind::Row ? item.name : "element";
+      if (column.kind == TypeKind::Map) part = &item == column.fields.data() ? "key" : "value";
+      const std::string name = items.name + '.' + part;
+      if (item.kind == TypeKind::Row) items_.push_back({&item, name, recipe_.rules.size(), items.perRow});
+      readRule(item, name, items.perRow, false);
+    }
+    if (column.kind == TypeKind::Multiset) recipe_.rules.push_back({.low = 1, .span = kLargestCount - 1});
+  }
+
+  void readRule(const rt::ColumnSpec& column, const std::string& name, uint64_t perRow, bool sequence) {
+    names_.push_back(name);
+    const std::string prefix = fmt::format("{}{}.", kFieldPrefix, name);
+    Rule rule{.sequence = sequence, .nullRate = real(prefix + "null-rate", 0, 1, 0)};
+    if (rule.nullRate > 0 && !column.nullable)
+      fail(badValue(options_, prefix + "null-rate", "0 for a NOT NULL column"));
+    sequence ? readSequence(column, prefix, rule) : readRandom(column, prefix, rule);
+    const bool hasLength = !sequence && (isText(column.kind) || isBinary(column.kind));
+    recipe_.bytesPerRow +=
+        perRow * (sizeof(int64_t) + (hasLength ? static_cast<uint64_t>(rule.low + rule.span) : 0));
+    if (isCollection(column.kind)) {
+      const uint64_t items = std::min<uint64_t>(perRow * static_cast<uint64_t>(rule.low), kLargestRow);
+      items_.push_back({&column, name, recipe_.rules.size(), items});
+    }
+    if (recipe_.bytesPerRow > kLargestRow)
+      fail({"", false,
+            fmt::format("with '{}', a generated row would pass the limit of {} MiB; set a lower 'length'",
+                        name, kLargestRow >> 20)});
+    recipe_.rules.push_back(rule);
+  }
+
+  void readSequence(const rt::ColumnSpec& column, const std::string& prefix, Rule& rule) {
     if (!isNumeric(column.kind) && !isText(column.kind)) {
       fail(badValue(options_, prefix + "kind",
                     fmt::format("'random' for a column of type {}", column.typeName)));
@@ -87,37 +123,40 @@ class RecipeReader {
     if (!options_.contains(prefix + "start") || !options_.contains(prefix + "end")) {
       fail({prefix + "kind", true, fmt::format("a sequence needs both '{0}start' and '{0}end'", prefix)});
     }
-    readWholeRange(prefix + "start", prefix + "end", wholeNumbersOf(column), leaf);
-    limitRows(static_cast<uint64_t>(std::min<unsigned __int128>(leaf.span + 1, kLargest)));
+    readWholeRange(prefix + "start", prefix + "end", wholeNumbersOf(column), rule);
+    limitRows(static_cast<uint64_t>(std::min<unsigned __int128>(rule.span + 1, kLargest)));
   }
 
-  void readRandom(const rt::ColumnSpec& column, const std::string& prefix, Leaf& leaf) {
-    if (isInteger(column.kind)) {
-      readWholeRange(prefix + "min", prefix + "max", wholeNumbersOf(column), leaf);
+  void readRandom(const rt::ColumnSpec& column, const std::string& prefix, Rule& rule) {
+    if (isCollection(column.kind)) {
+      rule.low = whole(prefix + "length", {0, kLargestRow}, kCollectionLength);
+    } else if (isInteger(column.kind) || column.kind == TypeKind::IntervalMonths ||
+               column.kind == TypeKind::IntervalMillis) {
+      readWholeRange(prefix + "min", prefix + "max", wholeNumbersOf(column), rule);
     } else if (isNumeric(column.kind)) {
-      readRealRange(column, prefix, leaf);
+      readRealRange(column, prefix, rule);
     } else if (isText(column.kind) || isBinary(column.kind)) {
-      readLength(column, prefix, leaf);
+      readLength(column, prefix, rule);
     } else if (column.kind == TypeKind::Timestamp || column.kind == TypeKind::TimestampLtz) {
       const int64_t past =
           durationOption(options_, use(prefix + "max-past")).value_or(std::chrono::milliseconds(0)).count();
       if (past > kLongestPast) fail(badValue(options_, prefix + "max-past", "at most 1900 years"));
-      leaf.span = past;
+      rule.span = past;
     }
   }
 
-  void readWholeRange(const std::string& lowKey, const std::string& highKey, Range allowed, Leaf& leaf) {
+  void readWholeRange(const std::string& lowKey, const std::string& highKey, Range allowed, Rule& rule) {
     const int64_t low = whole(lowKey, allowed, allowed.low);
-    leaf.low = low;
-    leaf.span = whole(highKey, {low, allowed.high}, allowed.high) - leaf.low;
+    rule.low = low;
+    rule.span = whole(highKey, {low, allowed.high}, allowed.high) - rule.low;
   }
 
-  void readRealRange(const rt::ColumnSpec& column, const std::string& prefix, Leaf& leaf) {
+  void readRealRange(const rt::ColumnSpec& column, const std::string& prefix, Rule& rule) {
     const bool decimal = column.kind == TypeKind::Decimal;
     const double largest = column.kind == TypeKind::Float ? std::numeric_limits<float>::max()
                                                           : std::numeric_limits<double>::max();
-    leaf.min = real(prefix + "min", -largest, largest, 0);
-    leaf.max = real(prefix + "max", leaf.min, largest, largest);
+    rule.min = real(prefix + "min", -largest, largest, 0);
+    rule.max = real(prefix + "max", rule.min, largest, largest);
     if (!decimal) return;
     // As in Flink, bounds beyond the type's are drawn in to them.
     const __int128 most = powerOfTen(column.precision) - 1;
@@ -125,18 +164,17 @@ class RecipeReader {
       const long double scaled = std::round(bound * static_cast<long double>(powerOfTen(column.scale)));
       return std::clamp(static_cast<__int128>(std::clamp(scaled, -1.1e38L, 1.1e38L)), -most, most);
     };
-    leaf.low = unscaled(leaf.min);
-    leaf.span = static_cast<unsigned __int128>(unscaled(leaf.max)) - leaf.low;
+    rule.low = unscaled(rule.min);
+    rule.span = static_cast<unsigned __int128>(unscaled(rule.max)) - rule.low;
   }
 
-  void readLength(const rt::ColumnSpec& column, const std::string& prefix, Leaf& leaf) {
+  void readLength(const rt::ColumnSpec& column, const std::string& prefix, Rule& rule) {
     const bool fixed = column.kind == TypeKind::Char || column.kind == TypeKind::Binary;
     const int64_t longest = std::min<int64_t>(column.precision, rt::kMaxRecordBytes);
     const int64_t length = whole(prefix + "length", {fixed ? longest : 1, longest},
                                  column.precision == INT32_MAX ? kStringLength : longest);
-    leaf.low = !fixed && booleanOption(options_, use(prefix + "var-len")) ? 1 : length;
-    leaf.span = length - leaf.low;
-    recipe_.bytesPerRow += length;
+    rule.low = !fixed && booleanOption(options_, use(prefix + "var-len")) ? 1 : length;
+    rule.span = length - rule.low;
   }
 
   int64_t whole(const std::string& key, Range allowed, int64_t otherwise) {
@@ -171,25 +209,13 @@ class RecipeReader {
 
   const rt::Options& options_;
   Recipe& recipe_;
+  std::deque<Items> items_;
   std::set<std::string> used_;
   std::vector<std::string> names_;
   std::optional<OptionFault> fault_;
 };
 
 }  // namespace
-
-std::optional<OptionFault> checkGeneratable(const std::vector<rt::ColumnSpec>& columns) {
-  for (const rt::ColumnSpec& column : columns) {
-    if (column.kind == TypeKind::Row) {
-      if (auto fault = checkGeneratable(column.fields)) return fault;
-    } else if (column.kind < TypeKind::Boolean || column.kind > TypeKind::TimestampLtz) {
-      return OptionFault{"", false,
-                         fmt::format("generating column '{}' of type {} is not supported yet", column.name,
-                                     column.typeName)};
-    }
-  }
-  return std::nullopt;
-}
 
 std::optional<OptionFault> readRecipe(const rt::TableSpec& table, Recipe& recipe) {
   return RecipeReader(table.options, recipe).read(table.columns);

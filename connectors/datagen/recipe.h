@@ -11,16 +11,13 @@ namespace headrace::connectors {
 
 /// What a datagen table's options come to.
 struct Recipe {
-  std::vector<Leaf> leaves;
+  std::vector<Rule> rules;
   int64_t rowsPerSecond = 10'000;
   /// 'number-of-rows' or the length of the shortest sequence, whichever is less.
   std::optional<uint64_t> rows;
   /// Roughly.
   uint64_t bytesPerRow = 1;
 };
-
-/// Finds a column of a type that cannot be made up.
-std::optional<OptionFault> checkGeneratable(const std::vector<rt::ColumnSpec>& columns);
 
 /// Takes a table whose values are of their options' kinds.
 std::optional<OptionFault> readRecipe(const rt::TableSpec& table, Recipe& recipe);

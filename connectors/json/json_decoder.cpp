@@ -26,7 +26,7 @@ rt::String wholePart(rt::String number, rt::Arena& arena) {
 JsonDecoder::JsonDecoder(const rt::TableSpec& table)
     : TextDecoder(table, booleanOption(table.options, "json.ignore-parse-errors")),
       failOnMissingField_(booleanOption(table.options, "json.fail-on-missing-field")) {
-  for (size_t node = 0; node < nodes_.size(); ++node)
+  for (size_t node = 0; node < spans.size(); ++node)
     shape_.declare(nodes_[node].column, nodes_[node].parent, spans[node]);
 }
 
@@ -85,23 +85,33 @@ bool JsonDecoder::acceptKeys(const char* start) {
         fmt::format("no key of this record names a column of table '{}', so its row is all NULL",
                     table_.name)};
   }
-  for (uint32_t node = 1; failOnMissingField_ && node < nodes_.size(); ++node) {
+  for (uint32_t node = 1; failOnMissingField_ && node < spans.size(); ++node) {
     const Span& parent = spans[nodes_[node].parent];
-    if (parent.data >= start && parent.form == Span::Form::Object && spans[node].data < parent.data) {
-      return tolerate(parent.data, [&] {
-        return fmt::format("the key '{}' is missing, and 'json.fail-on-missing-field' is set",
-                           nodes_[node].path);
-      });
-    }
+    if (parent.data >= start && parent.form == Span::Form::Object && spans[node].data < parent.data)
+      return rejectMissingKey(node, parent.data);
   }
   return true;
 }
 
-FieldState JsonDecoder::decodeField(uint32_t node, rt::String& text, rt::Arena& arena) {
-  decodedField_ = text.data;
-  const TypeKind kind = nodes_[node].column->kind;
+bool JsonDecoder::rejectMissingKey(uint32_t node, const char* object) {
+  return tolerate(object, [&] {
+    return fmt::format("the key '{}' is missing, and 'json.fail-on-missing-field' is set", nodes_[node].path);
+  });
+}
+
+FieldState JsonDecoder::decodeField(uint32_t node, rt::String& text, rt::Context& context) {
+  const char* at = decodedField_ = text.data;
   const Span::Form form = spans[node].form;
-  if (kind == TypeKind::Row || (form == Span::Form::Nested && !isText(kind))) return rejectValue(node, text);
+  if (form == Span::Form::Nested && opensList(nodes_[node].column->kind, *at))
+    return readList(node, at, text, context);
+  return decodeScalar(node, form, text, context.arena);
+}
+
+FieldState JsonDecoder::decodeScalar(uint32_t node, Span::Form form, rt::String& text, rt::Arena& arena) {
+  const TypeKind kind = nodes_[node].column->kind;
+  const bool isString = text.data[-1] == '"';
+  if (isNested(kind) || (form == Span::Form::Nested && !isText(kind)) || (isBinary(kind) && !isString))
+    return rejectValue(node, text);
   if (form == Span::Form::Fraction) {
     text = wholePart(text, arena);
   } else if (form == Span::Form::Nested) {

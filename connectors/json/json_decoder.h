@@ -12,11 +12,22 @@ class JsonDecoder final : public TextDecoder {
 
   void begin(const rt::Block& block) override;
   size_t nextRun() override;
-  FieldState decodeField(uint32_t node, rt::String& text, rt::Arena& arena) override;
+  FieldState decodeField(uint32_t node, rt::String& text, rt::Context& context) override;
 
  private:
   void skipBrokenRecord(const char* start, rt::JsonStep fault);
   bool acceptKeys(const char* start);
+  bool rejectMissingKey(uint32_t node, const char* object);
+  FieldState decodeScalar(uint32_t node, Span::Form form, rt::String& text, rt::Arena& arena);
+
+  static bool opensList(TypeKind kind, char bracket) {
+    return isNested(kind) && bracket == (kind == TypeKind::Array ? '[' : '{');
+  }
+  // Each takes the start of a value. If it gives Value, it has moved to that value's end.
+  FieldState readList(uint32_t node, const char*& at, rt::String& encoding, rt::Context& context);
+  FieldState addValue(uint32_t node, const char*& at, rt::ListBuilder& list, rt::Context& context);
+  /// This one stops at the closing brace.
+  FieldState addFields(uint32_t node, const char*& at, rt::ListBuilder& list, rt::Context& context);
 
   JsonShape shape_;
   const bool failOnMissingField_;

@@ -1,3 +1,7 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "connectors/format.h"
 #include "connectors/json/json_decoder.h"
 #include "connectors/json/json_writer.h"
@@ -20,12 +24,24 @@ constexpr OptionSpec kOptions[] = {
      "Chooses between Flink's two readers.",
      {},
      Support::NoEffect},
-    {"json.map-null-key.mode", Kind::Choice, "What to do with a MAP's NULL key.", "FAIL|DROP|LITERAL",
-     Support::NotYet},
-    {"json.map-null-key.literal", Kind::Text, "What to write for a MAP's NULL key.", {}, Support::NotYet},
+    {"json.map-null-key.mode", Kind::Choice, "What to do with a MAP's NULL key.", "FAIL|DROP|LITERAL"},
+    {"json.map-null-key.literal", Kind::Text, "What to write for a MAP's NULL key."},
 };
 
+bool hasOnlyTextKeys(const rt::ColumnSpec& column) {
+  const bool hasKeys = column.kind == TypeKind::Map || column.kind == TypeKind::Multiset;
+  return (!hasKeys || isText(column.fields.front().kind)) &&
+         std::ranges::all_of(column.fields, hasOnlyTextKeys);
+}
+
 std::optional<OptionFault> check(const rt::TableSpec& table) {
+  if (const auto column = std::ranges::find_if_not(table.columns, hasOnlyTextKeys);
+      column != table.columns.end()) {
+    return OptionFault{"format", true,
+                       fmt::format("the json 'format' cannot hold column '{}' of type {}: the keys of a MAP "
+                                   "and the elements of a MULTISET must be strings",
+                                   column->name, column->typeName)};
+  }
   if (booleanOption(table.options, "json.fail-on-missing-field") &&
       booleanOption(table.options, "json.ignore-parse-errors")) {
     return OptionFault{"json.fail-on-missing-field", false,
@@ -39,6 +55,10 @@ std::shared_ptr<const void> makeEncoder(const rt::TableSpec& table) {
       .plainDecimals = booleanOption(table.options, "json.encode.decimal-as-plain-number"),
       .skipNulls = booleanOption(table.options, "json.encode.ignore-null-fields"),
       .isoTimestamps = optionIs(table.options, "json.timestamp-format.standard", "ISO-8601"),
+      .nullKeys = optionIs(table.options, "json.map-null-key.mode", "DROP")      ? NullKeys::Drop
+                  : optionIs(table.options, "json.map-null-key.mode", "LITERAL") ? NullKeys::Literal
+                                                                                 : NullKeys::Fail,
+      .nullKeyLiteral = textOption(table.options, "json.map-null-key.literal").value_or("null"),
   });
 }
 

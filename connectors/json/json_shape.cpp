@@ -12,21 +12,10 @@ namespace {
 // Input that uses its keys as data must not grow the shape without end.
 constexpr size_t kMaxUndeclaredKeys = 1024;
 
-Span spanOf(const char* begin, const char* end, Span::Form form) {
-  return {begin, static_cast<uint32_t>(end - begin), form};
-}
-
 // Any value that the loop below does not deal with itself.
 rt::JsonStep readRareValue(JsonKey& key, const char* at) {
   const rt::JsonStep step = rt::skipJsonValue(at);
-  if (step.expected != nullptr) return step;
-  Span::Form form = Span::Form::Plain;
-  if (*at == '{' || *at == '[') {
-    form = Span::Form::Nested;
-  } else if (key.isInteger && std::string_view(at, step.at).find_first_of(".eE") != std::string_view::npos) {
-    form = *at == 't' || *at == 'f' ? Span::Form::Plain : Span::Form::Fraction;
-  }
-  *key.span = spanOf(at, step.at, form);
+  if (step.expected == nullptr) *key.span = spanOfRareValue(at, step.at, key.isInteger);
   return step;
 }
 
@@ -96,6 +85,20 @@ rt::JsonStep readRareValue(JsonKey& key, const char* at) {
 }
 
 }  // namespace
+
+Span spanOfRareValue(const char* begin, const char* end, bool wantsInteger) {
+  switch (*begin) {
+    case '{':
+    case '[': return spanOf(begin, end, Span::Form::Nested);
+    case 'n': return spanOf(begin, end, Span::Form::Null);
+    case 't':
+    case 'f': return spanOf(begin, end, Span::Form::Plain);
+    default: break;
+  }
+  const bool fraction =
+      wantsInteger && std::string_view(begin, end).find_first_of(".eE") != std::string_view::npos;
+  return spanOf(begin, end, fraction ? Span::Form::Fraction : Span::Form::Plain);
+}
 
 JsonKey& JsonShape::add(JsonKey* parent, std::string_view name) {
   JsonKey& key = keys_.emplace_back();

@@ -11,6 +11,9 @@
 
 namespace headrace::connectors {
 
+/// For any value but a string.
+Span spanOfRareValue(const char* begin, const char* end, bool wantsInteger);
+
 struct JsonKey;
 
 /// What came after some place the last time: the bytes up to the next value, such as `, "price": `, and

@@ -1,23 +1,28 @@
 #pragma once
 
-#include <cstring>
+#include <cstdint>
+#include <string>
 
-#include "connectors/text/display_writers.h"
+#include "connectors/text/file_values.h"
 #include "runtime/declare.h"
 #include "runtime/json/json_syntax.h"
+#include "runtime/values/byte_codes.h"
 #include "runtime/values/byte_vector.h"
-#include "runtime/values/format.h"
 
 namespace headrace::connectors {
+
+enum class NullKeys : uint8_t { Fail, Drop, Literal };
 
 /// A table's json.* options for writing. Generated code does not depend on them.
 struct JsonDialect {
   bool plainDecimals;
   bool skipNulls;
   bool isoTimestamps;
+  NullKeys nullKeys;
+  std::string nullKeyLiteral;
 };
 
-HEADRACE_SCALAR(Names("$WRITE_JSON"), Effects::Volatile)
+HEADRACE_SCALAR(rt::Names("$WRITE_JSON"), Effects::Volatile)
 inline char* writeJsonText(char* out, const JsonDialect& /*dialect*/, rt::String text) {
   const auto special = [](const rt::ByteVector<32>& bytes) {
     constexpr uint8_t kFourByteLead = 0xF0;
@@ -30,34 +35,39 @@ inline char* writeJsonText(char* out, const JsonDialect& /*dialect*/, rt::String
   return out;
 }
 
-template <rt::Formattable T>
-HEADRACE_SCALAR(Names("$WRITE_JSON"), Effects::Volatile)
+HEADRACE_SCALAR(rt::Names("$WRITE_JSON"), Effects::Volatile)
+inline char* writeJsonBytes(char* out, const JsonDialect& /*dialect*/, rt::Bytes bytes) {
+  *out = '"';
+  out = rt::formatBase64(out + 1, bytes);
+  *out = '"';
+  return out + 1;
+}
+
+template <FixedWidth T>
+HEADRACE_SCALAR(rt::Names("$WRITE_JSON"), Effects::Volatile)
 char* writeJsonValue(char* out, const JsonDialect& dialect, T value) {
-  if constexpr (std::same_as<T, bool>) {
-    return writeLowerCaseBoolean(out, value);
-  } else if constexpr (std::is_integral_v<T>) {
-    return rt::formatValue(out, value);
-  } else if constexpr (std::same_as<T, rt::Decimal>) {
-    return dialect.plainDecimals ? rt::formatValue(out, value) : rt::formatDecimalStripped(out, value);
-  } else {
+  if constexpr (rt::OneOf<T, rt::Decimal>) {
+    return dialect.plainDecimals ? rt::formatValue(out, value) : writeFileValue(out, value);
+  } else if constexpr (Timelike<T> || rt::Floating<T>) {
     bool quoted = true;
-    if constexpr (std::is_floating_point_v<T>) quoted = !__builtin_isfinite(value);
+    if constexpr (rt::Floating<T>) quoted = !__builtin_isfinite(value);
     *out = '"';
-    out += quoted;
-    if constexpr (std::same_as<T, rt::Timestamp>) {
-      out = rt::formatTimestampTrimmed(out, value);
-      if (dialect.isoTimestamps) {
-        char* space = out;
-        while (*--space != ' ') continue;
-        *space = 'T';
-      }
-    } else {
-      out = rt::formatValue(out, value);
+    out = writeFileValue(out + quoted, value);
+    if (rt::OneOf<T, rt::Timestamp, rt::Instant> && dialect.isoTimestamps) {
+      char* space = out;
+      while (*--space != ' ') continue;
+      *space = 'T';
     }
     *out = '"';
     return out + quoted;
+  } else {
+    return writeFileValue(out, value);
   }
 }
+
+/// The JSON of a collection.
+HEADRACE_SCALAR(rt::Names("$SPELL_JSON"), Effects::Volatile)
+rt::Fallible<rt::String> spellAsJson(rt::Context& context, const JsonDialect& dialect, rt::Any value);
 
 // Every member is written with a comma after it, so that leaving one out needs no state.
 

@@ -2,32 +2,54 @@
 #include <fmt/core.h>
 
 #include "connectors/format.h"
+#include "connectors/raw/raw_values.h"
 #include "connectors/text/text_decoder.h"
 
 namespace headrace::connectors {
 namespace {
 
 constexpr OptionSpec kOptions[] = {
-    {"raw.charset", OptionSpec::Kind::Text, "The encoding of the text. Only UTF-8 so far."},
+    {"raw.charset", OptionSpec::Kind::Text, "The encoding of the text. By default UTF-8."},
     {"raw.endianness", OptionSpec::Kind::Choice, "The byte order of a number.", "big-endian|little-endian"},
 };
 
 class RawDecoder final : public TextDecoder {
  public:
-  explicit RawDecoder(const rt::TableSpec& table) : TextDecoder(table, false) {}
+  explicit RawDecoder(const rt::TableSpec& table)
+      : TextDecoder(table, false),
+        dialect_(table.options),
+        column_(table.columns.front()),
+        width_(encodedWidth(column_.kind)) {}
 
   size_t nextRun() override {
     if (position_ == end_) return 0;
     std::string_view line(position_, nextLine(position_) - 1);
     position_ = line.data() + line.size() + 1;
-    if (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.ends_with('\r') && line.size() != width_) line.remove_suffix(1);
     spans[1] = {line.data(), static_cast<uint32_t>(line.size()), Span::Form::Encoded};
     return 1;
   }
 
-  FieldState decodeField(uint32_t node, rt::String& text, rt::Arena& /*arena*/) override {
-    return checkEncoding(node, text);
+  FieldState decodeField(uint32_t node, rt::String& text, rt::Context& context) override {
+    if (holdsUtf8()) return checkEncoding(node, text);
+    if (width_ == 0) return FieldState::Value;
+    if (text.size == 0) return FieldState::Null;  // that is how NULL is written
+    if (text.size != width_) return rejectValue(node, text);
+    if (dialect_.bigEndian)
+      text = context.arena.keep(std::reverse_copy(text.data, text.end(), context.arena.reserve(width_)));
+    return FieldState::Value;
   }
+
+ private:
+  bool holdsUtf8() const override { return isText(column_.kind); }
+  std::string adviceOn(const rt::ColumnSpec& /*column*/, std::string_view text) const override {
+    return fmt::format("; the raw format holds it in binary, as {} byte{}, not {}", width_,
+                       width_ == 1 ? "" : "s", text.size());
+  }
+
+  const RawDialect dialect_;
+  const rt::ColumnSpec& column_;
+  const size_t width_;
 };
 
 std::optional<OptionFault> check(const rt::TableSpec& table) {
@@ -36,26 +58,38 @@ std::optional<OptionFault> check(const rt::TableSpec& table) {
                        fmt::format("the raw 'format' holds one column, but table '{}' has {}", table.name,
                                    table.columns.size())};
   }
-  if (!isText(table.columns.front().kind)) {
+  const rt::ColumnSpec& column = table.columns.front();
+  const TypeKind kind = column.kind;
+  if (!isText(kind) && !isBinary(kind) && !isInteger(kind) && !isFloating(kind) &&
+      kind != TypeKind::Boolean) {
     return OptionFault{
         "format", true,
-        fmt::format("{} in the raw 'format' is not supported yet", table.columns.front().typeName)};
+        fmt::format(
+            "the raw 'format' holds a string, bytes, a BOOLEAN, an integer, a FLOAT or a DOUBLE, not {}",
+            column.typeName)};
   }
-  if (table.options.contains("raw.charset") && !optionIs(table.options, "raw.charset", "utf-8") &&
-      !optionIs(table.options, "raw.charset", "utf8")) {
+  if (table.options.contains("raw.charset") && !optionIs(table.options, "raw.charset", "utf-8"))
     return OptionFault{"raw.charset", true, "a 'raw.charset' other than UTF-8 is not supported yet"};
-  }
   return std::nullopt;
 }
 
 }  // namespace
+
+RawDialect::RawDialect(const rt::Options& options)
+    : bigEndian(!optionIs(options, "raw.endianness", "little-endian")) {}
+
+rt::Fallible<rt::Bytes> spellAsRaw(rt::Context&, const RawDialect&, rt::String text) {
+  return rt::Bytes{text.data, text.size};
+}
 
 const Format& rawFormat() {
   static constexpr Format kFormat{"raw", kOptions, check,
                                   [](const rt::TableSpec& table) -> std::unique_ptr<rt::Decoder> {
                                     return std::make_unique<RawDecoder>(table);
                                   },
-                                  [](const rt::TableSpec&) { return std::shared_ptr<const void>(); }};
+                                  [](const rt::TableSpec& table) -> std::shared_ptr<const void> {
+                                    return std::make_shared<RawDialect>(table.options);
+                                  }};
   return kFormat;
 }
 

@@ -18,6 +18,20 @@ TextDecoder::TextDecoder(const rt::TableSpec& table, bool ignoreErrors)
     : table_(table), ignoreErrors_(ignoreErrors), nodes_{{nullptr, 0, ""}} {
   addNodes(table.columns, 0);
   spans.resize(nodes_.size());
+  for (uint32_t node = 1; node < nodes_.size(); ++node) {
+    if (node >= spans.size() || isCollection(nodes_[node].column->kind)) addItemNodes(node);
+  }
+}
+
+void TextDecoder::addItemNodes(uint32_t node) {
+  const rt::ColumnSpec& column = *nodes_[node].column;
+  const std::string path = nodes_[node].path;
+  nodes_[node].firstItem = nodes_.size();
+  for (uint32_t index = 0; const rt::ColumnSpec& item : column.fields) {
+    nodes_[node].fieldNumbers.emplace(item.name, index++);
+    nodes_.push_back({&item, node, column.kind == TypeKind::Row ? path + "." + item.name : path + "[]"});
+  }
+  if (column.kind == TypeKind::Multiset) nodes_.push_back({&multisetCount_, node, path + "[]"});
 }
 
 void TextDecoder::addNodes(const std::vector<rt::ColumnSpec>& columns, uint32_t parent) {
@@ -32,7 +46,7 @@ void TextDecoder::begin(const rt::Block& block) {
   position_ = decodedField_ = block.bytes.data();
   end_ = position_ + block.bytes.size();
   std::ranges::fill(spans, Span{});
-  if (block.offset != 0) return;
+  if (block.offset != 0 || !holdsUtf8()) return;
   const std::string_view bytes = block.bytes.view();
   if (bytes.starts_with("\xEF\xBB\xBF")) position_ += 3;
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
@@ -80,7 +94,7 @@ FieldState TextDecoder::rejectValue(uint32_t node, rt::String text) {
 }
 
 bool TextDecoder::rejectNull(uint32_t node) {
-  const char* parent = spans[nodes_[node].parent].data;
+  const char* parent = node < spans.size() ? spans[nodes_[node].parent].data : nullptr;
   return tolerate(parent == nullptr ? decodedField_ : std::max(parent, spans[node].data), [&] {
     return fmt::format("column '{}' is NOT NULL, but has no value", nodes_[node].path);
   });
@@ -88,6 +102,7 @@ bool TextDecoder::rejectNull(uint32_t node) {
 
 std::string TextDecoder::adviceOn(const rt::ColumnSpec& column, std::string_view text) const {
   const auto convertWith = [&](std::string_view before, std::string_view after) {
+    if (column.name.empty()) return std::string();
     return fmt::format("; declare the column as STRING and use {}`{}`{}", before, column.name, after);
   };
   if (isNumeric(column.kind)) {
@@ -114,6 +129,10 @@ std::string TextDecoder::adviceOn(const rt::ColumnSpec& column, std::string_view
     case TypeKind::Timestamp:
       if (text.ends_with('Z')) return "; declare the column as TIMESTAMP_LTZ to read a time in UTC";
       return "; a timestamp is written like 2024-12-31 23:59:59.999" + otherwise("TO_TIMESTAMP(");
+    case TypeKind::TimestampLtz:
+      return "; it is written like 2024-12-31 23:59:59.999Z, or with an offset such as +05:30";
+    case TypeKind::Binary:
+    case TypeKind::VarBinary: return "; bytes are written as base64";
     default: return "";
   }
 }
@@ -123,7 +142,7 @@ size_t nextRun(TextDecoder& decoder) { return decoder.nextRun(); }
 FieldState decodeField(TextDecoder& decoder, rt::Context& context, uint32_t node, const char*& data,
                        size_t& size) {
   rt::String text{data, size};
-  const FieldState state = decoder.decodeField(node, text, context.arena);
+  const FieldState state = decoder.decodeField(node, text, context);
   data = text.data;
   size = text.size;
   return state;

@@ -2,11 +2,14 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "runtime/block.h"
 #include "runtime/declare.h"
 #include "runtime/job_spec.h"
+#include "runtime/values/collection_builder.h"
 
 namespace headrace::connectors {
 
@@ -29,18 +32,24 @@ struct Span {
   Form form = Form::Null;
 };
 
+inline Span spanOf(const char* begin, const char* end, Span::Form form) {
+  return {begin, static_cast<uint32_t>(end - begin), form};
+}
+
 /// What the text formats share. A decoder finds the records and their fields; generated code converts the
 /// fields that the query uses, and comes back here only for rare spellings and for bad values.
 ///
-/// Columns and the fields of ROW columns are numbered depth first from 1. Node 0 is the record.
+/// Columns and the fields of ROW columns are numbered depth first from 1. Node 0 is the record. What
+/// lies within collections is numbered after those, and has no spans.
 class TextDecoder : public rt::Decoder {
  public:
   void begin(const rt::Block& block) override;
 
   /// Finds the next few records. Zero means that the block has ended, or that `outcome` has a fault.
   virtual size_t nextRun() = 0;
-  /// Turns a field as it stands into its value's text, which may then lie in the arena.
-  virtual FieldState decodeField(uint32_t node, rt::String& text, rt::Arena& arena) = 0;
+  /// Turns a field as it stands into its value's text, which may then lie in the arena. A collection
+  /// becomes its encoding, and a ROW gives its fields their spans.
+  virtual FieldState decodeField(uint32_t node, rt::String& text, rt::Context& context) = 0;
   /// For a field whose text is not a value of its type. Gives Null or Failed.
   virtual FieldState rejectValue(uint32_t node, rt::String text);
   /// For a NULL in a NOT NULL column. True means to skip the record.
@@ -53,6 +62,9 @@ class TextDecoder : public rt::Decoder {
     const rt::ColumnSpec* column;  // null for the record
     uint32_t parent;
     std::string path;
+    /// Of a collection, or of a ROW within one. The nodes of its other items follow this one.
+    uint32_t firstItem = 0;
+    std::unordered_map<std::string_view, uint32_t> fieldNumbers = {};
   };
 
   TextDecoder(const rt::TableSpec& table, bool ignoreErrors);
@@ -74,8 +86,17 @@ class TextDecoder : public rt::Decoder {
   std::string whyUnfinished() const;
   /// Gives Value, unless a text column's bytes are not UTF-8.
   FieldState checkEncoding(uint32_t node, rt::String text);
+  /// Whether a byte order mark at the top of a file means anything.
+  virtual bool holdsUtf8() const { return true; }
   /// What the user could do about a value that is not of its type; empty, or starting with "; ".
   virtual std::string adviceOn(const rt::ColumnSpec& column, std::string_view text) const;
+
+  // Each adds an item to a collection. Null means that a fault was ignored, and the whole column is NULL.
+  /// `decoded` says whether `text` is a value to convert.
+  FieldState addItem(uint32_t node, FieldState decoded, rt::String text, rt::ListBuilder& list,
+                     rt::Context& context);
+  FieldState addEncoded(uint32_t node, rt::String encoding, rt::ListBuilder& list);
+  FieldState addNull(uint32_t node, rt::ListBuilder& list);
 
   size_t offsetOf(const char* at) const { return at - block_->bytes.data(); }
   const char* nextLine(const char* at) const;
@@ -92,6 +113,13 @@ class TextDecoder : public rt::Decoder {
 
  private:
   void addNodes(const std::vector<rt::ColumnSpec>& columns, uint32_t parent);
+  void addItemNodes(uint32_t node);
+  FieldState checkSize(uint32_t node, const rt::ListBuilder& list) {
+    return list.bytes() <= list::kMaxBytes ? FieldState::Value : rejectSize(node);
+  }
+  FieldState rejectSize(uint32_t node);
+
+  const rt::ColumnSpec multisetCount_{"count", TypeKind::Int, "INT", 0, 0, false, {}};
 };
 
 HEADRACE_INTRINSIC size_t nextRun(TextDecoder& decoder);

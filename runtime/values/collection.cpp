@@ -48,10 +48,10 @@ size_t ItemIndex::insert(size_t position) {
   return slot - 1;
 }
 
-Map withUniqueKeys(Arena& arena, Map entries) {
-  const size_t count = entries.count();
+String withUniqueKeys(Arena& arena, String entries) {
+  const size_t count = list::count(entries.view()) / 2;
   if (count < 2) return entries;
-  ItemIndex keys(arena, entries);
+  ItemIndex keys(arena, List{entries.data, entries.size, nullptr});
   // For the first entry with each key, the last one.
   const std::span<size_t> last = arena.allocate<size_t>(count);
   bool repeats = false;
@@ -65,10 +65,12 @@ Map withUniqueKeys(Arena& arena, Map entries) {
   ListBuilder unique(arena);
   for (size_t entry = 0; entry < count; ++entry) {
     if (last[entry] == count) continue;
-    unique.add(entries.key(entry));
-    unique.add(entries.value(last[entry]));
+    for (const size_t position : {2 * entry, 2 * last[entry] + 1}) {
+      const std::optional<std::string_view> item = list::item(entries.view(), position);
+      item ? unique.add(String{item->data(), item->size()}) : unique.addNull();
+    }
   }
-  return unique.finish<Map>(*entries.type);
+  return unique.finish();
 }
 
 }  // namespace headrace::rt

@@ -76,6 +76,10 @@ Any box(Arena& arena, const T& value, const TypeInfo& type) {
 }
 
 /// A repeated key keeps its first place and its last value.
-Map withUniqueKeys(Arena& arena, Map entries);
+String withUniqueKeys(Arena& arena, String entries);
+inline Map withUniqueKeys(Arena& arena, Map entries) {
+  const String unique = withUniqueKeys(arena, String{entries.data, entries.size});
+  return Any{unique.data, unique.size, entries.type}.as<Map>();
+}
 
 }  // namespace headrace::rt

@@ -425,14 +425,14 @@ TEST_F(Tables, DatagenKeepsItsBounds) {
   std::set<int64_t> cents;
   for (int64_t i = 0; i < 1000; ++i) {
     EXPECT_EQ(generate<int64_t>(context, decoder, 0, i, {}), i - 3);
-    numbers.insert(generate<int32_t>(context, decoder, 1, i, {}));
-    const std::string_view word = generate<rt::String>(context, decoder, 2, i, {})->view();
+    numbers.insert(generate<int32_t>(context, decoder, 2, i, {}));
+    const std::string_view word = generate<rt::String>(context, decoder, 3, i, {})->view();
     lengths.insert(word.size());
     digits.insert(word.begin(), word.end());
-    cents.insert(generate<rt::Decimal>(context, decoder, 3, i, {4, 2})->unscaled);
-    const int64_t age = block.claimedAt - generate<rt::Timestamp>(context, decoder, 4, i, {3, 0})->millis;
+    cents.insert(generate<rt::Decimal>(context, decoder, 4, i, {4, 2})->unscaled);
+    const int64_t age = block.claimedAt - generate<rt::Timestamp>(context, decoder, 5, i, {3, 0})->millis;
     EXPECT_TRUE(age >= 0 && age <= 5000);
-    const auto wide = static_cast<double>(generate<rt::Decimal>(context, decoder, 5, i, {38, 0})->unscaled);
+    const auto wide = static_cast<double>(generate<rt::Decimal>(context, decoder, 6, i, {38, 0})->unscaled);
     EXPECT_TRUE(wide > 1e20 && wide <= 1e38);
   }
   EXPECT_THAT(numbers, ElementsAre(std::nullopt, -1, 0, 1));
