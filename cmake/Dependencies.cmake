@@ -21,3 +21,9 @@ target_link_libraries(absl INTERFACE ${absl_archives} Threads::Threads)
 
 headrace_static_library(utf8proc utf8proc)
 headrace_static_library(xxhash xxhash)
+headrace_static_library(digests crypto)
+headrace_static_library(regex_engines pcre2-8)
+
+# RE2's archive has thread-local data that only a program can hold, so a shared library needs libre2.so.
+find_library(STATIC_re2 libre2.a REQUIRED)
+target_link_libraries(regex_engines INTERFACE $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${STATIC_re2},re2>)

@@ -8,11 +8,6 @@
 #include "runtime/values/text.h"
 
 namespace headrace::rt {
-namespace {
-
-String from(const char* start, String text) { return {start, static_cast<size_t>(text.end() - start)}; }
-
-}  // namespace
 
 template const LikePattern& prepare<LikePattern>(Context&, int32_t, String);
 template const LikePattern& prepare<LikePattern>(Context&, int32_t, String, String);
@@ -77,7 +72,7 @@ inline const char* LikePattern::matchAtStart(const Piece& piece, String text) co
       text = withoutFirstCharacters(text, 1);
     }
     if (text.size < run.size || !sameBytes(text.data, bytes_.data() + run.offset, run.size)) return nullptr;
-    text = from(text.data + run.size, text);
+    text = textFrom(text.data + run.size, text);
   }
   return text.data;
 }
@@ -88,11 +83,11 @@ const char* LikePattern::matchAnywhere(const Piece& piece, String text) const {
   String rest = withoutFirstCharacters(text, first.skipped);
   while (const char* found = findText(rest, wanted)) {
     if (piece.runs.size() == 1 && first.skipped == 0) return found + wanted.size;
-    const String before{text.data, static_cast<size_t>(found - text.data)};
-    if (const char* end = matchAtStart(piece, from(lastCharacters(before, first.skipped).data, text)))
+    const String before = textBefore(found, text);
+    if (const char* end = matchAtStart(piece, textFrom(lastCharacters(before, first.skipped).data, text)))
       return end;
     if (found == text.end()) break;
-    rest = from(found + 1, text);
+    rest = textFrom(found + 1, text);
   }
   return nullptr;
 }
@@ -101,13 +96,13 @@ bool LikePattern::matches(String text) const {
   const char* position = pieces_.front().characters == 0 ? text.data : matchAtStart(pieces_.front(), text);
   if (pieces_.size() == 1) return position == text.end();
   for (size_t i = 1; position != nullptr && i + 1 < pieces_.size(); ++i) {
-    position = matchAnywhere(pieces_[i], from(position, text));
+    position = matchAnywhere(pieces_[i], textFrom(position, text));
   }
   if (position == nullptr) return false;
 
   const Piece& last = pieces_.back();
   if (last.characters == 0) return true;
-  const String rest = from(position, text);
+  const String rest = textFrom(position, text);
   const Run& run = last.runs.front();
   if (last.runs.size() == 1 && run.skipped == 0) {
     return rest.size >= run.size && sameBytes(rest.end() - run.size, bytes_.data() + run.offset, run.size);

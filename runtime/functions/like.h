@@ -1,3 +1,4 @@
+// Family: Patterns
 #pragma once
 
 #include <string>
@@ -45,11 +46,11 @@ class LikePattern {
 
 /// Whether all of `text` fits the pattern, in which '%' stands for any characters and '_' for any one. As in
 /// Flink, a backslash is the escape character only in a pattern that has a '_'.
-HEADRACE_SCALAR(Names("LIKE"))
+HEADRACE_SCALAR(Names("LIKE"), Example("'weir' LIKE 'w_i%'", "TRUE"))
 inline bool like(String text, Prepared<LikePattern> pattern) { return pattern->matches(text); }
 
 /// LIKE with ESCAPE: '%', '_' and the escape character stand for themselves after that character.
-HEADRACE_SCALAR(Names("LIKE"))
+HEADRACE_SCALAR(Names("LIKE"), Example("'50%' LIKE '%!%' ESCAPE '!'", "TRUE"))
 inline Fallible<bool> like(Context& context, String text, Prepared<LikePattern, 2> pattern) {
   if (!pattern->valid()) return pattern->fail(context);
   return pattern->matches(text);

@@ -5,7 +5,7 @@
 // No character's bytes occur inside another's, so a search for bytes is a search for the character.
 namespace headrace::rt {
 
-String trimStart(String text, String characters) {
+String trimAnyFromStart(String text, String characters) {
   while (text.size > 0) {
     const String first = firstCharacters(text, 1);
     if (findText(characters, first) == nullptr) break;
@@ -14,7 +14,7 @@ String trimStart(String text, String characters) {
   return text;
 }
 
-String trimEnd(String text, String characters) {
+String trimAnyFromEnd(String text, String characters) {
   while (text.size > 0) {
     const String last = lastCharacters(text, 1);
     if (findText(characters, last) == nullptr) break;
@@ -22,7 +22,5 @@ String trimEnd(String text, String characters) {
   }
   return text;
 }
-
-String trimBoth(String text, String characters) { return trimEnd(trimStart(text, characters), characters); }
 
 }  // namespace headrace::rt

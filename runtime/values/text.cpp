@@ -3,20 +3,6 @@
 #include <bit>
 
 namespace headrace::rt {
-namespace {
-
-constexpr size_t kLanes = 16;
-
-/// A bit for each of the kLanes bytes at `bytes` that is `wanted`.
-uint32_t matches(const char* bytes, char wanted) {
-  using Vector = char __attribute__((vector_size(kLanes)));
-  using Mask = bool __attribute__((ext_vector_type(kLanes)));
-  Vector vector;
-  std::memcpy(&vector, bytes, sizeof(vector));
-  return std::bit_cast<uint16_t>(__builtin_convertvector(vector == wanted, Mask));
-}
-
-}  // namespace
 
 String firstCharacters(String text, size_t count) {
   if (count >= text.size) return text;
@@ -40,11 +26,13 @@ const char* findText(String text, String wanted) {
   // A short text is compared only where its first and last bytes are both in place.
   const size_t last = wanted.size - 1;
   const char* end = text.end() - last;
-  for (const char* block = text.data; block < end; block += kLanes) {
-    uint32_t places = matches(block, wanted.data[0]) & matches(block + last, wanted.data[last]);
+  using Vector = ByteVector<64>;
+  for (const char* block = text.data; block < end; block += sizeof(Vector)) {
+    Vector::Mask places = Vector(block).equals(wanted.data[0]) &
+                          Vector(block + last).equals(wanted.data[last]) & Vector::first(end - block);
     for (; places != 0; places &= places - 1) {
       const char* place = block + std::countr_zero(places);
-      if (place < end && sameBytes(place, wanted.data, wanted.size)) return place;
+      if (sameBytes(place, wanted.data, wanted.size)) return place;
     }
   }
   return nullptr;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "runtime/values/byte_vector.h"
 #include "runtime/values/digits.h"
 #include "runtime/values/values.h"
 
@@ -15,6 +16,14 @@ constexpr bool continuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
 /// How many bytes of a word continue a character.
 constexpr size_t continuations(uint64_t word) {
   return ((word & ~(word << 1) & kHighBits) >> 7) * eachByte(1) >> 56;
+}
+
+/// The rest of `text` from a place in it, and what comes before that place.
+inline String textFrom(const char* place, String text) {
+  return {place, static_cast<size_t>(text.end() - place)};
+}
+inline String textBefore(const char* place, String text) {
+  return {text.data, static_cast<size_t>(place - text.data)};
 }
 
 inline size_t countCharacters(String text) {
@@ -58,5 +67,23 @@ inline bool sameBytes(const char* left, const char* right, size_t size) {
 
 /// Where `wanted` first occurs in `text`, or null. It takes linear time.
 const char* findText(String text, String wanted);
+
+/// Calls `use` with each place where `wanted`, which is not empty, occurs after the end of the one before,
+/// until it gives false.
+template <class Use>
+void forEachOccurrence(String text, String wanted, Use use) {
+  if (wanted.size > 1) {
+    const char* place = findText(text, wanted);
+    while (place != nullptr && use(place)) place = findText(textFrom(place + wanted.size, text), wanted);
+    return;
+  }
+  using Vector = ByteVector<64>;
+  for (const char* block = text.data; block < text.end(); block += sizeof(Vector)) {
+    Vector::Mask places = Vector(block).equals(*wanted.data) & Vector::first(text.end() - block);
+    for (; places != 0; places &= places - 1) {
+      if (!use(block + std::countr_zero(places))) return;
+    }
+  }
+}
 
 }  // namespace headrace::rt

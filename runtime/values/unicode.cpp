@@ -1,7 +1,5 @@
 #include "runtime/values/unicode.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 
 #include "runtime/values/text.h"
@@ -30,10 +28,6 @@ Stretch firstStretch(std::string_view bytes) {
 }
 
 }  // namespace
-
-char* putCharacter(char* out, char32_t code) {
-  return out + utf8proc_encode_char(static_cast<int32_t>(code), reinterpret_cast<uint8_t*>(out));
-}
 
 bool isUtf8(Bytes bytes) {
   if (isAscii({bytes.data, bytes.size})) return true;

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "runtime/arena.h"
+#include "runtime/values/byte_vector.h"
 #include "runtime/values/digits.h"
 #include "runtime/values/values.h"
 
@@ -27,9 +28,11 @@ void forEachUtf16Unit(char32_t code, Use use) {
 }
 
 inline bool isAscii(String text) {
-  uint64_t seen = 0;
-  for (; text.size > 8; text = {text.data + 8, text.size - 8}) seen |= loadWord(text.data);
-  return ((seen | (loadWord(text.data) & firstBytes(text.size))) & kHighBits) == 0;
+  using Vector = ByteVector<32>;
+  for (; text.size > sizeof(Vector); text = {text.data + sizeof(Vector), text.size - sizeof(Vector)}) {
+    if (Vector(text.data).nonAscii() != 0) return false;
+  }
+  return (Vector(text.data).nonAscii() & ((uint64_t{1} << text.size) - 1)) == 0;
 }
 
 /// The size of the character that begins with this byte.
@@ -46,7 +49,12 @@ constexpr char32_t takeCharacter(const char*& at) {
 }
 
 /// Writes up to four bytes, and gives their end.
-char* putCharacter(char* out, char32_t code);
+constexpr char* putCharacter(char* out, char32_t code) {
+  const int more = (code > 0x7F) + (code > 0x7FF) + (code > 0xFFFF);
+  *out++ = static_cast<char>(more == 0 ? code : 0xFF80 >> more | code >> 6 * more);
+  for (int i = more; i-- > 0;) *out++ = static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
+  return out;
+}
 
 bool isUtf8(Bytes bytes);
 

@@ -261,7 +261,7 @@ TEST_F(Functions, LikeNeverUndoesAChoice) {
 
 TEST_F(Functions, StubsPassEveryKindOfParameter) {
   Cell texts[] = {{}, textCell("a"), textCell(""), textCell(std::string(40, 'b'))};
-  ASSERT_TRUE((stub::call<String, Context&, Variadic<String>>(concat, {context, texts, 3})));
+  ASSERT_TRUE((stub::call<Fallible<String>, Context&, Variadic<String>>(concat, {context, texts, 3})));
   EXPECT_EQ(loadCell<String>(texts[0]).view(), "a" + std::string(40, 'b'));
 
   const auto halve = [](std::optional<int32_t> value, Context& failures,
