@@ -132,6 +132,18 @@ std::optional<Step> lenientStep(char letter, uint32_t count) {
 
 bool isNumber(const Step& step) { return step.mostDigits > 0; }
 
+std::optional<FixedLayout> fixedLayoutOf(std::span<const Step> steps, std::string_view texts) {
+  FixedLayout layout;
+  for (const Step& step : steps) {
+    const bool digits =
+        step.kind == Kind::Fraction || (step.kind == Kind::Number && step.field != Field::Nano);
+    const bool fixed =
+        step.kind == Kind::Nothing || (digits && step.padTo == 0 && layout.addField(step.field, step.width));
+    if (!fixed || !layout.addText(texts.substr(step.textOffset, step.textSize))) return std::nullopt;
+  }
+  return layout;
+}
+
 }  // namespace
 
 class Compiler {
@@ -258,9 +270,7 @@ Pattern::Pattern(std::string_view pattern, Dialect dialect) : dialect_(dialect) 
   if (const std::string fault = Compiler(*this, pattern).run(); !fault.empty())
     fault_ = fmt::format("{} is not a valid date pattern: {}", quoteForMessage(pattern), fault);
   texts_.resize(texts_.size() + kSlack);
-  for (const std::string_view iso : {"yyyy-MM-dd", "yyyy-MM-dd HH:mm:ss", "yyyy-MM-dd HH:mm:ss.SSS"}) {
-    if (pattern == iso) isoSize_ = iso.size();
-  }
+  fixed_ = fixedLayoutOf(steps_, texts_);
 }
 
 }  // namespace headrace::rt::dates

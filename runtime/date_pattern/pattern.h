@@ -8,6 +8,7 @@
 
 #include "runtime/context.h"
 #include "runtime/date_pattern/fields.h"
+#include "runtime/date_pattern/fixed_layout.h"
 
 // A pattern such as 'yyyy-MM-dd', compiled into steps that print a time or read one.
 namespace headrace::rt::dates {
@@ -88,8 +89,7 @@ class Pattern {
   std::vector<Step> steps_;
   std::string texts_;
   size_t mostBytes_ = kSlack;
-  /// Its length, if the pattern is the start of 'yyyy-MM-dd HH:mm:ss.SSS', which has quicker routines.
-  size_t isoSize_ = 0;
+  std::optional<FixedLayout> fixed_;
   bool needsZone_ = false;
   std::string fault_;
 };

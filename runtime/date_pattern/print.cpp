@@ -84,11 +84,7 @@ String Pattern::print(Arena& arena, Instant instant, const TimeZone& zone) const
 
 String Pattern::printIn(Arena& arena, Timestamp local, const Zoned& zone) const {
   char* out = arena.reserve(mostBytes_);
-  if (isoSize_ > 0 && local.millis >= daysFromCivil({1, 1, 1}) * kMillisPerDay &&
-      local.millis < kEndOfYear9999) {
-    formatTemporal(out, Timestamp{local.millis, 0, 3});
-    return arena.keep(out + isoSize_);
-  }
+  if (char* end = fixed_ ? fixed_->print(out, local.millis) : nullptr) return arena.keep(end);
   const Moment moment(local);
   for (size_t i = 0; i < steps_.size(); ++i) {
     const Step& step = steps_[i];

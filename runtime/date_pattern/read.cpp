@@ -6,7 +6,6 @@
 
 #include "runtime/date_pattern/pattern.h"
 #include "runtime/date_pattern/resolve.h"
-#include "runtime/values/parse.h"
 #include "runtime/values/text.h"
 
 namespace headrace::rt::dates {
@@ -249,9 +248,8 @@ class Scanner {
 };
 
 std::optional<Reading> Pattern::read(Context& context, String text) const {
-  if (text.size == isoSize_ && !text.view().starts_with("0000")) {
-    if (const std::optional<Timestamp> local = parseIsoStart(text)) return Reading{*local, std::nullopt};
-  }
+  if (const std::optional<int64_t> millis = fixed_ ? fixed_->read(text) : std::nullopt)
+    return Reading{{*millis, 0, 3}, std::nullopt};
   return Scanner(*this, context, text).run();
 }
 

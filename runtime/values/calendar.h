@@ -34,6 +34,11 @@ constexpr uint32_t daysInMonth(int32_t year, uint32_t month) {
   return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 29 : 28;
 }
 
+constexpr bool exists(CivilDate date) {
+  // Nearly every day is one that every month has.
+  return date.month - 1 < 12 && (date.day - 1 < 28 || date.day - 1 < daysInMonth(date.year, date.month));
+}
+
 // Both conversions count years from March, so that a leap day comes last, and from so long ago that
 // nothing is negative. 400 years are always 146,097 days, and 5 months from March on are 153.
 constexpr int64_t kErasBeforeYearZero = 1'000'000;
@@ -86,8 +91,9 @@ constexpr int64_t startOfMonth(int64_t month) { return daysFromCivil(firstOfMont
 
 /// A day that the other month lacks becomes its last.
 constexpr int64_t dayPlusMonths(int64_t days, int64_t months) {
+  const uint32_t day = civilFromDays(days).day;
   CivilDate date = firstOfMonth(monthOfDay(days) + months);
-  date.day = std::min(civilFromDays(days).day, daysInMonth(date.year, date.month));
+  date.day = day <= 28 ? day : std::min(day, daysInMonth(date.year, date.month));
   return daysFromCivil(date);
 }
 

@@ -17,9 +17,6 @@ enum class Spelling : uint8_t { Cast, Format };
 template <Formattable T>
 std::optional<T> parseValue(String text, ResultType type, Spelling spelling);
 
-/// Only "2024-02-29", or that and " 13:05:09" with up to eight digits of a fraction.
-std::optional<Timestamp> parseIsoStart(String text);
-
 /// As the formats spell a TIMESTAMP_LTZ: a timestamp, then "Z" or an offset such as "+05:30".
 std::optional<Instant> parseInstant(String text, int32_t precision);
 

@@ -15,14 +15,9 @@ struct TimeOfDay {
   uint32_t nanos = 0;
 };
 
-[[gnu::always_inline]] inline bool exists(CivilDate date) {
-  // Nearly every day is one that every month has.
-  return date.month - 1 < 12 && (date.day - 1 < 28 || date.day - 1 < daysInMonth(date.year, date.month));
-}
-
 bool exists(TimeOfDay clock) { return clock.hour < 24 && clock.minute < 60 && clock.second < 60; }
 
-[[gnu::always_inline]] inline Timestamp toTimestamp(int64_t days, TimeOfDay clock, int32_t precision) {
+Timestamp toTimestamp(int64_t days, TimeOfDay clock, int32_t precision) {
   const uint32_t millis =
       ((clock.hour * 60 + clock.minute) * 60 + clock.second) * 1000 + clock.nanos / kNanosPerMilli;
   return withPrecision({days * kMillisPerDay + millis, static_cast<int32_t>(clock.nanos % kNanosPerMilli), 9},
@@ -228,12 +223,6 @@ std::optional<Timestamp> parseTimestamp(String text, int32_t precision, Spelling
     return value;
   }
   return parseAnyTimestamp(text, precision, spelling);
-}
-
-std::optional<Timestamp> parseIsoStart(String text) {
-  if (text.size != 10) return parseFixedTimestamp(text, 9, Spelling::Cast);
-  const std::optional<int32_t> days = parseFixedDate(text);
-  return days ? std::optional(toTimestamp(*days, {}, 3)) : std::nullopt;
 }
 
 std::optional<Instant> parseInstant(String text, int32_t precision) {
