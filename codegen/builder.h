@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -80,6 +81,11 @@ class Builder {
   /// Defines `void name(void* argument)`.
   void function(const std::string& name, absl::FunctionRef<void(Ptr)> body);
   void returnNow();
+
+  /// Defines a private function, in the middle of another, whose parameters are like these values.
+  using Routine = llvm::Value*;
+  Routine routine(std::span<const Scalar> like, absl::FunctionRef<void(std::span<const Scalar>)> body);
+  void call(Routine routine, std::span<const Scalar> arguments);
 
   void ifThen(Bool condition, Body body, Odds odds = Odds::Unknown);
   void ifElse(Bool condition, Body then, Body otherwise);

@@ -17,6 +17,10 @@ Datums Row::select(const std::vector<int>& indexes) const {
   return chosen;
 }
 
+void Row::place(const std::vector<int>& indexes, const Datums& values) {
+  for (size_t index = 0; index < indexes.size(); ++index) columns[indexes[index]] = values[index];
+}
+
 StageBuilder::StageBuilder(Builder& builder, const StagePlan& plan, rt::JobSpec& job, size_t stage,
                            std::string symbolPrefix, int32_t& preparedSites)
     : b(builder),
@@ -36,7 +40,7 @@ void StageBuilder::generate() {
         },
         root.op);
   });
-  spec().drains = static_cast<bool>(atEndOfInput_);
+
   if (atEndOfInput_) define("drain", atEndOfInput_);
 }
 
@@ -46,6 +50,7 @@ void StageBuilder::define(std::string_view role, const std::function<void()>& bo
     context = runtime::frameContext(b, frame);
     position_ = b.int32(0);
     rowsSeen_.emplace(b.int64(0));
+    outOfLine_.reset();
     cellsMade_ = 0;
     sharedCells_.clear();
     body();
@@ -79,6 +84,57 @@ void StageBuilder::emit(const ir::Node& producer, const Row& row) {
         },
         reader->op);
   }
+}
+
+void StageBuilder::emitOutOfLine(const ir::Node& producer, const Row& row) {
+  Row passed{{}, row.kind};
+  for (size_t column = 0; column < row.columns.size(); ++column)
+    passed.columns.push_back(row.columns[column].as(b, producer.schema[column].type));
+  Ptr passedFrame = frame;
+  Int32 passedPosition = position_;
+  std::vector<Scalar*> places = {&passedFrame, &passedPosition};
+  if (producer.changes.retracts()) places.push_back(&passed.kind);
+  for (Datum& column : passed.columns) {
+    for (Part& part : column.parts) {
+      places.push_back(&part.value);
+      if (part.isText()) places.push_back(&*part.size);
+    }
+  }
+  std::vector<Scalar> arguments;
+  arguments.reserve(places.size());
+  for (const Scalar* place : places) arguments.push_back(*place);
+
+  if (!outOfLine_) {
+    const auto caller = std::tuple(frame, context, position_, std::exchange(sharedCells_, {}));
+    outOfLine_ = b.routine(arguments, [&](std::span<const Scalar> parameters) {
+      for (size_t index = 0; index < places.size(); ++index) *places[index] = parameters[index];
+      if (!producer.changes.retracts()) passed.kind = rowKind(b, rt::RowKind::Insert);
+      std::tie(frame, position_) = std::pair(passedFrame, passedPosition);
+      context = runtime::frameContext(b, frame);
+      emit(producer, passed);
+    });
+    std::tie(frame, context, position_, sharedCells_) = caller;
+  }
+  b.call(*outOfLine_, arguments);
+  b.ifThen(runtime::hasFailed(b, frame), [&] { b.returnNow(); }, Builder::Odds::Rare);
+}
+
+Ptr StageBuilder::keyGroup(Int64 hash, int side) {
+  return runtime::keyGroupFor(b, frame, hash, b.int32(side));
+}
+
+StageBuilder::Arrivals StageBuilder::drainedGroup() {
+  return {runtime::drainedGroup(b, frame), runtime::drainedBegin(b, frame), runtime::drainedEnd(b, frame)};
+}
+
+StageBuilder::Arrivals StageBuilder::wholeGroup(Ptr group) {
+  return {group, b.int64(0), runtime::arrivalCount(b, group)};
+}
+
+void StageBuilder::forEachArrival(const Arrivals& arrivals, absl::FunctionRef<void(Ptr, Int32)> body) {
+  forEachRow(arrivals.end - arrivals.begin, [&](Int64 index) {
+    body(arrivals.group, runtime::arrivalAt(b, arrivals.group, arrivals.begin + index));
+  });
 }
 
 Ptr StageBuilder::cells(size_t count) {

@@ -21,9 +21,19 @@ struct Row {
   std::optional<Int64> hash = std::nullopt;
 
   Datums select(const std::vector<int>& indexes) const;
+  /// The reverse.
+  void place(const std::vector<int>& indexes, const Datums& values);
 };
 
 inline Int8 rowKind(Builder& b, rt::RowKind kind) { return b.int8(static_cast<int8_t>(kind)); }
+
+inline Bool isRetraction(Int8 kind) {
+  return equal(kind, rt::RowKind::UpdateBefore) | equal(kind, rt::RowKind::Delete);
+}
+/// 1, or -1 for a retraction.
+inline Int64 weightOf(Int8 kind) {
+  return select(isRetraction(kind), kind.builder->int64(-1), kind.builder->int64(1));
+}
 
 /// What the operators of one stage share while its functions are generated.
 class StageBuilder {
@@ -48,10 +58,28 @@ class StageBuilder {
   /// Generates all that reads `producer`, in place. Call it from just one place for each operator: every
   /// call is another copy of the rest of the stage.
   void emit(const ir::Node& producer, const Row& row);
+  /// The same for an operator that emits from several places. They all call one copy.
+  void emitOutOfLine(const ir::Node& producer, const Row& row);
+
+  /// The rt::KeyGroup of a key, among those of one input.
+  Ptr keyGroup(Int64 hash, int side = 0);
+
+  /// Some of a key group's arrivals: those that a drain is to emit, or all.
+  struct Arrivals {
+    Ptr group;
+    Int64 begin;
+    Int64 end;
+  };
+  Arrivals drainedGroup();
+  Arrivals wholeGroup(Ptr group);
+  void forEachArrival(const Arrivals& arrivals, absl::FunctionRef<void(Ptr group, Int32 offset)> body);
 
   /// Code for when the current run has seen all its rows, and for when the stage's input has ended.
   void atEndOfRun(std::function<void()> body) { atEndOfRun_.push_back(std::move(body)); }
-  void atEndOfInput(std::function<void()> body) { atEndOfInput_ = std::move(body); }
+  void atEndOfInput(rt::StageSpec::Drain drain, std::function<void()> body) {
+    spec().drains = drain;
+    atEndOfInput_ = std::move(body);
+  }
 
   uint32_t addStateTable() { return spec().stateTables++; }
   uint32_t addScratchTable() { return spec().scratchTables++; }
@@ -59,7 +87,7 @@ class StageBuilder {
   /// Memory for the cells of one call.
   Ptr cells(size_t count);
 
-  const rt::TableSpec& sourceTable() const { return job_.sources[job_.stages[stage_].from]; }
+  const rt::TableSpec& sourceTable() const { return job_.sources[job_.stages[stage_].source]; }
   const rt::TableSpec& sinkTable(const ir::Node& sink) const { return job_.sinks[plan_.channel(sink)]; }
   /// The rt::Batch that takes the rows for a Sink or an Exchange, and a Sink's encoder.
   Ptr outputFor(const ir::Node& node);
@@ -84,6 +112,7 @@ class StageBuilder {
   std::optional<Variable<Int64>> rowsSeen_;
   std::vector<std::function<void()>> atEndOfRun_;
   std::function<void()> atEndOfInput_;
+  std::optional<Builder::Routine> outOfLine_;
   size_t cellsMade_ = 0;
   std::vector<std::optional<Ptr>> sharedCells_;  // by count
 };

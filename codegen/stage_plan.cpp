@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "ir/text.h"
@@ -28,10 +29,31 @@ rt::TableSpec describeTable(const ir::Table& table) {
 }
 
 Input inputOf(const ir::Node& root) {
-  const auto* exchange = root.as<ir::Exchange>();
+  const auto* exchange = (root.as<ir::Join>() ? root.input() : root).as<ir::Exchange>();
   if (exchange == nullptr) return Input::Source;
   if (exchange->kind == ir::Exchange::Kind::Merge) return Input::Merge;
   return exchange->kind == ir::Exchange::Kind::Hash ? Input::Hash : Input::Single;
+}
+
+std::vector<const ir::Node*> exchangesInto(const ir::Node& root) {
+  if (root.as<ir::Join>()) return {root.inputs[0].get(), root.inputs[1].get()};
+  return root.inputs.empty() ? std::vector<const ir::Node*>() : std::vector{&root};
+}
+
+// The sources of the right inputs of joins, each before those of the left ones, so that a join has to hold
+// only its right input. A streaming join does not wait for either.
+std::vector<const ir::Node*> readFirst(const ir::Plan& plan) {
+  std::vector<const ir::Node*> sources;
+  std::unordered_set<const ir::Node*> seen[2];
+  const auto visit = [&](const auto& self, const ir::Node& node, bool awaited) -> void {
+    if (!seen[awaited].insert(&node).second) return;
+    if (node.inputs.empty() && awaited) sources.push_back(&node);
+    const auto* join = node.as<ir::Join>();
+    if (join != nullptr && join->emit != ir::Join::Emit::Changes) self(self, *node.inputs[1], true);
+    for (const ir::NodePtr& input : node.inputs) self(self, *input, awaited);
+  };
+  for (const ir::NodePtr& sink : plan.sinks) visit(visit, *sink, false);
+  return sources;
 }
 
 const char* whereItRuns(Input input) {
@@ -52,8 +74,12 @@ StagePlan::StagePlan(ir::Plan plan) : plan_(std::move(plan)) {
     for (const ir::NodePtr& input : node->inputs) readers_[input.get()].push_back(node);
     if (node->inputs.empty()) sources_.push_back(node);
     if (node->as<ir::Exchange>()) channels_.emplace(node, channels_.size());
-    if (node->inputs.empty() || node->as<ir::Exchange>()) stages_.push_back({node, {}});
+    if (node->inputs.empty() || node->as<ir::Exchange>() || node->as<ir::Join>())
+      stages_.push_back({node, {}});
   }
+  std::erase_if(stages_, [&](const Stage& stage) {
+    return stage.root->as<ir::Exchange>() && readers(*stage.root).front()->as<ir::Join>();
+  });
   for (Stage& stage : stages_) collect(*stage.root, stage.nodes);
 }
 
@@ -76,8 +102,9 @@ rt::JobSpec StagePlan::describe() const {
   }
   for (const Stage& stage : stages_) {
     rt::StageSpec spec{.input = inputOf(*stage.root)};
-    spec.from = spec.input == Input::Source ? job.sources.size() : channel(*stage.root);
+    for (const ir::Node* exchange : exchangesInto(*stage.root)) spec.inputs.push_back(channel(*exchange));
     if (spec.input == Input::Source) {
+      spec.source = job.sources.size();
       const auto* scan = stage.root->as<ir::Scan>();
       job.sources.push_back(scan ? describeTable(*scan->table)
                                  : rt::TableSpec{"VALUES", {}, {{"connector", "values"}}});
@@ -88,12 +115,17 @@ rt::JobSpec StagePlan::describe() const {
     }
     job.stages.push_back(spec);
   }
+  for (const ir::Node* source : readFirst(plan_))
+    job.readFirst.push_back(std::ranges::find(sources_, source) - sources_.begin());
   return job;
 }
 
 std::string StagePlan::toString() const {
   std::unordered_map<const ir::Node*, size_t> stageOfRoot;
-  for (const Stage& stage : stages_) stageOfRoot.emplace(stage.root, stageOfRoot.size());
+  for (size_t index = 0; index < stages_.size(); ++index) {
+    stageOfRoot[stages_[index].root] = index;
+    for (const ir::Node* exchange : exchangesInto(*stages_[index].root)) stageOfRoot[exchange] = index;
+  }
   std::string text;
   for (const Stage& stage : stages_) {
     text += fmt::format("stage{}, {}:\n", stageOfRoot[stage.root], whereItRuns(inputOf(*stage.root)));

@@ -10,8 +10,8 @@
 
 namespace headrace::codegen {
 
-/// An optimized plan cut into stages. Each starts at a Scan, Values or Exchange, and runs up to the next
-/// exchanges and sinks.
+/// An optimized plan cut into stages. Each starts at a Scan, Values, Join or any other reader's Exchange, and
+/// runs up to the next exchanges and sinks.
 class StagePlan {
  public:
   struct Stage {

@@ -3,34 +3,31 @@
 #include <algorithm>
 
 #include "derived/intrinsics.h"
+#include "runtime/state/linked_list.h"
 #include "runtime/state/ordered_map.h"
 #include "runtime/state/stored_text.h"
 
 namespace headrace::codegen {
-namespace {
 
-constexpr int64_t kMostKeyBytesPerPart = 16;
-
-// Writes bytes whose order is that of the values.
-Ptr appendSortKey(Builder& b, Ptr out, const Datum& value) {
-  for (const Part& part : value.parts) {
-    const Machine machine = part.value.machine;
-    if (part.isText()) {
-      out = runtime::appendTextKey(b, out, part.data(), *part.size);
-    } else if (machine == Machine::Float || machine == Machine::Double) {
-      out = runtime::appendDoubleKey(b, out, Int64(b.bitsOf(b.convert(part.value, Machine::Double))));
-    } else if (machine == Machine::Int128) {
-      out = runtime::appendSignedKey(
-          b, out, toInt64(operate<Scalar>(Builder::Operation::ShiftRight, part.value, 64)));
-      out = runtime::appendUnsignedKey(b, out, toInt64(part.value));
-    } else {
-      out = runtime::appendSignedKey(b, out, toInt64(part.value));
-    }
-  }
-  return out;
+Types typesOf(std::span<const Datum> values) {
+  Types types;
+  for (const Datum& value : values) types.push_back(value.type);
+  return types;
 }
 
-}  // namespace
+Types typesOf(const ir::Schema& schema, const std::vector<int>& columns) {
+  Types types;
+  for (const int column : columns) types.push_back(schema[column].type);
+  return types;
+}
+
+std::vector<int> otherColumns(size_t count, const std::vector<int>& taken) {
+  std::vector<int> others;
+  for (size_t column = 0; column < count; ++column) {
+    if (std::ranges::count(taken, column) == 0) others.push_back(column);
+  }
+  return others;
+}
 
 StoredValue::StoredValue(Layout& layout, const ir::Type& type) : type_(type), shape_(shapeOf(type)) {
   for (const Machine machine : shape_) {
@@ -79,88 +76,152 @@ void StoredValue::release(Ptr group, Ptr entry) const {
   }
 }
 
+StoredRow::StoredRow(Layout& layout, const Types& types) {
+  for (const ir::Type& type : types) values_.emplace_back(layout, type);
+}
+
+Datums StoredRow::load(Ptr group, Ptr entry) const {
+  Datums values;
+  for (const StoredValue& value : values_) values.push_back(value.load(group, entry));
+  return values;
+}
+
+void StoredRow::store(Ptr group, Ptr entry, std::span<const Datum> values) const {
+  for (size_t index = 0; index < values.size(); ++index) values_[index].store(group, entry, values[index]);
+}
+
+Bool StoredRow::holds(Ptr group, Ptr entry, std::span<const Datum> values) const {
+  Bool all = entry.builder->boolean(true);
+  for (size_t index = 0; index < values.size(); ++index)
+    all = all & values_[index].holds(group, entry, values[index]);
+  return all;
+}
+
+void StoredRow::release(Ptr group, Ptr entry) const {
+  for (const StoredValue& value : values_) value.release(group, entry);
+}
+
 Int64 StoredCount::add(Ptr entry, Int64 amount) const {
   const Int64 count = load(entry) + amount;
-  entry.builder->store(count, entry + offset_);
+  store(entry, count);
   return count;
 }
 
-KeyedTable::KeyedTable(uint32_t table, std::span<const Datum> keys) : table_(table) {
-  for (const Datum& key : keys) keys_.emplace_back(layout, key.type);
+KeyedTable::KeyedTable(uint32_t table, const Types& keys, Layout start)
+    : layout(start), table_(table), keys_(layout, keys) {}
+
+KeyedTable::Entry KeyedTable::probe(Ptr group, Int64 hash, std::span<const Datum> keys,
+                                    const Exit& missing) const {
+  Builder& b = *group.builder;
+  const Ptr table = runtime::stateTable(b, group, b.int32(table_));
+  const Ptr cursor = b.stackFor(Machine::Int32);
+  b.store(toInt32(hash), cursor);
+  Entry entry{group, hash, {}, {}, b.boolean(false)};
+  b.loop([&](const Exit& found) {
+    entry.offset = runtime::nextCandidate(b, table, hash, cursor);
+    b.ifThen(equal(entry.offset, 0), [&] { missing.now(); }, Builder::Odds::Rare);
+    entry.data = runtime::writeEntry(b, group, entry.offset);
+    b.block([&](const Exit& tryNext) {
+      b.ifThen(!keys_.holds(group, entry.data, keys), [&] { tryNext.now(); }, Builder::Odds::Rare);
+      found.now();
+    });
+  });
+  return entry;
+}
+
+void KeyedTable::ifFound(Ptr group, Int64 hash, std::span<const Datum> keys,
+                         absl::FunctionRef<void(const Entry&)> body) const {
+  group.builder->block([&](const Exit& missing) { body(probe(group, hash, keys, missing)); });
 }
 
 KeyedTable::Entry KeyedTable::findOrInsert(Ptr group, Int64 hash, std::span<const Datum> keys,
                                            const std::function<void(Int32)>& onInsert) const {
   Builder& b = *group.builder;
-  const Ptr table = runtime::stateTable(b, group, b.int32(table_));
-  const Ptr cursor = b.stackFor(Machine::Int32);
-  b.store(toInt32(hash), cursor);
   const Variable<Int32> offset(b.int32(0));
   const Variable<Ptr> data(group);
   const Variable<Bool> isNew(b.boolean(false));
-  b.loop([&](const Exit& found) {
-    offset.set(runtime::nextCandidate(b, table, hash, cursor));
-    const auto insert = [&] {
-      offset.set(runtime::insertEntry(b, group, table, hash, b.int32(layout.size())));
-      data.set(runtime::writeEntry(b, group, offset.get()));
-      for (size_t key = 0; key < keys.size(); ++key) keys_[key].store(group, data.get(), keys[key]);
-      if (onInsert) onInsert(offset.get());
-      isNew.set(b.boolean(true));
-      found.now();
-    };
-    b.ifThen(equal(offset.get(), 0), insert, Builder::Odds::Rare);
-    data.set(runtime::writeEntry(b, group, offset.get()));
-    Bool matches = b.boolean(true);
-    for (size_t key = 0; key < keys.size(); ++key)
-      matches = matches & keys_[key].holds(group, data.get(), keys[key]);
-    b.block([&](const Exit& tryNext) {
-      b.ifThen(!matches, [&] { tryNext.now(); }, Builder::Odds::Rare);
-      found.now();
+  b.block([&](const Exit& done) {
+    ifFound(group, hash, keys, [&](const Entry& found) {
+      offset.set(found.offset);
+      data.set(found.data);
+      done.now();
     });
+    const Ptr table = runtime::stateTable(b, group, b.int32(table_));
+    offset.set(runtime::insertEntry(b, group, table, hash, b.int32(layout.size())));
+    data.set(runtime::writeEntry(b, group, offset.get()));
+    keys_.store(group, data.get(), keys);
+    if (onInsert) onInsert(offset.get());
+    isNew.set(b.boolean(true));
   });
   return {group, hash, offset.get(), data.get(), isNew.get()};
 }
 
+KeyedTable::Entry KeyedTable::append(Ptr group, std::span<const Datum> keys) const {
+  Builder& b = *group.builder;
+  const Int32 offset = runtime::allocateEntry(b, group, b.int32(layout.size()));
+  const Ptr data = runtime::writeEntry(b, group, offset);
+  keys_.store(group, data, keys);
+  return {group, b.int64(0), offset, data, b.boolean(true)};
+}
+
 void KeyedTable::erase(const Entry& entry) const {
   Builder& b = *entry.group.builder;
-  for (const StoredValue& key : keys_) key.release(entry.group, entry.data);
+  keys_.release(entry.group, entry.data);
   runtime::eraseEntry(b, entry.group, runtime::stateTable(b, entry.group, b.int32(table_)), entry.hash,
                       entry.offset, b.int32(layout.size()));
 }
 
-Datums KeyedTable::keysOf(Ptr group, Ptr entry) const {
-  Datums keys;
-  for (const StoredValue& key : keys_) keys.push_back(key.load(group, entry));
-  return keys;
+StoredList::StoredList(Layout& layout) : offset_(layout.add(sizeof(rt::Links))) {}
+
+Layout StoredList::memberStart() {
+  Layout start;
+  start.add(sizeof(rt::Links));
+  return start;
 }
 
-StoredMultiset::StoredMultiset(Layout& layout, const ir::Type& type)
-    : type_(type),
-      root_(layout.add(sizeof(rt::OrderedMap))),
-      count_(payload_),
-      value_(payload_, type.notNull()) {}
-
-void StoredMultiset::add(StageBuilder& stage, Ptr group, Ptr entry, const Datum& value, Int64 times) const {
-  Builder& b = stage.b;
-  const Int64 mostBytes = textBytes(b, {&value, 1}) * 2 + kMostKeyBytesPerPart * value.parts.size();
-  const Ptr key = runtime::reserveInArena(b, stage.context, mostBytes);
-  const Int64 keyBytes = runtime::bytesBetween(b, key, appendSortKey(b, key, value));
-  const Int32 payloadBytes = b.int32(payload_.size());
-  const Ptr payload = runtime::orderedFindOrInsert(b, group, entry + root_, key, keyBytes, payloadBytes);
-  b.ifThen(equal(count_.load(payload), 0), [&] { value_.store(group, payload, value); });
-  b.ifThen(count_.add(payload, times) < 1, [&] {
-    value_.release(group, payload);
-    runtime::orderedErase(b, group, entry + root_, key, keyBytes, payloadBytes);
-  });
+void StoredList::append(Ptr group, Ptr entry, Int32 member) const {
+  runtime::appendMember(*entry.builder, group, entry + offset_, member);
 }
 
-Datum StoredMultiset::end(Ptr group, Ptr entry, bool greatest) const {
+void StoredList::remove(Ptr group, Ptr entry, Int32 member) const {
+  runtime::removeMember(*entry.builder, group, entry + offset_, member);
+}
+
+void StoredList::forEach(Ptr group, Ptr entry, absl::FunctionRef<void(Ptr, const Exit&)> body) const {
   Builder& b = *entry.builder;
-  const DatumVariable value(b, type_.withNullable(true));
-  b.ifThen(!equal(b.load<Int32>(entry + root_), 0), [&] {
-    value.set(value_.load(group, runtime::orderedEnd(b, group, entry + root_, b.boolean(greatest))));
+  const Variable<Int32> next(runtime::nextMember(b, entry + offset_));
+  b.loop([&](const Exit& stop) {
+    stop.when(equal(next.get(), 0));
+    const Ptr member = runtime::writeEntry(b, group, next.get());
+    next.set(runtime::nextMember(b, member));
+    body(member, stop);
   });
-  return value.get();
+}
+
+StoredMap::StoredMap(Layout& layout) : offset_(layout.add(sizeof(rt::OrderedMap))) {}
+
+Int64 StoredMap::size(Ptr entry) const { return runtime::orderedSize(*entry.builder, entry + offset_); }
+
+Int64 StoredMap::rank(Ptr group, Ptr entry, const SortKey& key) const {
+  return runtime::orderedRank(*entry.builder, group, entry + offset_, key.data(), key.size());
+}
+
+Bool StoredMap::startsWith(Ptr group, Ptr entry, Int64 rank, const SortKey& key) const {
+  return runtime::orderedStartsWith(*entry.builder, group, entry + offset_, rank, key.data(), key.size());
+}
+
+Ptr StoredMap::at(Ptr group, Ptr entry, Int64 rank) const {
+  return runtime::orderedAt(*entry.builder, group, entry + offset_, rank);
+}
+
+Ptr StoredMap::insert(Ptr group, Ptr entry, Int64 rank, const SortKey& key) const {
+  Builder& b = *entry.builder;
+  return runtime::orderedInsert(b, group, entry + offset_, rank, key.data(), key.size(),
+                                b.int32(payload.size()));
+}
+
+void StoredMap::erase(Ptr group, Ptr entry, Int64 rank) const {
+  runtime::orderedErase(*entry.builder, group, entry + offset_, rank);
 }
 
 Datums detach(StageBuilder& stage, Datums values) {

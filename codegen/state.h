@@ -4,10 +4,18 @@
 #include <span>
 #include <vector>
 
+#include "codegen/sort_key.h"
 #include "codegen/stage_builder.h"
 
-// The building blocks of keyed state. In all of them, `group` is the rt::KeyGroup that holds it.
+// The building blocks of keyed state: values, counts, lists and ordered maps within the entries of a hash
+// table. In all of them, `group` is the rt::KeyGroup that holds it.
 namespace headrace::codegen {
+
+using Types = std::vector<ir::Type>;
+Types typesOf(std::span<const Datum> values);
+Types typesOf(const ir::Schema& schema, const std::vector<int>& columns);
+/// The columns from 0 up to `count` that are not among `taken`.
+std::vector<int> otherColumns(size_t count, const std::vector<int>& taken);
 
 /// Hands out the bytes of an entry. They start as zeros.
 class Layout {
@@ -37,12 +45,27 @@ class StoredValue {
   std::vector<int64_t> offsets_;
 };
 
+/// The same for several values.
+class StoredRow {
+ public:
+  StoredRow(Layout& layout, const Types& types);
+
+  Datums load(Ptr group, Ptr entry) const;
+  void store(Ptr group, Ptr entry, std::span<const Datum> values) const;
+  Bool holds(Ptr group, Ptr entry, std::span<const Datum> values) const;
+  void release(Ptr group, Ptr entry) const;
+
+ private:
+  std::vector<StoredValue> values_;
+};
+
 /// A number within an entry.
 class StoredCount {
  public:
   explicit StoredCount(Layout& layout) : offset_(layout.add(sizeof(int64_t))) {}
 
   Int64 load(Ptr entry) const { return entry.builder->load<Int64>(entry + offset_); }
+  void store(Ptr entry, Int64 count) const { entry.builder->store(count, entry + offset_); }
   /// Gives the new count.
   Int64 add(Ptr entry, Int64 amount) const;
 
@@ -50,7 +73,7 @@ class StoredCount {
   int64_t offset_;
 };
 
-/// A hash table of entries, each a key followed by whatever is added to `layout` before the first use.
+/// A hash table of entries: what `start` holds, the key, and whatever is added to `layout` before its use.
 class KeyedTable {
  public:
   struct Entry {
@@ -62,38 +85,64 @@ class KeyedTable {
   };
 
   /// `table` numbers it within its key group.
-  KeyedTable(uint32_t table, std::span<const Datum> keys);
+  KeyedTable(uint32_t table, const Types& keys, Layout start = {});
 
   Layout layout;
 
+  /// Runs `body` if there is such an entry.
+  void ifFound(Ptr group, Int64 hash, std::span<const Datum> keys,
+               absl::FunctionRef<void(const Entry&)> body) const;
   /// `onInsert` runs for a new entry, off the hot path.
   Entry findOrInsert(Ptr group, Int64 hash, std::span<const Datum> keys,
                      const std::function<void(Int32 offset)>& onInsert = {}) const;
-  /// Whatever follows the key must have been released.
+  /// An entry that is never looked up or erased, and so is not in the index.
+  Entry append(Ptr group, std::span<const Datum> keys) const;
+  /// Whatever else it holds must have been released.
   void erase(const Entry& entry) const;
-  Datums keysOf(Ptr group, Ptr entry) const;
+  Datums keysOf(Ptr group, Ptr entry) const { return keys_.load(group, entry); }
 
  private:
+  /// Gives the entry's offset and address, unless it takes `missing`.
+  Entry probe(Ptr group, Int64 hash, std::span<const Datum> keys, const Exit& missing) const;
+
   uint32_t table_;
-  std::vector<StoredValue> keys_;
+  StoredRow keys_;
 };
 
-/// Values within an entry, each with a count, in ascending order. Every change takes logarithmic time.
-class StoredMultiset {
+/// Other entries, in the order of their insertion. Each must start with `memberStart()`.
+class StoredList {
  public:
-  StoredMultiset(Layout& layout, const ir::Type& type);
+  explicit StoredList(Layout& layout);
+  static Layout memberStart();
 
-  /// Adds the value `times` times, which may be negative.
-  void add(StageBuilder& stage, Ptr group, Ptr entry, const Datum& value, Int64 times) const;
-  /// The least or the greatest value; NULL when there is none.
-  Datum end(Ptr group, Ptr entry, bool greatest) const;
+  void append(Ptr group, Ptr entry, Int32 member) const;
+  void remove(Ptr group, Ptr entry, Int32 member) const;
+  /// `body` may remove the member that it is given.
+  void forEach(Ptr group, Ptr entry, absl::FunctionRef<void(Ptr member, const Exit& stop)> body) const;
 
  private:
-  ir::Type type_;
-  int64_t root_;
-  Layout payload_;
-  StoredCount count_;
-  StoredValue value_;
+  int64_t offset_;
+};
+
+/// Payloads in the order of their sort keys, reached by rank: the number of keys that are less. Every
+/// operation takes logarithmic time.
+class StoredMap {
+ public:
+  explicit StoredMap(Layout& layout);
+
+  Layout payload;
+
+  Int64 size(Ptr entry) const;
+  Int64 rank(Ptr group, Ptr entry, const SortKey& key) const;
+  /// Whether there is a key of that rank, and it begins with `key`.
+  Bool startsWith(Ptr group, Ptr entry, Int64 rank, const SortKey& key) const;
+  Ptr at(Ptr group, Ptr entry, Int64 rank) const;
+  Ptr insert(Ptr group, Ptr entry, Int64 rank, const SortKey& key) const;
+  /// What the payload holds must have been released.
+  void erase(Ptr group, Ptr entry, Int64 rank) const;
+
+ private:
+  int64_t offset_;
 };
 
 /// The same values with their strings copied to the arena, so that they outlast a change to the state.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -106,6 +107,63 @@ struct Limit {
   int64_t offset = 0;
 };
 
+/// A column to order by. As in Flink, NULL is by default the least value.
+struct OrderKey {
+  int column;
+  bool descending = false;
+  bool nullsLast = false;
+};
+
+/// All rows in order, once the input has ended. Equal rows keep their order.
+struct Sort {
+  std::vector<OrderKey> order;
+};
+
+/// In each partition, the `count` rows that follow the first `offset`. Rows that `order` does not tell apart
+/// go by their arrival, so with no `order` this is deduplication, or a LIMIT that takes retractions.
+struct TopN {
+  enum class Emit : uint8_t { Changes, Final };
+  Emit emit;
+  int64_t count;
+  int64_t offset = 0;
+  std::vector<int> keys;
+  std::vector<OrderKey> order;
+  bool newestFirst = false;
+  /// The name of one more column, with each row's rank from 1.
+  std::optional<std::string> rank;
+};
+
+/// Two rows are partners when their keys are equal and the condition is TRUE. The four kinds that give pairs
+/// have the left columns and then the right ones. The others have one side's rows, each at most once.
+struct Join {
+  enum class Emit : uint8_t {
+    Changes,  // streaming: an unmatched row is given at once, and retracted when a partner comes
+    Final,    // batch: the right input is read first and held, where the plan allows it
+    Lookup,   // the right input, which nothing else reads, is read to its end before the left one starts
+  };
+  /// A Mark join gives every row, with one more column that says whether it has a partner.
+  enum class Kind : uint8_t { Inner, Left, Right, Full, Semi, Anti, Mark, RightSemi, RightAnti, RightMark };
+  /// Which rows of a side are given on their own.
+  enum class Keep : uint8_t { None, Unmatched, Matched, All };
+  struct Key {
+    std::array<int, 2> columns;  // of the left input and of the right; equal when their bits are
+    bool nullsMatch = false;
+  };
+
+  Emit emit;
+  Kind kind;
+  std::vector<Key> keys;
+  /// Over the joinedSchema of the inputs. May be null.
+  ExprPtr condition;
+
+  bool pairs() const { return kind <= Kind::Full; }
+  /// Side 0 is the left one.
+  Keep keep(int side) const;
+  std::vector<int> keyColumns(int side) const;
+};
+
+Schema joinedSchema(Schema left, const Schema& right);
+
 /// Ends a stage. Rows keep their order across it.
 struct Exchange {
   enum class Kind : uint8_t {
@@ -126,7 +184,8 @@ struct Sink {
 };
 
 /// Each has a file in ir/nodes, with all its rules.
-using Operator = std::variant<Scan, Values, Filter, Project, Aggregate, Union, Limit, Exchange, Sink>;
+using Operator =
+    std::variant<Scan, Values, Filter, Project, Aggregate, Union, Limit, Sort, TopN, Join, Exchange, Sink>;
 
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;

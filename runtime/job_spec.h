@@ -31,23 +31,30 @@ struct TableSpec {
   bool updating = false;
 };
 
-/// One fused loop. Its function is "stage<N>", and with `drains` it has a second, "drain<N>".
+/// One fused loop. Its function is "stage<N>", and if it drains it has a second, "drain<N>".
+///
+/// A stage with two inputs has key groups for the rows of each. When one input ends, those of the other are
+/// drained and freed.
 struct StageSpec {
   enum class Input : uint8_t {
-    Source,  // blocks of `sources[from]`, on any worker
-    Hash,    // rows of channel `from`, on the owner of each one's key group
-    Single,  // rows of channel `from`, on one owner
-    Merge,   // rows of channel `from`, on any worker
+    Source,  // blocks of `source`, on any worker
+    Hash,    // rows of `inputs`, on the owner of each one's key group
+    Single,  // rows of `inputs`, on one owner
+    Merge,   // rows of `inputs`, on any worker
   };
+  /// What it emits when its input has ended, a few thousand in each wave. See KeyGroup::arrivals.
+  enum class Drain : uint8_t { Nothing, Arrivals, SortedItems };
+
   Input input;
-  uint32_t from;
-  /// The channel behind each of its output ports. Channel N below sinks.size() is sink N.
+  uint32_t source = 0;
+  /// The channels that it reads, and the one behind each of its output ports. Channel N below sinks.size() is
+  /// sink N.
+  std::vector<uint32_t> inputs;
   std::vector<uint32_t> outputs;
   /// Hash tables in each of its key groups, and ones that last for one block.
   uint32_t stateTables = 0;
   uint32_t scratchTables = 0;
-  /// It emits its state when its input has ended.
-  bool drains = false;
+  Drain drains = Drain::Nothing;
 };
 
 /// An expression that can fail, as ir::Location prints it.
@@ -59,6 +66,8 @@ struct ErrorSite {
 struct JobSpec {
   std::string name;
   std::vector<TableSpec> sources;
+  /// Sources that are read to their ends, one after another, before the rest take turns.
+  std::vector<uint32_t> readFirst;
   std::vector<TableSpec> sinks;
   std::vector<StageSpec> stages;  // each after the ones that feed it
   uint32_t channels = 0;

@@ -101,6 +101,32 @@ void Builder::function(const std::string& name, absl::FunctionRef<void(Ptr)> bod
   code.CreateRetVoid();
 }
 
+Builder::Routine Builder::routine(std::span<const Scalar> like,
+                                  absl::FunctionRef<void(std::span<const Scalar>)> body) {
+  llvm::IRBuilder<>& code = state_->code;
+  const llvm::IRBuilder<>::InsertPointGuard resume(code);
+  std::vector<llvm::Type*> types;
+  for (const Scalar value : like) types.push_back(state_->type(value.machine));
+  auto* made = llvm::Function::Create(
+      llvm::FunctionType::get(code.getVoidTy(), types, false), llvm::GlobalValue::InternalLinkage,
+      code.GetInsertBlock()->getParent()->getName() + ".rest", state_->module);
+  made->setUWTableKind(llvm::UWTableKind::Default);
+  code.SetInsertPoint(llvm::BasicBlock::Create(made->getContext(), "entry", made));
+  enter(newBlock("start"));
+  std::vector<Scalar> parameters;
+  for (const Scalar value : like)
+    parameters.push_back({this, made->getArg(parameters.size()), value.machine});
+  body(parameters);
+  code.CreateRetVoid();
+  return made;
+}
+
+void Builder::call(Routine routine, std::span<const Scalar> arguments) {
+  llvm::SmallVector<llvm::Value*> values;
+  for (const Scalar argument : arguments) values.push_back(argument.value);
+  state_->code.CreateCall(llvm::cast<llvm::Function>(routine), values);
+}
+
 void Builder::returnNow() {
   state_->code.CreateRetVoid();
   enter(newBlock("unreachable"));

@@ -107,17 +107,36 @@ class RetractableExtreme final : public Accumulator {
  public:
   RetractableExtreme(StageBuilder& stage, const ir::Accumulator& described, Layout& layout,
                      const ir::Type& type)
-      : Accumulator(stage, described), values_(layout, type) {}
+      : Accumulator(stage, described),
+        type_(type),
+        values_(layout),
+        copies_(values_.payload),
+        value_(values_.payload, type) {}
 
   void add(const GroupChange& change, const Datum& argument) const override {
-    values_.add(stage_, change.entry.group, change.entry.data, argument, change.weight);
+    const Ptr group = change.entry.group, entry = change.entry.data;
+    const SortKey key = SortKey(stage_, {&argument, 1}).add(argument, described_.kind == Kind::Max);
+    const Int64 rank = values_.rank(group, entry, key);
+    b_.ifThen(!values_.startsWith(group, entry, rank, key),
+              [&] { value_.store(group, values_.insert(group, entry, rank, key), argument); });
+    const Ptr item = values_.at(group, entry, rank);
+    b_.ifThen(copies_.add(item, change.weight) < 1, [&] {
+      value_.release(group, item);
+      values_.erase(group, entry, rank);
+    });
   }
   Datum value(Ptr group, Ptr entry) const override {
-    return values_.end(group, entry, described_.kind == Kind::Max);
+    const DatumVariable best(b_, type_.withNullable(true));
+    b_.ifThen(!equal(values_.size(entry), 0),
+              [&] { best.set(value_.load(group, values_.at(group, entry, b_.int64(0)))); });
+    return best.get();
   }
 
  private:
-  StoredMultiset values_;
+  ir::Type type_;
+  StoredMap values_;  // the best first
+  StoredCount copies_;
+  StoredValue value_;
 };
 
 // Lets through a value's first arrival in a group and its last retraction. The values are in a table of
@@ -126,7 +145,9 @@ class Distinct final : public Accumulator {
  public:
   Distinct(StageBuilder& stage, const ir::Accumulator& described, std::unique_ptr<Accumulator> inner,
            const Datums& keysAndValue, bool retracts)
-      : Accumulator(stage, described), inner_(std::move(inner)), seen_(stage.addStateTable(), keysAndValue) {
+      : Accumulator(stage, described),
+        inner_(std::move(inner)),
+        seen_(stage.addStateTable(), typesOf(keysAndValue)) {
     if (retracts) copies_.emplace(seen_.layout);
   }
 

@@ -27,7 +27,8 @@ class GroupBy {
         aggregate_(aggregate),
         retracts_(node.input().changes.retracts()),
         scratch_(aggregate.emit == Emit::Partial ? stage.addScratchTable() : 0),
-        groups_(aggregate.emit == Emit::Partial ? 0 : stage.addStateTable(), row.select(aggregate.keys)) {
+        groups_(aggregate.emit == Emit::Partial ? 0 : stage.addStateTable(),
+                typesOf(row.select(aggregate.keys))) {
     if (retracts_) rows_.emplace(groups_.layout);
     for (const ir::Accumulator& described : aggregate.accumulators) {
       accumulators_.push_back(
@@ -41,21 +42,22 @@ class GroupBy {
   }
 
   void emitGroups() const {
-    if (aggregate_.emit == Emit::Final && aggregate_.keys.empty()) find({}, std::nullopt);
-    const Ptr group = groupFor(b_.int64(0));  // a drain is given just one
-    stage_.forEachRow(runtime::arrivalCount(b_, group), [&](Int64 index) {
-      const Ptr entry = runtime::writeEntry(b_, group, runtime::arrivalAt(b_, group, index));
-      emit(groups_.keysOf(group, entry), results(group, entry), rowKind(b_, RowKind::Insert));
-    });
+    const bool hasOneGroup = aggregate_.emit == Emit::Final && aggregate_.keys.empty();
+    if (hasOneGroup) find({}, std::nullopt);
+    const bool whole = hasOneGroup || aggregate_.emit == Emit::Partial;
+    stage_.forEachArrival(whole ? stage_.wholeGroup(groupFor(b_.int64(0))) : stage_.drainedGroup(),
+                          [&](Ptr group, Int32 offset) {
+                            const Ptr entry = runtime::writeEntry(b_, group, offset);
+                            emit(groups_.keysOf(group, entry), results(group, entry),
+                                 rowKind(b_, RowKind::Insert));
+                          });
   }
 
   void emitChanges(const Row& row) const {
     const Datums keys = row.select(aggregate_.keys);
     const KeyedTable::Entry entry = find(keys, row.hash);
-    const Bool retraction = retracts_
-                                ? equal(row.kind, RowKind::UpdateBefore) | equal(row.kind, RowKind::Delete)
-                                : b_.boolean(false);
-    const Int64 weight = select(retraction, b_.int64(-1), b_.int64(1));
+    const Bool retraction = retracts_ ? isRetraction(row.kind) : b_.boolean(false);
+    const Int64 weight = retracts_ ? weightOf(row.kind) : b_.int64(1);
 
     const Datums before =
         resultsIf(!entry.isNew, [&] { return detach(stage_, results(entry.group, entry.data)); });
@@ -81,7 +83,7 @@ class GroupBy {
  private:
   Ptr groupFor(Int64 hash) const {
     return aggregate_.emit == Emit::Partial ? runtime::scratchGroup(b_, stage_.frame, b_.int32(scratch_))
-                                            : runtime::keyGroupFor(b_, stage_.frame, hash);
+                                            : stage_.keyGroup(hash);
   }
 
   KeyedTable::Entry find(const Datums& keys, std::optional<Int64> exchangeHash) const {
@@ -137,7 +139,8 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& agg
   if (aggregate.emit == Emit::Changes) return groupBy->emitChanges(row);
   groupBy->accumulate(row);
   const auto emitGroups = [groupBy] { groupBy->emitGroups(); };
-  aggregate.emit == Emit::Final ? stage.atEndOfInput(emitGroups) : stage.atEndOfRun(emitGroups);
+  aggregate.emit == Emit::Final ? stage.atEndOfInput(rt::StageSpec::Drain::Arrivals, emitGroups)
+                                : stage.atEndOfRun(emitGroups);
 }
 
 }  // namespace headrace::codegen

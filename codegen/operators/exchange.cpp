@@ -1,6 +1,7 @@
 // A packed row is: its keys' hash, for a Hash exchange; its kind, if the input retracts; every part, with a
 // string as its size; and then the strings' bytes.
 #include "codegen/operators/operators.h"
+#include "codegen/operators/packed_row.h"
 #include "derived/intrinsics.h"
 
 namespace headrace::codegen {
@@ -15,6 +16,28 @@ int64_t fixedBytes(const ir::Node& node, const ir::Exchange& exchange) {
     for (const Machine machine : shapeOf(column.type)) bytes += sizeOf(packed(machine));
   }
   return bytes;
+}
+
+Row unpack(Builder& b, const ir::Node& node, Ptr start) {
+  const ir::Exchange& exchange = *node.as<ir::Exchange>();
+  int64_t offset = 0;
+  const auto take = [&](Machine machine) {
+    return b.load(machine, start + std::exchange(offset, offset + sizeOf(machine)));
+  };
+  Row row{{}, rowKind(b, rt::RowKind::Insert)};
+  if (isKeyed(exchange)) row.hash = Int64(take(Machine::Int64));
+  if (node.changes.retracts()) row.kind = Int8(take(Machine::Int8));
+  Ptr text = start + fixedBytes(node, exchange);
+  for (const ir::Field& field : node.schema) {
+    Datum& column = row.columns.emplace_back(field.type);
+    for (const Machine machine : shapeOf(field.type)) {
+      const Scalar value = take(packed(machine));
+      column.parts.push_back(machine == Machine::Ptr
+                                 ? Part{std::exchange(text, text + Int64(value)), Int64(value)}
+                                 : Part{value});
+    }
+  }
+  return row;
 }
 
 }  // namespace
@@ -40,35 +63,28 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exch
   runtime::endRow(b, batch, end, stage.position(), hash);
 }
 
-void produce(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange) {
+void forEachPackedRow(StageBuilder& stage, std::span<const ir::Node* const> exchanges,
+                      absl::FunctionRef<void(int, const Row&)> body) {
   Builder& b = stage.b;
   const Ptr rows = runtime::inputRows(b, stage.frame);
-  const auto unpack = [&](Int64 index) {
-    const Ptr start = runtime::inputRowData(b, rows, index);
-    int64_t offset = 0;
-    const auto take = [&](Machine machine) {
-      return b.load(machine, start + std::exchange(offset, offset + sizeOf(machine)));
-    };
-    Row row{{}, rowKind(b, rt::RowKind::Insert)};
-    if (isKeyed(exchange)) {
-      runtime::prefetchState(b, stage.frame, index);
-      row.hash = Int64(take(Machine::Int64));
-    }
-    if (node.changes.retracts()) row.kind = Int8(take(Machine::Int8));
-    Ptr text = start + fixedBytes(node, exchange);
-    for (const ir::Field& field : node.schema) {
-      Datum& column = row.columns.emplace_back(field.type);
-      for (const Machine machine : shapeOf(field.type)) {
-        const Scalar value = take(packed(machine));
-        column.parts.push_back(machine == Machine::Ptr
-                                   ? Part{std::exchange(text, text + Int64(value)), Int64(value)}
-                                   : Part{value});
-      }
-    }
-    stage.emit(node, row);
+  const auto take = [&](Int64 index, int input) {
+    // A join looks among the other side's rows.
+    if (isKeyed(*exchanges[input]->as<ir::Exchange>()))
+      runtime::prefetchState(b, stage.frame, index, b.int32(exchanges.size() - 1 - input));
+    body(input, unpack(b, *exchanges[input], runtime::inputRowData(b, rows, index)));
   };
-  stage.forEachRow(runtime::inputRowCount(b, stage.frame), unpack,
+  const auto takeAny = [&](Int64 index) {
+    const Bool first =
+        exchanges.size() == 1 ? b.boolean(true) : equal(runtime::inputRowSide(b, rows, index), 0);
+    b.ifElse(first, [&] { take(index, 0); }, [&] { take(index, 1); });
+  };
+  stage.forEachRow(runtime::inputRowCount(b, stage.frame), takeAny,
                    [&](Int64 index) { return runtime::inputRowPosition(b, rows, index); });
+}
+
+void produce(StageBuilder& stage, const ir::Node& node, const ir::Exchange& /*exchange*/) {
+  const ir::Node* exchanges[] = {&node};
+  forEachPackedRow(stage, exchanges, [&](int /*input*/, const Row& row) { stage.emit(node, row); });
 }
 
 }  // namespace headrace::codegen

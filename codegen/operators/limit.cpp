@@ -14,8 +14,7 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Limit& limit, 
   KeyedTable table(stage.addStateTable(), {});
   const StoredCount seen(table.layout);
   const Int64 hash = b.int64(0);
-  const Int64 number =
-      seen.add(table.findOrInsert(runtime::keyGroupFor(b, stage.frame, hash), hash, {}).data, b.int64(1));
+  const Int64 number = seen.add(table.findOrInsert(stage.keyGroup(hash), hash, {}).data, b.int64(1));
   const Int64 last =
       b.int64(limit.offset + std::min(limit.count, std::numeric_limits<int64_t>::max() - limit.offset));
   b.ifThen((b.int64(limit.offset) < number) & !(last < number),

@@ -9,11 +9,14 @@ namespace headrace::codegen {
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Scan& scan);
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Values& values);
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange);
+void produce(StageBuilder& stage, const ir::Node& node, const ir::Join& join);
 
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Filter& filter, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Project& project, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Union& all, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Limit& limit, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Sort& sort, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& aggregate, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Sink& sink, const Row& row);

@@ -19,7 +19,7 @@ using ExprEditor = std::function<void(std::span<ExprPtr> exprs, const Schema& in
 
 /// All that the IR knows of one operator.
 struct OperatorRules {
-  enum class Arity : uint8_t { None, One, Many };
+  enum class Arity : uint8_t { None, One, Two, Many };
 
   std::string_view name;
   Arity arity;
@@ -34,7 +34,7 @@ struct OperatorRules {
   void (*editExprs)(Operator& op, Inputs inputs, const ExprEditor& edit);
 
   bool takes(size_t inputs) const {
-    return arity == Arity::Many ? inputs > 1 : inputs == (arity == Arity::One ? 1 : 0);
+    return arity == Arity::Many ? inputs > 1 : inputs == static_cast<size_t>(arity);
   }
 };
 
@@ -54,6 +54,12 @@ template <>
 const OperatorRules& rulesOf<Union>();
 template <>
 const OperatorRules& rulesOf<Limit>();
+template <>
+const OperatorRules& rulesOf<Sort>();
+template <>
+const OperatorRules& rulesOf<TopN>();
+template <>
+const OperatorRules& rulesOf<Join>();
 template <>
 const OperatorRules& rulesOf<Exchange>();
 template <>

@@ -34,8 +34,8 @@ struct Pass {
 std::span<const Pass> passes();
 
 /// Runs the passes and verifies each one's result. The plan that comes out is ready for code generation:
-/// - a Changes or Final aggregate and a Limit read an Exchange that nothing else reads: Hash on the
-///   aggregate's keys, or Single when there are none;
+/// - each input of an operator that keeps state, which a Partial aggregate does not, is an Exchange that
+///   nothing else reads: Hash on the operator's keys, or Single when there are none;
 /// - a Union is read only by Exchanges and Sinks.
 Plan optimize(Plan plan, const PassContext& context);
 

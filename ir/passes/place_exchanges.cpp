@@ -22,11 +22,14 @@ namespace {
 constexpr size_t kMaxBranches = 8;
 constexpr uint64_t kMaxCopiedSize = 64;
 
-std::optional<Exchange> neededExchange(const Node& node) {
-  if (node.as<Limit>() != nullptr) return Exchange{.kind = Exchange::Kind::Single};
+/// The keys by which an operator keeps state for one of its inputs.
+std::optional<std::vector<int>> stateKeys(const Node& node, int input) {
+  if (node.as<Limit>() != nullptr || node.as<Sort>() != nullptr) return std::vector<int>();
+  if (const auto* top = node.as<TopN>()) return top->keys;
+  if (const auto* join = node.as<Join>()) return join->keyColumns(input);
   const auto* aggregate = node.as<Aggregate>();
   if (aggregate == nullptr || aggregate->emit == Aggregate::Emit::Partial) return std::nullopt;
-  return Exchange{aggregate->keys.empty() ? Exchange::Kind::Single : Exchange::Kind::Hash, aggregate->keys};
+  return aggregate->keys;
 }
 
 bool isWorthCopying(const Node& node) {
@@ -53,13 +56,16 @@ class Placer {
 
     std::vector<NodePtr> inputs;
     for (const NodePtr& input : node->inputs) inputs.push_back(rewrite(input));
-    if (std::optional<Exchange> needed = neededExchange(*node)) {
-      const auto* present = inputs.front()->as<Exchange>();
-      if (present == nullptr || *present != *needed || rewrite.isShared(inputs.front())) {
-        inputs = {makeNode(*std::move(needed), inputs, node->location)};
-      }
-    } else if (isWorthCopying(*node) && isOwnUnion(inputs.front(), rewrite) &&
-               inputs.front()->inputs.size() <= kMaxBranches) {
+    for (int side = 0; NodePtr & input : inputs) {
+      const std::optional<std::vector<int>> keys = stateKeys(*node, side++);
+      if (!keys) break;
+      const Exchange needed{keys->empty() ? Exchange::Kind::Single : Exchange::Kind::Hash, *keys};
+      const auto* present = input->as<Exchange>();
+      if (present == nullptr || *present != needed || rewrite.isShared(input))
+        input = makeNode(needed, {input}, node->location);
+    }
+    if (isWorthCopying(*node) && isOwnUnion(inputs.front(), rewrite) &&
+        inputs.front()->inputs.size() <= kMaxBranches) {
       std::vector<NodePtr> copies;
       for (const NodePtr& branch : inputs.front()->inputs) copies.push_back(withInputs(node, {branch}));
       return makeNode(Union{}, std::move(copies), inputs.front()->location);

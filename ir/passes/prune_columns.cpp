@@ -92,6 +92,58 @@ Parts reads(const Exchange& exchange, Parts needed) {
 
 Parts reads(const Sink& /*op*/, const Parts& /*needed*/) { return Parts::whole(); }
 
+Parts reads(const Sort& sort, Parts needed) {
+  for (const OrderKey& key : sort.order) needed.add(wholeColumns({key.column}));
+  return needed;
+}
+
+/// Of the columns from `first` up to `first + count`, the parts in `parts`, numbered from `to`.
+Parts slice(const Parts& parts, size_t first, size_t count, size_t to = 0) {
+  Parts sliced;
+  for (const size_t column : parts.indexes(first + count)) {
+    if (column >= first && column < first + count)
+      sliced.add(Parts::only(column - first + to, parts.field(column)));
+  }
+  return sliced;
+}
+
+/// Where a side's columns start in a join's output, if they are in it.
+std::optional<size_t> placeInOutput(const Node& node, int side) {
+  const Join& join = *node.as<Join>();
+  if (join.pairs()) return side == 0 ? 0 : node.inputs[0]->schema.size();
+  return join.keep(side) == Join::Keep::None ? std::nullopt : std::optional<size_t>(0);
+}
+
+/// By input.
+std::vector<Parts> readsOf(const Node& node, const Parts& needed) {
+  return std::visit(
+      [&]<typename Op>(const Op& op) -> std::vector<Parts> {
+        if constexpr (std::same_as<Op, Join>) {
+          Parts tested;
+          if (op.condition) addReads(*op.condition, Parts::whole(), tested);
+          std::vector<Parts> sides;
+          for (const int side : {0, 1}) {
+            const size_t width = node.inputs[side]->schema.size();
+            Parts& read =
+                sides.emplace_back(slice(tested, side == 0 ? 0 : node.inputs[0]->schema.size(), width));
+            read.add(wholeColumns(op.keyColumns(side)));
+            if (const std::optional<size_t> first = placeInOutput(node, side))
+              read.add(slice(needed, *first, width));
+          }
+          return sides;
+        } else if constexpr (std::same_as<Op, TopN>) {
+          Parts read = reads(Sort{op.order}, slice(needed, 0, node.input().schema.size()));
+          read.add(wholeColumns(op.keys));
+          // Rows that tie go by their arrival, and a retraction must find the very row that it means.
+          if (node.input().changes.retracts()) read = Parts::whole();
+          return {read};
+        } else {
+          return std::vector(std::max<size_t>(node.inputs.size(), 1), reads(op, needed));
+        }
+      },
+      node.op);
+}
+
 /// Flink prunes only below something that picks columns. A streaming COUNT(*) picks none, so an aggregate
 /// under it keeps every result, and each change of those shows in the count's changelog. Gives the node that
 /// keeps its columns for that reason, or null.
@@ -107,6 +159,8 @@ const Node* countedUpdates(const Node& node) {
 
 struct Pruned {
   Parts needed;
+  /// By input, and the same of the first input or of a Scan's table.
+  std::vector<Parts> reads;
   Parts read;
   /// Its replacement, and the parts of the original output that this has: at least the needed ones.
   NodePtr node;
@@ -119,8 +173,10 @@ class Pruner {
     const std::vector<const Node*> order = nodesInOrder(plan);
     for (size_t i = order.size(); i-- > 0;) {
       Pruned& own = nodes_[order[i]];
-      own.read = std::visit([&](const auto& op) { return reads(op, own.needed); }, order[i]->op);
-      for (const NodePtr& input : order[i]->inputs) nodes_[input.get()].needed.add(own.read);
+      own.reads = readsOf(*order[i], own.needed);
+      own.read = own.reads.front();
+      for (auto read = own.reads.begin(); const NodePtr& input : order[i]->inputs)
+        nodes_[input.get()].needed.add(*read++);
       if (const Node* counted = countedUpdates(*order[i])) nodes_[counted].needed = Parts::whole();
     }
     for (const Node* node : order) {
@@ -134,9 +190,10 @@ class Pruner {
 
  private:
   /// The node's inputs, with just the parts that it reads.
-  std::vector<NodePtr> narrowInputs(const Node& node, const Parts& read) {
+  std::vector<NodePtr> narrowInputs(const Node& node) {
     std::vector<NodePtr> inputs;
     for (const NodePtr& original : node.inputs) {
+      const Parts& read = nodes_[&node].reads[inputs.size()];
       const Pruned& input = nodes_[original.get()];
       const Schema& schema = input.node->schema;
       std::optional<Project> project = narrow(makeColumns(schema), schema, input.kept, read);
@@ -187,7 +244,7 @@ class Pruner {
   }
 
   NodePtr rebuild(const Aggregate& aggregate, const Node& node, Pruned& own) {
-    std::vector<NodePtr> inputs = narrowInputs(node, own.read);
+    std::vector<NodePtr> inputs = narrowInputs(node);
     Aggregate result{.emit = aggregate.emit};
     const auto keep = [&](size_t column) {
       result.names.push_back(aggregate.names[column]);
@@ -217,13 +274,45 @@ class Pruner {
     return passOn(std::move(exchange), node, own);
   }
 
+  NodePtr rebuild(Sort sort, const Node& node, Pruned& own) {
+    for (OrderKey& key : sort.order) key.column = own.read.position(key.column);
+    return passOn(std::move(sort), node, own);
+  }
+
+  NodePtr rebuild(TopN top, const Node& node, Pruned& own) {
+    for (int& key : top.keys) key = own.read.position(key);
+    for (OrderKey& key : top.order) key.column = own.read.position(key.column);
+    const size_t width = node.input().schema.size();
+    own.kept = slice(own.read, 0, width);
+    if (slice(own.needed, width, node.schema.size() - width).indexes(1).empty()) top.rank.reset();
+    if (top.rank) own.kept.add(wholeColumns({static_cast<int>(width)}));
+    return makeNode(std::move(top), narrowInputs(node), node.location);
+  }
+
+  NodePtr rebuild(Join join, const Node& node, Pruned& own) {
+    std::vector<NodePtr> inputs = narrowInputs(node);
+    Parts both;
+    for (const int side : {0, 1}) {
+      const Parts& read = own.reads[side];
+      const size_t width = node.inputs[side]->schema.size();
+      for (Join::Key& key : join.keys) key.columns[side] = read.position(key.columns[side]);
+      both.add(slice(read, 0, width, side == 0 ? 0 : node.inputs[0]->schema.size()));
+      if (const std::optional<size_t> first = placeInOutput(node, side))
+        own.kept.add(slice(read, 0, width, *first));
+      if (join.keep(side) == Join::Keep::All) own.kept.add(wholeColumns({static_cast<int>(width)}));
+    }
+    const Schema tested = joinedSchema(inputs[0]->schema, inputs[1]->schema);
+    if (join.condition) join.condition = ExprPruner(tested, both).whole(join.condition);
+    return makeNode(std::move(join), std::move(inputs), node.location);
+  }
+
   NodePtr rebuild(const Union& op, const Node& node, Pruned& own) { return passOn(op, node, own); }
   NodePtr rebuild(const Limit& op, const Node& node, Pruned& own) { return passOn(op, node, own); }
   NodePtr rebuild(const Sink& op, const Node& node, Pruned& own) { return passOn(op, node, own); }
 
   NodePtr passOn(Operator op, const Node& node, Pruned& own) {
     own.kept = own.read;
-    return makeNode(std::move(op), narrowInputs(node, own.read), node.location);
+    return makeNode(std::move(op), narrowInputs(node), node.location);
   }
 
   std::unordered_map<const Node*, Pruned> nodes_;

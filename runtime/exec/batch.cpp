@@ -16,7 +16,7 @@ struct Cursor {
   size_t start;
 };
 
-// Calls visit(bytes, row) for every row of the senders, none of them empty, by position.
+// Calls visit(bytes, row, sender) for every row of the senders, none of them empty, by position.
 template <typename Visit>
 void forEachInOrder(std::span<const Batch* const> senders, Visit visit) {
   std::vector<Cursor> cursors;
@@ -35,7 +35,8 @@ void forEachInOrder(std::span<const Batch* const> senders, Visit visit) {
     Cursor cursor = cursors[sender];
     const auto rank = [&] { return uint64_t{cursor.row->position} << 32 | sender; };
     for (; cursor.row != cursor.end && rank() < rival; cursor.start = cursor.row++->end) {
-      visit(std::string_view(cursor.bytes + cursor.start, cursor.row->end - cursor.start), *cursor.row);
+      visit(std::string_view(cursor.bytes + cursor.start, cursor.row->end - cursor.start), *cursor.row,
+            sender);
     }
     if (cursor.row == cursor.end) continue;
     cursors[sender] = cursor;
@@ -46,21 +47,21 @@ void forEachInOrder(std::span<const Batch* const> senders, Visit visit) {
 
 }  // namespace
 
-void route(std::span<const Batch* const> senders, uint32_t keyGroups,
+void route(std::span<const Batch* const> senders, size_t firstOfSecondInput, uint32_t keyGroups,
            std::span<std::vector<InputRow>> owners) {
   uint32_t position = 0;
   const uint32_t ownerCount = owners.size();
-  forEachInOrder(senders, [&](std::string_view bytes, const Batch::Row& row) {
+  forEachInOrder(senders, [&](std::string_view bytes, const Batch::Row& row, uint32_t sender) {
     const uint32_t owner =
         ownerCount == 1 ? 0 : ownerOf(keyGroupOf(row.highHash, keyGroups), keyGroups, ownerCount);
-    owners[owner].push_back({bytes.data(), position++});
+    owners[owner].push_back({bytes.data(), position++, sender >= firstOfSecondInput});
   });
 }
 
 std::string_view concatenate(std::span<const Batch* const> senders, Buffer& scratch) {
   if (senders.size() == 1) return senders.front()->bytes.view();
   scratch.clear();
-  forEachInOrder(senders, [&](std::string_view bytes, const Batch::Row&) {
+  forEachInOrder(senders, [&](std::string_view bytes, const Batch::Row&, uint32_t) {
     scratch.setEnd(copyText(scratch.reserve(bytes.size()), bytes.data(), bytes.size()));
   });
   return scratch.view();

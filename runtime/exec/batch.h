@@ -64,11 +64,12 @@ HEADRACE_INTRINSIC inline size_t bytesBetween(const char* begin, const char* end
 struct InputRow {
   const char* data;
   uint32_t position;
+  uint32_t input;
 };
 
 /// Deals the senders' rows to the owners of their keys, in the order of their positions. Among equal
-/// positions the earlier sender comes first.
-void route(std::span<const Batch* const> senders, uint32_t keyGroups,
+/// positions the earlier sender comes first. The senders from `firstOfSecondInput` on are those of input 1.
+void route(std::span<const Batch* const> senders, size_t firstOfSecondInput, uint32_t keyGroups,
            std::span<std::vector<InputRow>> owners);
 
 /// The senders' bytes in that same order. They lie in `scratch`, unless there is only one sender.

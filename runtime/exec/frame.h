@@ -8,7 +8,7 @@
 #include "runtime/block.h"
 #include "runtime/context.h"
 #include "runtime/declare.h"
-#include "runtime/exec/batch.h"
+#include "runtime/exec/wave.h"
 #include "runtime/state/key_group.h"
 #include "runtime/state/term_log.h"
 
@@ -23,8 +23,11 @@ struct Frame {
   Decoder* decoder = nullptr;
   std::span<const InputRow> rows;
 
-  /// The stage's key groups, of which the run touches only its owner's. A drain gets just one.
-  std::span<KeyGroup> groups;
+  /// The stage's key groups, by input, of which the run touches only its owner's.
+  std::span<KeyGroup> groups[2];
+  bool ended[2] = {};
+  /// What a drain emits.
+  Slice drained{};
   /// For aggregation ahead of an exchange. Empty when the run starts.
   std::vector<KeyGroup> scratch;
   TermLog terms;
@@ -57,9 +60,22 @@ HEADRACE_INTRINSIC inline uint32_t inputRowPosition(const InputRow* rows, size_t
   return rows[index].position;
 }
 
-HEADRACE_INTRINSIC inline KeyGroup& keyGroupFor(Frame& frame, uint64_t hash) {
-  return frame.groups[keyGroupOf(hash >> 32, frame.groups.size())];
+HEADRACE_INTRINSIC inline uint32_t inputRowSide(const InputRow* rows, size_t index) {
+  return rows[index].input;
 }
+HEADRACE_INTRINSIC inline bool inputHasEnded(const Frame& frame, uint32_t input) {
+  return frame.ended[input];
+}
+
+HEADRACE_INTRINSIC inline KeyGroup& keyGroupFor(Frame& frame, uint64_t hash, uint32_t side) {
+  return frame.groups[side][keyGroupOf(hash >> 32, frame.groups[side].size())];
+}
+HEADRACE_INTRINSIC inline uint32_t drainedSide(const Frame& frame) { return frame.drained.side; }
+HEADRACE_INTRINSIC inline KeyGroup& drainedGroup(Frame& frame) {
+  return frame.groups[frame.drained.side][frame.drained.group];
+}
+HEADRACE_INTRINSIC inline size_t drainedBegin(const Frame& frame) { return frame.drained.begin; }
+HEADRACE_INTRINSIC inline size_t drainedEnd(const Frame& frame) { return frame.drained.end; }
 HEADRACE_INTRINSIC inline KeyGroup& scratchGroup(Frame& frame, uint32_t index) {
   return frame.scratch[index];
 }
@@ -68,15 +84,15 @@ HEADRACE_INTRINSIC inline TermLog& frameTerms(Frame& frame) { return frame.terms
 
 /// Starts to load the state that rows a little further on will need: first the slot, later the entry.
 /// A row that crossed a Hash exchange begins with its hash.
-HEADRACE_INTRINSIC inline void prefetchState(Frame& frame, size_t index) {
+HEADRACE_INTRINSIC inline void prefetchState(Frame& frame, size_t index, uint32_t side) {
   constexpr size_t kSlotAhead = 16;
   constexpr size_t kEntryAhead = 8;
   if (index + kSlotAhead >= frame.rows.size()) return;
   uint64_t far = 0, near = 0;
   std::memcpy(&far, frame.rows[index + kSlotAhead].data, sizeof far);
   std::memcpy(&near, frame.rows[index + kEntryAhead].data, sizeof near);
-  __builtin_prefetch(keyGroupFor(frame, far).tables.front().home(far));
-  const KeyGroup& group = keyGroupFor(frame, near);
+  __builtin_prefetch(keyGroupFor(frame, far, side).tables.front().home(far));
+  const KeyGroup& group = keyGroupFor(frame, near, side);
   if (const Offset entry = group.tables.front().entryAtHome(near)) __builtin_prefetch(group.heap.read(entry));
 }
 
@@ -93,6 +109,7 @@ HEADRACE_INTRINSIC inline const char* copyToArena(Context& context, const char* 
   return context.arena.keep(copyText(context.arena.reserve(size), data, size)).data;
 }
 
+HEADRACE_INTRINSIC inline bool hasFailed(const Frame& frame) { return frame.fault.has_value(); }
 HEADRACE_INTRINSIC inline void markSatisfied(Frame& frame) { frame.satisfied = true; }
 /// The run returns after either of these. `site` is an index into JobSpec::sites.
 HEADRACE_INTRINSIC [[gnu::cold]] void failAt(Frame& frame, uint32_t site, uint32_t position);

@@ -38,7 +38,7 @@ absl::Status JobOutput::forEachOpenSink(std::vector<uint32_t>& closed, Action ac
 }
 
 absl::Status JobOutput::write(const Wave& wave, const StageRunner& runner, std::vector<uint32_t>& closed) {
-  if (!wave.drainedGroup) report(wave);
+  if (!wave.drained) report(wave);
   return forEachOpenSink(closed, [&](Sink& sink, uint32_t index) {
     const std::vector<const Batch*> batches = runner.batchesFor(wave, index);
     for (const Batch* batch : batches) control_.rowsWritten += batch->rows().size();
@@ -83,7 +83,7 @@ absl::Status JobOutput::commit(bool last, std::vector<uint32_t>& closed) {
 
 void JobOutput::report(const Wave& wave) {
   control_.bytesRead += wave.block.bytes.size() - wave.decoded.leftover;
-  const uint32_t source = spec_.stages[wave.origin].from;
+  const uint32_t source = spec_.stages[wave.origin].source;
   endpoints_.sources[source]->passed(wave.block);
   Remarks& remarks = remarks_[source];
   const auto noteFault = [&](const char* prefix, const RecordFault& fault) {

@@ -37,12 +37,12 @@ class Scheduler {
         control_(control),
         bounded_(std::ranges::all_of(endpoints.sources, &Source::bounded)),
         graph_(spec),
+        agenda_(spec, graph_),
         runner_(spec, code, endpoints, graph_, options),
         output_(spec, endpoints, options, control, bounded_),
         unfinished_(spec.sources.size()),
         turns_(spec.stages.size()) {
     for (uint32_t source = 0; source < spec.sources.size(); ++source) {
-      liveSources_.push_back(source);
       rings_.push_back(endpoints.sources[source]->ringWhenReady(doorbell_));
     }
     for (uint32_t stage = 0; stage < turns_.size(); ++stage)
@@ -103,21 +103,28 @@ class Scheduler {
 
   bool startWave(Lock& lock, Worker& worker) {
     if (claiming_ || waves_.size() >= kWavesPerWorker * options_.parallelism) return false;
-    std::erase_if(liveSources_,
-                  [&](uint32_t source) { return !graph_.wanted(graph_.stageOfSource(source)); });
-    if (control_.stop) liveSources_.clear();
-    return liveSources_.empty() ? startDrain(lock, worker) : startBlock(lock, worker);
+    if (control_.stop) {
+      if (!bounded_ && waves_.empty()) end(absl::OkStatus());
+      return bounded_ || waves_.empty();
+    }
+    const bool reading = !agenda_.sources().empty();
+    if (const std::optional<Agenda::Ending> ending = agenda_.nextEnding())
+      return endInput(lock, worker, *ending);
+    if (reading) return startBlock(lock, worker);
+    if (waves_.empty()) end(absl::OkStatus());
+    return waves_.empty();
   }
 
   bool startBlock(Lock& lock, Worker& worker) {
+    const std::deque<uint32_t>& live = agenda_.sources();
     // Waiting for input is for when all that was read has come out.
-    const bool idle = dryPolls_ >= liveSources_.size();
+    const bool idle = dryPolls_ >= live.size();
     if (idle && !waves_.empty()) return false;
-    if (idle && std::ranges::all_of(liveSources_, [&](uint32_t source) { return rings_[source]; }))
+    if (idle && std::ranges::all_of(live, [&](uint32_t source) { return rings_[source]; }))
       return awaitDoorbell(lock), true;
-    const uint32_t source = liveSources_.front();
+    const uint32_t source = live.front();
     const auto patience =
-        std::chrono::milliseconds(idle ? std::max<int64_t>(kPatience.count() / liveSources_.size(), 1) : 0);
+        std::chrono::milliseconds(idle ? std::max<int64_t>(kPatience.count() / live.size(), 1) : 0);
     std::unique_ptr<Wave> claimed = takeSpareWave();
     absl::StatusOr<Source::Poll> poll;
     std::vector<uint32_t> closed;
@@ -130,8 +137,7 @@ class Scheduler {
     for (const uint32_t sink : closed) graph_.closeSink(sink);
     if (!poll.ok()) return end(poll.status()), true;
 
-    liveSources_.pop_front();
-    if (*poll != Source::Poll::Ended) liveSources_.push_back(source);
+    agenda_.tookTurn(*poll == Source::Poll::Ended);
     dryPolls_ = *poll == Source::Poll::NothingYet ? dryPolls_ + 1 : 0;
     if (*poll != Source::Poll::Ready) return spareWaves_.push_back(std::move(claimed)), true;
 
@@ -159,20 +165,26 @@ class Scheduler {
     if (!tended.ok()) end(tended);
   }
 
-  bool startDrain(Lock& lock, Worker& worker) {
-    // A stage drains when all the stages before it have, and their rows have arrived.
-    while (groupsToDrain_.empty()) {
-      if (!waves_.empty()) return false;
-      if (nextToDrain_ == spec_.stages.size()) return end(absl::OkStatus()), true;
-      const uint32_t stage = nextToDrain_++;
-      if (!spec_.stages[stage].drains || !graph_.wanted(stage)) continue;
-      groupsToDrain_ = runner_.groupsToDrain(stage);
-      std::ranges::reverse(groupsToDrain_);
+  // A stage's state is drained, and then freed, while no other wave is under way.
+  bool endInput(Lock& lock, Worker& worker, Agenda::Ending ending) {
+    const StageSpec& stage = spec_.stages[ending.stage];
+    if (stage.drains == StageSpec::Drain::Nothing && stage.inputs.size() == 1)
+      return agenda_.end(ending), true;
+    if (slices_ && nextSlice_ < slices_->size() && graph_.wanted(ending.stage)) {
+      Wave& wave = launch(takeSpareWave(), ending.stage, (*slices_)[nextSlice_++]);
+      unlocked(lock, [&] { runner_.runOrigin(worker, wave); });
+      return finishOrigin(wave), true;
     }
-    Wave& wave = launch(takeSpareWave(), nextToDrain_ - 1, groupsToDrain_.back());
-    groupsToDrain_.pop_back();
-    unlocked(lock, [&] { runner_.runOrigin(worker, wave); });
-    finishOrigin(wave);
+    if (!waves_.empty()) return false;
+    if (slices_ || !graph_.wanted(ending.stage)) {
+      slices_.reset();
+      runner_.finishEnding(ending);
+      return agenda_.end(ending), true;
+    }
+    claiming_ = true;
+    unlocked(lock, [&] { slices_ = runner_.beginEnding(ending); });
+    claiming_ = false;
+    nextSlice_ = 0;
     return true;
   }
 
@@ -183,10 +195,10 @@ class Scheduler {
     return wave;
   }
 
-  Wave& launch(std::unique_ptr<Wave> wave, uint32_t origin, std::optional<uint32_t> drainedGroup) {
+  Wave& launch(std::unique_ptr<Wave> wave, uint32_t origin, std::optional<Slice> drained) {
     wave->phase = Wave::Phase::Starting;
     wave->origin = origin;
-    wave->drainedGroup = drainedGroup;
+    wave->drained = drained;
     wave->decoded = {};
     wave->mended = false;
     runner_.reset(*wave);
@@ -198,7 +210,7 @@ class Scheduler {
     return std::span(graph_.reach(wave.origin)).subspan(1);
   }
   static Share& originShare(Wave& wave) { return wave.steps[wave.origin].shares.front(); }
-  uint32_t sourceOf(const Wave& wave) const { return spec_.stages[wave.origin].from; }
+  uint32_t sourceOf(const Wave& wave) const { return spec_.stages[wave.origin].source; }
 
   void finishOrigin(Wave& finished) {
     finished.phase = Wave::Phase::Guessed;
@@ -209,7 +221,7 @@ class Scheduler {
   }
 
   void confirm(Wave& wave) {
-    if (!wave.drainedGroup) {
+    if (!wave.drained) {
       UnfinishedRecord& unfinished = unfinished_[sourceOf(wave)];
       if (!unfinished.empty() && !wave.mended) {
         wave.phase = Wave::Phase::Misguessed;
@@ -249,7 +261,9 @@ class Scheduler {
     Step& step = wave.steps[stage];
     if (step.routing == Progress::Waiting) {
       const auto busy = [&](StageGraph::Sender sender) { return wave.steps[sender.stage].unfinished != 0; };
-      if (std::ranges::any_of(graph_.senders(wave.origin, spec_.stages[stage].from), busy)) return false;
+      for (const uint32_t channel : spec_.stages[stage].inputs) {
+        if (std::ranges::any_of(graph_.senders(wave.origin, channel), busy)) return false;
+      }
       step.routing = Progress::Running;
       unlocked(lock, [&] { runner_.routeTo(stage, wave); });
       step.routing = Progress::Done;
@@ -319,6 +333,7 @@ class Scheduler {
   JobControl& control_;
   const bool bounded_;
   StageGraph graph_;
+  Agenda agenda_;
   StageRunner runner_;
   JobOutput output_;
 
@@ -327,16 +342,15 @@ class Scheduler {
   std::optional<absl::Status> result_;
   std::deque<std::unique_ptr<Wave>> waves_;  // under way, oldest first
   std::vector<std::unique_ptr<Wave>> spareWaves_;
-  std::deque<uint32_t> liveSources_;  // they take turns
-  size_t dryPolls_ = 0;               // in a row
+  size_t dryPolls_ = 0;  // in a row
   const std::shared_ptr<Doorbell> doorbell_ = std::make_shared<Doorbell>();
   std::vector<bool> rings_;  // by source
   bool claiming_ = false;
   bool retiring_ = false;
   std::vector<UnfinishedRecord> unfinished_;  // by source
   std::vector<Turns> turns_;                  // by stage
-  uint32_t nextToDrain_ = 0;
-  std::vector<uint32_t> groupsToDrain_;  // of the stage before `nextToDrain_`, last first
+  std::optional<std::vector<Slice>> slices_;  // of the input that is ending
+  size_t nextSlice_ = 0;
 };
 
 }  // namespace

@@ -12,11 +12,13 @@ StageGraph::StageGraph(const JobSpec& spec)
       channelWanted_(spec.channels, true) {
   for (uint32_t origin = 0; origin < spec.stages.size(); ++origin) {
     if (spec.stages[origin].input == StageSpec::Input::Source)
-      sourceStages_[spec.stages[origin].from] = origin;
+      sourceStages_[spec.stages[origin].source] = origin;
     std::vector<bool> fed(spec.channels);
     for (uint32_t index = origin; index < spec.stages.size(); ++index) {
       const StageSpec& stage = spec.stages[index];
-      if (index != origin && (stage.input == StageSpec::Input::Source || !fed[stage.from])) continue;
+      if (index != origin &&
+          std::ranges::none_of(stage.inputs, [&](uint32_t channel) -> bool { return fed[channel]; }))
+        continue;
       reach_[origin].push_back(index);
       for (const uint32_t channel : stage.outputs) fed[channel] = true;
     }
@@ -51,7 +53,7 @@ void StageGraph::spreadDemand() {
                              [&](uint32_t channel) -> bool { return channelWanted_[channel]; })) {
       wanted_[index] = false;
     }
-    if (stage.input != StageSpec::Input::Source) channelWanted_[stage.from] = wanted_[index];
+    for (const uint32_t channel : stage.inputs) channelWanted_[channel] = wanted_[index];
   }
 }
 

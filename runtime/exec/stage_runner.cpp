@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "runtime/state/ordered_map.h"
+
 namespace headrace::rt {
 namespace {
 
+constexpr size_t kSliceEntries = 8192;
 constexpr uint32_t kStateSparseness = 2;
 constexpr uint32_t kScratchSparseness = 8;  // small enough to stay in cache all the same
 
@@ -25,21 +28,43 @@ StageRunner::StageRunner(const JobSpec& spec, const JobCode& code, const Endpoin
     const StageSpec& described = spec.stages[index];
     Stage& stage = stages_[index];
     stage.run = reinterpret_cast<StageFunction>(code(fmt::format("stage{}", index)));
-    if (described.drains) stage.drain = reinterpret_cast<StageFunction>(code(fmt::format("drain{}", index)));
+    if (described.drains != StageSpec::Drain::Nothing)
+      stage.drain = reinterpret_cast<StageFunction>(code(fmt::format("drain{}", index)));
     const uint32_t groups = described.input == StageSpec::Input::Hash ? options.keyGroups : 1;
     stage.owners = std::min(options.parallelism, groups);
-    stage.groups.assign(groups, KeyGroup(pool_, described.stateTables, kStateSparseness));
+    for (size_t side = 0; side < described.inputs.size(); ++side)
+      stage.groups[side].assign(groups, KeyGroup(pool_, described.stateTables, kStateSparseness));
   }
 }
 
-std::vector<uint32_t> StageRunner::groupsToDrain(uint32_t stage) const {
-  // An aggregate without keys has a row even for no input.
-  if (spec_.stages[stage].input == StageSpec::Input::Single) return {0};
-  std::vector<uint32_t> filled;
-  for (uint32_t group = 0; group < stages_[stage].groups.size(); ++group) {
-    if (!stages_[stage].groups[group].arrivals.empty()) filled.push_back(group);
+uint32_t StageRunner::sideFreedBy(Agenda::Ending ending) const {
+  return spec_.stages[ending.stage].inputs.size() - 1 - ending.input;
+}
+
+std::vector<Slice> StageRunner::beginEnding(Agenda::Ending ending) {
+  const StageSpec& stage = spec_.stages[ending.stage];
+  if (stage.drains == StageSpec::Drain::Nothing) return {};
+  const uint32_t side = sideFreedBy(ending);
+  std::vector<Slice> slices;
+  for (uint32_t number = 0; KeyGroup & group : stages_[ending.stage].groups[side]) {
+    if (stage.drains == StageSpec::Drain::SortedItems) sortItems(group);
+    for (size_t begin = 0; begin < group.arrivals.size(); begin += kSliceEntries) {
+      slices.push_back({side, number, begin, std::min(begin + kSliceEntries, group.arrivals.size())});
+    }
+    ++number;
   }
-  return filled;
+  // An aggregate without keys has a row even for no input.
+  if (slices.empty() && stage.input == StageSpec::Input::Single) slices.push_back({side, 0, 0, 0});
+  return slices;
+}
+
+void StageRunner::finishEnding(Agenda::Ending ending) {
+  Stage& stage = stages_[ending.stage];
+  stage.ended[ending.input] = true;
+  for (KeyGroup& group : stage.groups[sideFreedBy(ending)]) {
+    group.heap.giveBack();
+    group = KeyGroup(pool_, group.tables.size(), kStateSparseness);
+  }
 }
 
 void StageRunner::reset(Wave& wave) const {
@@ -63,12 +88,12 @@ void StageRunner::runOrigin(Worker& worker, Wave& wave) {
   Frame& frame = worker.frame;
   Stage& stage = stages_[wave.origin];
   Share& share = wave.steps[wave.origin].shares.front();
-  if (wave.drainedGroup) {
-    frame.groups = std::span(stage.groups).subspan(*wave.drainedGroup, 1);
+  if (wave.drained) {
+    frame.drained = *wave.drained;
     call(stage.drain, wave.origin, frame, share);
     return;
   }
-  const uint32_t source = spec_.stages[wave.origin].from;
+  const uint32_t source = spec_.stages[wave.origin].source;
   worker.decoders.resize(endpoints_.sources.size());
   std::unique_ptr<Decoder>& decoder = worker.decoders[source];
   if (!decoder) decoder = endpoints_.sources[source]->makeDecoder();
@@ -93,12 +118,16 @@ std::vector<const Batch*> StageRunner::batchesFor(const Wave& wave, uint32_t cha
 }
 
 void StageRunner::routeTo(uint32_t stage, Wave& wave) const {
-  route(batchesFor(wave, spec_.stages[stage].from), stages_[stage].groups.size(), wave.steps[stage].inputs);
+  const std::vector<uint32_t>& channels = spec_.stages[stage].inputs;
+  std::vector<const Batch*> senders = batchesFor(wave, channels.front());
+  const size_t ofFirst = senders.size();
+  if (channels.size() > 1) std::ranges::copy(batchesFor(wave, channels.back()), std::back_inserter(senders));
+  route(senders, ofFirst, stages_[stage].groups[0].size(), wave.steps[stage].inputs);
 }
 
 void StageRunner::runShare(Worker& worker, Wave& wave, uint32_t stage, uint32_t owner) {
   worker.frame.rows = wave.steps[stage].inputs[owner];
-  worker.frame.groups = stages_[stage].groups;
+
   call(stages_[stage].run, stage, worker.frame, wave.steps[stage].shares[owner]);
 }
 
@@ -106,6 +135,10 @@ void StageRunner::call(StageFunction function, uint32_t stage, Frame& frame, Sha
   const uint32_t scratchTables = spec_.stages[stage].scratchTables;
   while (frame.scratch.size() < scratchTables) frame.scratch.emplace_back(pool_, 1, kScratchSparseness);
   for (KeyGroup& group : std::span(frame.scratch).first(scratchTables)) clear(group);
+  for (const int side : {0, 1}) {
+    frame.groups[side] = stages_[stage].groups[side];
+    frame.ended[side] = stages_[stage].ended[side];
+  }
   frame.terms.clear();
   frame.outputs = share.outputs.data();
   frame.encoders = encoders_.data();

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/exec/agenda.h"
 #include "runtime/exec/frame.h"
 #include "runtime/exec/job.h"
 #include "runtime/exec/stage_graph.h"
@@ -26,8 +27,9 @@ class StageRunner {
               const RunOptions& options);
 
   uint32_t owners(uint32_t stage) const { return stages_[stage].owners; }
-  /// The key groups that have something to drain.
-  std::vector<uint32_t> groupsToDrain(uint32_t stage) const;
+  /// Both need all waves to have ended. The slices are to be drained between the two.
+  std::vector<Slice> beginEnding(Agenda::Ending ending);
+  void finishEnding(Agenda::Ending ending);
 
   /// Empties the steps that the wave's origin reaches.
   void reset(Wave& wave) const;
@@ -44,8 +46,12 @@ class StageRunner {
     StageFunction run = nullptr;
     StageFunction drain = nullptr;
     uint32_t owners = 1;
-    std::vector<KeyGroup> groups;
+    std::vector<KeyGroup> groups[2];  // by input
+    bool ended[2] = {};
   };
+
+  /// The side whose state is done with once an input has ended.
+  uint32_t sideFreedBy(Agenda::Ending ending) const;
 
   void call(StageFunction function, uint32_t stage, Frame& frame, Share& share);
 

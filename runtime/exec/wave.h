@@ -32,7 +32,15 @@ struct Step {
   std::vector<Share> shares;                  // by owner
 };
 
-/// One block of a source, or one key group of a draining stage, and all that follows from it.
+/// Some of one key group's arrivals.
+struct Slice {
+  uint32_t side;
+  uint32_t group;
+  size_t begin;
+  size_t end;
+};
+
+/// One block of a source, or one slice of a draining stage, and all that follows from it.
 struct Wave {
   enum class Phase : uint8_t {
     Starting,    // the origin stage is running
@@ -43,7 +51,7 @@ struct Wave {
 
   Phase phase = Phase::Starting;
   uint32_t origin = 0;
-  std::optional<uint32_t> drainedGroup;
+  std::optional<Slice> drained;
   Block block;
   Decoder::Outcome decoded;
   bool mended = false;

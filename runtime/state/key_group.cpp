@@ -4,9 +4,14 @@
 
 namespace headrace::rt {
 
-Offset insertEntry(KeyGroup& group, HashIndex& table, uint64_t hash, uint32_t bytes) {
+Offset allocateEntry(KeyGroup& group, uint32_t bytes) {
   const Offset entry = group.heap.allocate(bytes);
   std::memset(group.heap.write(entry), 0, bytes);
+  return entry;
+}
+
+Offset insertEntry(KeyGroup& group, HashIndex& table, uint64_t hash, uint32_t bytes) {
+  const Offset entry = allocateEntry(group, bytes);
   table.insert(hash, entry);
   return entry;
 }

@@ -36,7 +36,8 @@ HEADRACE_INTRINSIC inline Offset nextCandidate(const HashIndex& table, uint64_t 
 
 HEADRACE_INTRINSIC inline char* writeEntry(KeyGroup& group, Offset entry) { return group.heap.write(entry); }
 
-/// The new entry is all zeros.
+/// A new entry is all zeros.
+HEADRACE_INTRINSIC Offset allocateEntry(KeyGroup& group, uint32_t bytes);
 HEADRACE_INTRINSIC Offset insertEntry(KeyGroup& group, HashIndex& table, uint64_t hash, uint32_t bytes);
 HEADRACE_INTRINSIC void eraseEntry(KeyGroup& group, HashIndex& table, uint64_t hash, Offset entry,
                                    uint32_t bytes);

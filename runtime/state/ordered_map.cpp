@@ -1,116 +1,261 @@
+// A B+ tree that counts the items below each child. Nodes grow from two slots, since most maps are tiny, and
+// go when they are empty rather than being merged.
 #include "runtime/state/ordered_map.h"
 
+#include <algorithm>
+#include <cstring>
+#include <span>
 #include <string_view>
-
-#include "runtime/state/hash.h"
+#include <vector>
 
 namespace headrace::rt {
 namespace {
 
-// A node of a treap whose priorities are hashes of the keys. Its payload and then its key follow it.
-struct Node {
-  Offset children[2];
-  uint32_t priority;
+// The payload and then the key follow it.
+struct Item {
+  uint32_t payloadBytes;
   uint32_t keyBytes;
 };
 
-class Treap {
+const Item& itemAt(const PageHeap& heap, Offset item) {
+  return *reinterpret_cast<const Item*>(heap.read(item));
+}
+
+std::string_view keyOf(const PageHeap& heap, Offset item) {
+  const Item& header = itemAt(heap, item);
+  return {heap.read(item) + sizeof(Item) + header.payloadBytes, header.keyBytes};
+}
+
+Offset makeItem(PageHeap& heap, std::string_view key, uint32_t payloadBytes) {
+  const Offset item = heap.allocate(sizeof(Item) + payloadBytes + key.size());
+  char* bytes = heap.write(item);
+  *reinterpret_cast<Item*>(bytes) = {payloadBytes, static_cast<uint32_t>(key.size())};
+  std::memset(bytes + sizeof(Item), 0, payloadBytes);
+  key.copy(bytes + sizeof(Item) + payloadBytes, key.size());
+  return item;
+}
+
+// A key's first bytes as a number, which settles most comparisons without a look at the item.
+struct [[gnu::packed]] Prefix {
+  uint64_t high;
+  uint64_t low;
+
+  explicit Prefix(std::string_view key) {
+    unsigned __int128 bytes = 0;
+    std::memcpy(&bytes, key.data(), sizeof bytes);
+    if (key.size() < sizeof bytes) bytes &= (static_cast<unsigned __int128>(1) << 8 * key.size()) - 1;
+    high = __builtin_bswap64(bytes);
+    low = __builtin_bswap64(bytes >> 64);
+  }
+  unsigned __int128 value() const { return static_cast<unsigned __int128>(high) << 64 | low; }
+};
+
+// In a leaf, an item. Above, a child with its first item and its count of items.
+struct Slot {
+  Prefix prefix;
+  Offset item;
+  Offset child;
+  uint32_t count;
+};
+
+struct Node {
+  static constexpr uint32_t kLeastSlots = 2;
+  static constexpr uint32_t kMostSlots = 32;
+
+  uint32_t size;
+  uint32_t capacity;
+
+  static size_t bytes(uint32_t capacity) { return sizeof(Node) + capacity * sizeof(Slot); }
+  std::span<Slot> slots() { return {reinterpret_cast<Slot*>(this + 1), size}; }
+  std::span<const Slot> slots() const { return {reinterpret_cast<const Slot*>(this + 1), size}; }
+  bool isLeaf() const { return slots().front().child == 0; }
+
+  // The slot that holds the item of a rank, which becomes its rank within that slot.
+  size_t find(size_t& rank) const {
+    if (isLeaf()) return std::exchange(rank, 0);
+    size_t index = 0;
+    while (index + 1 < size && rank >= slots()[index].count) rank -= slots()[index++].count;
+    return index;
+  }
+};
+
+const Node& nodeAt(const PageHeap& heap, Offset node) {
+  return *reinterpret_cast<const Node*>(heap.read(node));
+}
+
+Offset itemOfRank(const PageHeap& heap, Offset at, size_t rank) {
+  for (;;) {
+    const Node& node = nodeAt(heap, at);
+    const Slot& slot = node.slots()[node.find(rank)];
+    if (rank == 0) return slot.item;
+    at = slot.child;
+  }
+}
+
+class Tree {
  public:
-  Treap(PageHeap& heap, std::string_view key, uint32_t payloadBytes)
-      : heap_(heap), key_(key), payloadBytes_(payloadBytes) {}
+  explicit Tree(PageHeap& heap) : heap_(heap) {}
 
-  Offset find(Offset at) const {
-    while (at != 0) {
-      const int order = compareWith(at);
-      if (order == 0) break;
-      at = read(at).children[order > 0];
+  // Each of these gives the new root.
+  Offset insert(Offset root, size_t rank, const Slot& added) {
+    if (root == 0) return make(Node::kLeastSlots, {&added, 1});
+    const auto [left, right] = insertBelow(root, rank, added);
+    if (right == 0) return left;
+    const Slot both[] = {summary(left), summary(right)};
+    return make(Node::kLeastSlots, both);
+  }
+
+  Offset erase(Offset root, size_t rank) {
+    root = eraseBelow(root, rank);
+    while (root != 0 && nodeAt(heap_, root).size == 1 && !nodeAt(heap_, root).isLeaf()) {
+      release(std::exchange(root, nodeAt(heap_, root).slots().front().child));
     }
-    return at;
-  }
-
-  Offset makeNode() {
-    const Offset at = heap_.allocate(nodeBytes());
-    std::memset(heap_.write(at), 0, keyOffset());
-    key_.copy(heap_.write(at) + keyOffset(), key_.size());
-    write(at).priority = hashLongText(0, key_.data(), key_.size());
-    write(at).keyBytes = key_.size();
-    return at;
-  }
-
-  // Each of these gives the subtree's new root.
-  Offset insert(Offset at, Offset added) {
-    if (at == 0) return added;
-    const bool side = compareWith(at) > 0;
-    const Offset child = insert(read(at).children[side], added);
-    if (read(child).priority <= read(at).priority) return link(at, side, child);
-    return link(child, !side, link(at, side, read(child).children[!side]));
-  }
-
-  Offset erase(Offset at) {
-    if (at == 0) return 0;
-    const Node node = read(at);
-    if (const int order = compareWith(at); order != 0)
-      return link(at, order > 0, erase(node.children[order > 0]));
-    heap_.release(at, nodeBytes());
-    return join(node.children[0], node.children[1]);
+    return root;
   }
 
  private:
-  size_t keyOffset() const { return sizeof(Node) + payloadBytes_; }
-  size_t nodeBytes() const { return keyOffset() + key_.size(); }
-  const Node& read(Offset at) const { return *reinterpret_cast<const Node*>(heap_.read(at)); }
-  Node& write(Offset at) { return *reinterpret_cast<Node*>(heap_.write(at)); }
-  int compareWith(Offset at) const { return key_.compare({heap_.read(at) + keyOffset(), read(at).keyBytes}); }
+  // A node, which may have moved, and the sibling that split from it, if any.
+  struct Grown {
+    Offset node;
+    Offset sibling = 0;
+  };
 
-  Offset link(Offset parent, bool side, Offset child) {
-    if (read(parent).children[side] != child) write(parent).children[side] = child;
-    return parent;
+  Node& write(Offset node) { return *reinterpret_cast<Node*>(heap_.write(node)); }
+  void release(Offset node) { heap_.release(node, Node::bytes(nodeAt(heap_, node).capacity)); }
+
+  Offset make(uint32_t capacity, std::span<const Slot> slots) {
+    const Offset made = heap_.allocate(Node::bytes(capacity));
+    Node& node = write(made) = {static_cast<uint32_t>(slots.size()), capacity};
+    std::ranges::copy(slots, node.slots().begin());
+    return made;
   }
 
-  Offset join(Offset low, Offset high) {
-    if (low == 0 || high == 0) return low | high;
-    if (read(low).priority > read(high).priority) return link(low, true, join(read(low).children[1], high));
-    return link(high, false, join(low, read(high).children[0]));
+  Slot summary(Offset child) const {
+    const std::span<const Slot> slots = nodeAt(heap_, child).slots();
+    Slot whole{slots.front().prefix, slots.front().item, child, 0};
+    for (const Slot& slot : slots) whole.count += slot.count;
+    return whole;
+  }
+
+  Grown place(Offset at, size_t index, const Slot& added) {
+    Node& node = write(at);
+    if (node.size < node.capacity) {
+      ++node.size;
+      std::shift_right(node.slots().begin() + index, node.slots().end(), 1);
+      node.slots()[index] = added;
+      return {at};
+    }
+    if (node.capacity < Node::kMostSlots) {
+      const Offset larger = make(2 * node.capacity, node.slots());
+      release(at);
+      return place(larger, index, added);
+    }
+    const Offset sibling = make(node.capacity, node.slots().subspan(node.size / 2));
+    node.size /= 2;
+    index <= node.size ? place(at, index, added) : place(sibling, index - node.size, added);
+    return {at, sibling};
+  }
+
+  Grown insertBelow(Offset at, size_t rank, const Slot& added) {
+    Node& node = write(at);
+    const size_t index = node.find(rank);
+    if (node.isLeaf()) return place(at, index, added);
+    const auto [child, sibling] = insertBelow(node.slots()[index].child, rank, added);
+    node.slots()[index] = summary(child);
+    return sibling == 0 ? Grown{at} : place(at, index + 1, summary(sibling));
+  }
+
+  // Gives zero when that has emptied the node.
+  Offset eraseBelow(Offset at, size_t rank) {
+    Node& node = write(at);
+    const size_t index = node.find(rank);
+    Slot& slot = node.slots()[index];
+    if (node.isLeaf()) {
+      const Item& item = itemAt(heap_, slot.item);
+      heap_.release(slot.item, sizeof(Item) + item.payloadBytes + item.keyBytes);
+    } else if (eraseBelow(slot.child, rank) != 0) {
+      slot = summary(slot.child);
+      return at;
+    }
+    std::shift_left(node.slots().begin() + index, node.slots().end(), 1);
+    if (--node.size != 0) return at;
+    release(at);
+    return 0;
   }
 
   PageHeap& heap_;
-  std::string_view key_;
-  uint32_t payloadBytes_;
 };
 
 }  // namespace
 
-char* orderedFindOrInsert(KeyGroup& group, OrderedMap& map, const char* key, size_t keyBytes,
-                          uint32_t payloadBytes) {
-  Treap treap(group.heap, {key, keyBytes}, payloadBytes);
-  Offset node = treap.find(map.root);
-  if (node == 0) {
-    node = treap.makeNode();
-    map.root = treap.insert(map.root, node);
+size_t orderedRank(const KeyGroup& group, const OrderedMap& map, const char* key, size_t keyBytes) {
+  const std::string_view wanted(key, keyBytes);
+  const unsigned __int128 prefix = Prefix(wanted).value();
+  const auto isLess = [&](const Slot& slot) {
+    return slot.prefix.value() != prefix ? slot.prefix.value() < prefix
+                                         : keyOf(group.heap, slot.item) < wanted;
+  };
+  size_t rank = 0;
+  for (Offset at = map.root; at != 0;) {
+    const Node& node = nodeAt(group.heap, at);
+    const std::span<const Slot> slots = node.slots();
+    // Most of what a Top-N sees comes after all that it has kept.
+    const size_t less =
+        isLess(slots.back()) ? slots.size() : std::ranges::partition_point(slots, isLess) - slots.begin();
+    if (less == 0 || node.isLeaf()) return rank + less;
+    for (const Slot& slot : slots.first(less - 1)) rank += slot.count;
+    at = slots[less - 1].child;
   }
-  return group.heap.write(node) + sizeof(Node);
+  return rank;
 }
 
-void orderedErase(KeyGroup& group, OrderedMap& map, const char* key, size_t keyBytes, uint32_t payloadBytes) {
-  map.root = Treap(group.heap, {key, keyBytes}, payloadBytes).erase(map.root);
+char* orderedAt(KeyGroup& group, const OrderedMap& map, size_t rank) {
+  return itemPayload(group, itemOfRank(group.heap, map.root, rank));
 }
 
-const char* orderedEnd(const KeyGroup& group, const OrderedMap& map, bool last) {
-  const char* node = group.heap.read(map.root);
-  while (const Offset child = reinterpret_cast<const Node*>(node)->children[last])
-    node = group.heap.read(child);
-  return node + sizeof(Node);
+bool orderedStartsWith(const KeyGroup& group, const OrderedMap& map, size_t rank, const char* key,
+                       size_t keyBytes) {
+  return rank < map.size &&
+         keyOf(group.heap, itemOfRank(group.heap, map.root, rank)).starts_with({key, keyBytes});
 }
 
-char* appendTextKey(char* out, const char* data, size_t size) {
-  // Two zeros end the text, so a zero within it is followed by something greater.
-  for (const char byte : std::string_view(data, size)) {
-    *out++ = byte;
-    if (byte == 0) *out++ = 1;
+char* orderedInsert(KeyGroup& group, OrderedMap& map, size_t rank, const char* key, size_t keyBytes,
+                    uint32_t payloadBytes) {
+  const Offset item = makeItem(group.heap, {key, keyBytes}, payloadBytes);
+  map = {Tree(group.heap).insert(map.root, rank, {Prefix({key, keyBytes}), item, 0, 1}), map.size + 1};
+  return itemPayload(group, item);
+}
+
+void orderedErase(KeyGroup& group, OrderedMap& map, size_t rank) {
+  map = {Tree(group.heap).erase(map.root, rank), map.size - 1};
+}
+
+char* appendItem(KeyGroup& group, const char* key, size_t keyBytes, uint32_t payloadBytes) {
+  return itemPayload(group, group.arrivals.emplace_back(makeItem(group.heap, {key, keyBytes}, payloadBytes)));
+}
+
+char* itemPayload(KeyGroup& group, Offset item) { return group.heap.write(item) + sizeof(Item); }
+
+void sortItems(KeyGroup& group) {
+  struct Sorted {
+    Prefix prefix;
+    Offset item;  // these rise with arrival, since nothing has been freed
+    bool prefixIsAll;
+  };
+  std::vector<Sorted> sorted;
+  sorted.reserve(group.arrivals.size());
+  for (const Offset item : group.arrivals) {
+    const std::string_view key = keyOf(group.heap, item);
+    sorted.push_back({Prefix(key), item, key.size() <= sizeof(Prefix)});
   }
-  *out++ = 0;
-  *out++ = 0;
-  return out;
+  std::ranges::sort(sorted, [&](const Sorted& left, const Sorted& right) {
+    if (left.prefix.value() != right.prefix.value()) return left.prefix.value() < right.prefix.value();
+    const int order = left.prefixIsAll && right.prefixIsAll
+                          ? 0
+                          : keyOf(group.heap, left.item).compare(keyOf(group.heap, right.item));
+    return order != 0 ? order < 0 : left.item < right.item;
+  });
+  std::ranges::transform(sorted, group.arrivals.begin(), &Sorted::item);
 }
 
 }  // namespace headrace::rt

@@ -1,47 +1,38 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
-#include <cstring>
 
 #include "runtime/declare.h"
 #include "runtime/state/key_group.h"
 
-// A map within one entry, in the order of its keys' bytes. The entry holds only the root, zero when the
-// map is empty. Each key has a payload of a fixed size. Every operation takes logarithmic time.
+// Items in the order of their keys' bytes (runtime/state/sort_key.h). Each has a payload, which starts as
+// zeros and never moves.
 namespace headrace::rt {
 
+/// A map within one entry, which holds only this. All zeros is an empty one. An item's rank is the number of
+/// items before it. Every operation takes logarithmic time.
 struct [[gnu::packed]] OrderedMap {
   Offset root;
+  uint32_t size;
 };
 
-/// The key's payload, which is all zeros if the key is new.
-HEADRACE_INTRINSIC char* orderedFindOrInsert(KeyGroup& group, OrderedMap& map, const char* key,
-                                             size_t keyBytes, uint32_t payloadBytes);
-HEADRACE_INTRINSIC void orderedErase(KeyGroup& group, OrderedMap& map, const char* key, size_t keyBytes,
-                                     uint32_t payloadBytes);
-/// The payload of the first or the last key of a map that is not empty.
-HEADRACE_INTRINSIC const char* orderedEnd(const KeyGroup& group, const OrderedMap& map, bool last);
+HEADRACE_INTRINSIC inline size_t orderedSize(const OrderedMap& map) { return map.size; }
+/// How many keys are less than this one.
+HEADRACE_INTRINSIC size_t orderedRank(const KeyGroup& group, const OrderedMap& map, const char* key,
+                                      size_t keyBytes);
+HEADRACE_INTRINSIC char* orderedAt(KeyGroup& group, const OrderedMap& map, size_t rank);
+/// Whether there is an item at `rank`, and its key begins with these bytes.
+HEADRACE_INTRINSIC bool orderedStartsWith(const KeyGroup& group, const OrderedMap& map, size_t rank,
+                                          const char* key, size_t keyBytes);
+/// `rank` must be the key's own.
+HEADRACE_INTRINSIC char* orderedInsert(KeyGroup& group, OrderedMap& map, size_t rank, const char* key,
+                                       size_t keyBytes, uint32_t payloadBytes);
+HEADRACE_INTRINSIC void orderedErase(KeyGroup& group, OrderedMap& map, size_t rank);
 
-// These append to a key, so that the order of the bytes is the order of the values.
-
-HEADRACE_INTRINSIC inline char* appendUnsignedKey(char* out, uint64_t value) {
-  value = __builtin_bswap64(value);
-  std::memcpy(out, &value, sizeof value);
-  return out + sizeof value;
-}
-
-HEADRACE_INTRINSIC inline char* appendSignedKey(char* out, int64_t value) {
-  return appendUnsignedKey(out, static_cast<uint64_t>(value) ^ (uint64_t{1} << 63));
-}
-
-/// In the order of Java's Double.compare: -0.0 before 0.0, and NaN last.
-HEADRACE_INTRINSIC inline char* appendDoubleKey(char* out, int64_t bits) {
-  if (__builtin_isnan(std::bit_cast<double>(bits))) bits = INT64_MAX;
-  return appendSignedKey(out, bits < 0 ? bits ^ INT64_MAX : bits);
-}
-
-/// Writes at most twice the size, and two more bytes.
-HEADRACE_INTRINSIC char* appendTextKey(char* out, const char* data, size_t size);
+/// An item that is one of the group's arrivals, to be sorted all at once. That is several times quicker.
+HEADRACE_INTRINSIC char* appendItem(KeyGroup& group, const char* key, size_t keyBytes, uint32_t payloadBytes);
+HEADRACE_INTRINSIC char* itemPayload(KeyGroup& group, Offset item);
+/// Equal keys keep the order of their arrival.
+void sortItems(KeyGroup& group);
 
 }  // namespace headrace::rt

@@ -40,6 +40,7 @@ char* PagePool::take(size_t pages) {
   // The slack also staggers the pages, which would otherwise all begin in the same cache sets.
   const size_t bytes = pages * kPageBytes + kSlack;
   const std::lock_guard lock(mutex_);
+  if (const auto spare = spare_.find(pages); spare != spare_.end()) return spare_.extract(spare).mapped();
   if (bytes > left_) {
     const size_t size = (bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;
     void* chunk = std::aligned_alloc(kHugePageBytes, size);
@@ -51,6 +52,15 @@ char* PagePool::take(size_t pages) {
   }
   left_ -= bytes;
   return std::exchange(next_, next_ + bytes);
+}
+
+void PagePool::giveBack(char* memory, size_t pages) {
+  const std::lock_guard lock(mutex_);
+  spare_.emplace(pages, memory);
+}
+
+void PageHeap::giveBack() {
+  for (const Run run : runs_) pool_->giveBack(pages_[run.firstPage], run.pages);
 }
 
 Offset PageHeap::allocate(size_t bytes) {

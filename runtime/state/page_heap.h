@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <map>
 #include <mutex>
 #include <vector>
 
@@ -23,12 +23,14 @@ class PagePool {
   PagePool& operator=(const PagePool&) = delete;
   ~PagePool();
 
-  /// `pages` adjoining pages, and kSlack after them. They last as long as the pool.
+  /// `pages` adjoining pages, and kSlack after them.
   char* take(size_t pages);
+  void giveBack(char* memory, size_t pages);
 
  private:
   std::mutex mutex_;
   std::vector<void*> chunks_;
+  std::multimap<size_t, char*> spare_;  // by count of pages
   char* next_ = nullptr;
   size_t left_ = 0;
 };
@@ -47,6 +49,8 @@ class PageHeap {
   void release(Offset offset, size_t bytes);
   /// Releases everything, and keeps the pages for what comes next.
   void clear();
+  /// Returns the pages to the pool. Nothing may use the heap after this.
+  void giveBack();
 
  private:
   static constexpr size_t kUnitBytes = 8;

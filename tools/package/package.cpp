@@ -27,8 +27,8 @@ void serialize(Archive& archive, TableSpec& table) {
 
 template <class Archive>
 void serialize(Archive& archive, StageSpec& stage) {
-  auto& [input, from, outputs, stateTables, scratchTables, drains] = stage;
-  archive(input, from, outputs, stateTables, scratchTables, drains);
+  auto& [input, source, inputs, outputs, stateTables, scratchTables, drains] = stage;
+  archive(input, source, inputs, outputs, stateTables, scratchTables, drains);
 }
 
 template <class Archive>
@@ -39,8 +39,8 @@ void serialize(Archive& archive, ErrorSite& site) {
 
 template <class Archive>
 void serialize(Archive& archive, JobSpec& job) {
-  auto& [name, sources, sinks, stages, channels, sites, settings] = job;
-  archive(name, sources, sinks, stages, channels, sites, settings);
+  auto& [name, sources, readFirst, sinks, stages, channels, sites, settings] = job;
+  archive(name, sources, readFirst, sinks, stages, channels, sites, settings);
 }
 
 }  // namespace headrace::rt

@@ -11,6 +11,7 @@
 #include "runtime/exec/batch.h"
 #include "runtime/state/hash.h"
 #include "runtime/state/ordered_map.h"
+#include "runtime/state/sort_key.h"
 #include "runtime/state/term_log.h"
 
 namespace headrace::rt {
@@ -96,27 +97,29 @@ TEST_F(State, SimilarKeysSpreadOverGroupsAndSlots) {
   }
 }
 
-TEST_F(State, AnOrderedMapKnowsItsEnds) {
+TEST_F(State, AnOrderedMapKnowsEveryRank) {
   OrderedMap map{};
-  std::set<int64_t> expected;
-  const auto end = [&](bool last) {
-    return *reinterpret_cast<const int64_t*>(orderedEnd(group_, map, last));
-  };
-  for (int step = 0; step < 20'000; ++step) {
-    const int64_t value = static_cast<int64_t>(below(400)) - 200;
-    char key[sizeof value];
-    appendSignedKey(key, value);
-    if (below(2) == 0) {
-      std::memcpy(orderedFindOrInsert(group_, map, key, sizeof key, sizeof value), &value, sizeof value);
-      expected.insert(value);
-    } else {
-      orderedErase(group_, map, key, sizeof key, sizeof value);
-      expected.erase(value);
+  std::vector<std::string> expected;
+  for (int step = 0; step < 60'000; ++step) {
+    const bool grows = step < 30'000 ? below(4) != 0 : below(5) == 0;
+    if (grows) {
+      const std::string text = std::string(below(2) * 20, 'k') + std::to_string(below(50'000)) + '.';
+      const std::string key = text + std::string(kSlack, '\xFF');
+      const auto place = std::ranges::lower_bound(expected, text);
+      const size_t rank = orderedRank(group_, map, key.data(), text.size());
+      ASSERT_EQ(rank, static_cast<size_t>(place - expected.begin()));
+      ASSERT_EQ(orderedStartsWith(group_, map, rank, key.data(), text.size()),
+                place != expected.end() && *place == text);
+      text.copy(orderedInsert(group_, map, rank, key.data(), text.size(), 32), text.size());
+      expected.insert(place, text);
+    } else if (!expected.empty()) {
+      const size_t rank = below(expected.size());
+      ASSERT_EQ(orderedAt(group_, map, rank), expected[rank]);
+      orderedErase(group_, map, rank);
+      expected.erase(expected.begin() + rank);
     }
+    ASSERT_EQ(map.size, expected.size());
     ASSERT_EQ(map.root == 0, expected.empty());
-    if (expected.empty()) continue;
-    ASSERT_EQ(end(false), *expected.begin());
-    ASSERT_EQ(end(true), *expected.rbegin());
   }
 }
 
@@ -125,11 +128,12 @@ TEST(SortKeys, AreInTheOrderOfTheirValues) {
   char bytes[64];
   std::vector<std::string> numbers, texts;
   for (const double value : {-kInfinity, -2.5, -1e-300, -0.0, 0.0, 1e-300, 2.5, kInfinity, -std::nan("")}) {
-    numbers.emplace_back(bytes, appendDoubleKey(bytes, std::bit_cast<int64_t>(value)));
+    numbers.emplace_back(
+        bytes, appendNumberKey(bytes, orderOfDouble(std::bit_cast<int64_t>(value)), uint64_t{1} << 63, 8));
   }
   using namespace std::string_literals;
   for (const std::string& text : {""s, "\0"s, "\0\0"s, "\1"s, "a"s, "a\0"s, "ab"s, "é"s}) {
-    texts.push_back(std::string(bytes, appendTextKey(bytes, text.data(), text.size())) + "\xFF");
+    texts.push_back(std::string(bytes, appendTextKey(bytes, text.data(), text.size(), false)) + "\xFF");
   }
   EXPECT_EQ(std::ranges::adjacent_find(numbers, std::greater_equal{}), numbers.end());
   EXPECT_EQ(std::ranges::adjacent_find(texts, std::greater_equal{}), texts.end());
@@ -165,7 +169,7 @@ TEST(Batches, MergeByPositionAndThenBySender) {
   EXPECT_EQ(concatenate(senders, scratch), "abcdefgh");
 
   std::vector<InputRow> owners[2];
-  route(senders, 128, owners);
+  route(senders, 2, 128, owners);
   std::string dealt;
   for (const std::vector<InputRow>& rows : owners) {
     for (const InputRow row : rows) dealt += *row.data + std::to_string(row.position);

@@ -1,0 +1,70 @@
+#include "codegen/operators/join_side.h"
+
+#include "derived/intrinsics.h"
+
+namespace headrace::codegen {
+namespace {
+
+// A counted member is keyed by its columns and then by the offset of its key's entry.
+Types memberTypes(Types columns, bool counted) {
+  if (counted) columns.push_back(ir::Type::integer().notNull());
+  return columns;
+}
+
+}  // namespace
+
+JoinSide::JoinSide(StageBuilder& stage, const ir::Node& join, int side, const Types& keyTypes)
+    : b_(stage.b),
+      stage_(stage),
+      join_(*join.as<ir::Join>()),
+      input_(*join.inputs[side]),
+      side_(side),
+      others_(otherColumns(input_.schema.size(), join_.keyColumns(side))),
+      counted_(input_.changes.retracts() || others_.empty()),
+      byKey_(0, keyTypes),
+      rows_(byKey_.layout),
+      list_(byKey_.layout),
+      members_(1, memberTypes(typesOf(input_.schema, others_), counted_), StoredList::memberStart()) {
+  if (counted_) copies_.emplace(members_.layout);
+  if (join_.keep(side) != ir::Join::Keep::None)
+    matches_.emplace(join_.condition ? members_.layout : byKey_.layout);
+}
+
+void JoinSide::forEach(Ptr group, Ptr keyEntry, const Datums& keys,
+                       absl::FunctionRef<void(const Member&, const Exit&)> body) const {
+  list_.forEach(group, keyEntry, [&](Ptr member, const Exit& stop) {
+    Row row{Datums(input_.schema.size()), {}};
+    row.place(join_.keyColumns(side_), keys);
+    row.place(others_, members_.keysOf(group, member));
+    for (size_t column = 0; column < row.columns.size(); ++column)
+      row.columns[column] = row.columns[column].as(b_, input_.schema[column].type);
+    body({row.columns, copies_ ? copies_->load(member) : b_.int64(1), member}, stop);
+  });
+}
+
+void JoinSide::change(const Row& row, Int64 hash, const Datums& keys, Int64 weight, Int64 matches) const {
+  const Ptr group = stage_.keyGroup(hash, side_);
+  const KeyedTable::Entry key = byKey_.findOrInsert(group, hash, keys, [&](Int32 offset) {
+    if (matches_ && join_.emit == ir::Join::Emit::Final) runtime::noteArrival(b_, group, offset);
+  });
+  Datums values = row.select(others_);
+  if (counted_) values.push_back(Datum::of(TypeKind::Int, key.offset));
+  const KeyedTable::Entry member =
+      counted_ ? members_.findOrInsert(group, hashOf(b_, values), values) : members_.append(group, values);
+  b_.ifThen(member.isNew, [&] { list_.append(group, key.data, member.offset); });
+  if (matches_) matches_->store(matchesAt(key.data, member.data), matches);
+
+  // The retraction of a row that is not there changes no count.
+  const Int64 counted = select(member.isNew & (weight < 0), b_.int64(0), weight);
+  const Int64 rows = rows_.add(key.data, input_.changes.retracts() ? counted : weight);
+  const std::optional<Int64> copies =
+      copies_ ? std::optional(copies_->add(member.data, weight)) : std::nullopt;
+  if (!input_.changes.retracts()) return;
+  b_.ifThen(*copies < 1, [&] {
+    list_.remove(group, key.data, member.offset);
+    members_.erase(member);
+    b_.ifThen(equal(rows, 0), [&] { byKey_.erase(key); });
+  });
+}
+
+}  // namespace headrace::codegen

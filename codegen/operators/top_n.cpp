@@ -1,0 +1,174 @@
+// Keeps the rows of each partition whose rank is within a window: Top-N, deduplication, ORDER BY with LIMIT.
+//
+// State: for each partition, its rows in order, with their arrival as the last key. Of insert-only input just
+// those up to the window's end are kept. Input that retracts keeps all, and an index from a row to its
+// arrival.
+//
+// A row at rank r pushes the later ones down by one. So the place of rank i goes to the row at i, from the
+// row at i + 1; a retraction does the reverse. Without the rank as a column, only the window's ends change.
+//   top 2 with ranks    in: +I(5)    +I(7)    +I(6)
+//                      out: +I(5,1)  +I(7,2)  -U(7,2) +U(6,2)
+#include <algorithm>
+#include <limits>
+#include <memory>
+
+#include "codegen/operators/operators.h"
+#include "codegen/state.h"
+#include "derived/intrinsics.h"
+
+namespace headrace::codegen {
+namespace {
+
+using rt::RowKind;
+
+class Ranking {
+ public:
+  Ranking(StageBuilder& stage, const ir::Node& node, const ir::TopN& top)
+      : stage_(stage),
+        b_(stage.b),
+        node_(node),
+        top_(top),
+        end_(top.offset + std::min(top.count, std::numeric_limits<int64_t>::max() - top.offset)),
+        others_(otherColumns(node.input().schema.size(), top.keys)),
+        partitions_(stage.addStateTable(), typesOf(node.input().schema, top.keys)),
+        arrivals_(partitions_.layout),
+        ranked_(partitions_.layout),
+        row_(ranked_.payload, typesOf(node.input().schema, others_)) {
+    if (node.input().changes.retracts()) arrivalOfRow_.emplace(byValue_.emplace(partitions_.layout).payload);
+  }
+
+  void consume(const Row& row) const {
+    const Datums keys = row.select(top_.keys);
+    const Int64 hash = row.hash.value_or(b_.int64(0));
+    const Ptr group = stage_.keyGroup(hash);
+    const KeyedTable::Entry partition = partitions_.findOrInsert(group, hash, keys, [&](Int32 offset) {
+      if (top_.emit == ir::TopN::Emit::Final) runtime::noteArrival(b_, group, offset);
+    });
+    const Int64 arrival = arrivals_.add(partition.data, b_.int64(1)) - 1;
+    if (byValue_) return change(partition, keys, row, arrival);
+    if (top_.order.empty() && !top_.newestFirst) {
+      // The order of arrival is final, so no row need be kept.
+      return b_.ifThen(!(arrival < top_.offset) & (arrival < end_), [&] { emitFirst(row, arrival); });
+    }
+    const SortKey key = keyOf(row, arrival);
+    const Int64 rank = ranked_.rank(group, partition.data, key);
+    b_.ifThen(rank < end_, [&] {
+      row_.store(group, ranked_.insert(group, partition.data, rank, key), row.select(others_));
+      if (top_.emit == ir::TopN::Emit::Changes) emitShift(partition, keys, rank, b_.boolean(false));
+      b_.ifThen(b_.int64(end_) < ranked_.size(partition.data), [&] { erase(partition, b_.int64(end_)); });
+    });
+  }
+
+  void emitPartitions() const {
+    stage_.forEachArrival(stage_.drainedGroup(), [&](Ptr group, Int32 offset) {
+      const Ptr partition = runtime::writeEntry(b_, group, offset);
+      b_.forRange(b_.int64(top_.offset), ranked_.size(partition), [&](Int64 rank) {
+        emit(partitions_.keysOf(group, partition), row_.load(group, ranked_.at(group, partition, rank)), rank,
+             rowKind(b_, RowKind::Insert));
+      });
+    });
+  }
+
+ private:
+  SortKey keyOf(const Row& row, Int64 arrival) const {
+    Datums ordered;
+    for (const ir::OrderKey& key : top_.order) ordered.push_back(row.columns[key.column]);
+    return SortKey(stage_, ordered)
+        .add(row.columns, top_.order)
+        .add(Datum::of(TypeKind::BigInt, arrival), top_.newestFirst);
+  }
+
+  void change(const KeyedTable::Entry& partition, const Datums& keys, const Row& row,
+              Int64 nextArrival) const {
+    const Ptr group = partition.group, entry = partition.data;
+    const Datums values = row.select(others_);
+    const Bool retraction = isRetraction(row.kind);
+    b_.block([&](const Exit& unknownRow) {
+      const Variable<Int64> arrival(nextArrival);
+      SortKey value(stage_, values);
+      for (const Datum& column : values) value.add(column);
+      const auto forget = [&] {
+        const Int64 oldest = byValue_->rank(group, entry, value);
+        unknownRow.when(!byValue_->startsWith(group, entry, oldest, value));
+        arrival.set(arrivalOfRow_->load(byValue_->at(group, entry, oldest)));
+        byValue_->erase(group, entry, oldest);
+      };
+      b_.ifElse(retraction, forget, [&] {
+        value.add(Datum::of(TypeKind::BigInt, nextArrival));
+        arrivalOfRow_->store(byValue_->insert(group, entry, byValue_->rank(group, entry, value), value),
+                             nextArrival);
+      });
+
+      const SortKey key = keyOf(row, arrival.get());
+      const Int64 rank = ranked_.rank(group, entry, key);
+      b_.ifThen(!retraction, [&] { row_.store(group, ranked_.insert(group, entry, rank, key), values); });
+      emitShift(partition, keys, rank, retraction);
+      b_.ifThen(retraction, [&] { erase(partition, rank); });
+    });
+    b_.ifThen(equal(ranked_.size(entry), 0), [&] { partitions_.erase(partition); });
+  }
+
+  // The row at `rank` has just come, or is about to go.
+  void emitShift(const KeyedTable::Entry& partition, const Datums& keys, Int64 rank, Bool leaving) const {
+    const Int64 size = ranked_.size(partition.data);
+    const Int64 first = select(rank < top_.offset, b_.int64(top_.offset), rank);
+    const Int64 filled = select(size < end_, size, b_.int64(end_));
+    b_.forRange(first, top_.rank ? filled : select(first < filled, first + 1, first), [&](Int64 place) {
+      const Int64 other = top_.rank ? place + 1 : b_.int64(end_);
+      const Bool update = b_.boolean(node_.changes.updates) & (other < size);
+      b_.forRange(b_.int64(0), b_.int64(2), [&](Int64 step) {
+        const Bool retracts = equal(step, 0);
+        const Int64 shown = select(equal(retracts, leaving), place, other);
+        const Int8 kind = select(
+            update, select(retracts, rowKind(b_, RowKind::UpdateBefore), rowKind(b_, RowKind::UpdateAfter)),
+            select(retracts, rowKind(b_, RowKind::Delete), rowKind(b_, RowKind::Insert)));
+        b_.ifThen(shown < size, [&] {
+          emit(keys, row_.load(partition.group, ranked_.at(partition.group, partition.data, shown)), place,
+               kind);
+        });
+      });
+    });
+  }
+
+  void erase(const KeyedTable::Entry& partition, Int64 rank) const {
+    row_.release(partition.group, ranked_.at(partition.group, partition.data, rank));
+    ranked_.erase(partition.group, partition.data, rank);
+  }
+
+  void emitFirst(const Row& row, Int64 rank) const {
+    emit(row.select(top_.keys), row.select(others_), rank, row.kind);
+  }
+
+  void emit(const Datums& keys, const Datums& others, Int64 rank, Int8 kind) const {
+    Row row{Datums(node_.input().schema.size()), kind};
+    row.place(top_.keys, keys);
+    row.place(others_, others);
+    if (top_.rank) row.columns.push_back(Datum::of(TypeKind::BigInt, rank + 1));
+    stage_.emit(node_, row);
+  }
+
+  StageBuilder& stage_;
+  Builder& b_;
+  const ir::Node& node_;
+  const ir::TopN& top_;
+  int64_t end_;
+  std::vector<int> others_;
+  KeyedTable partitions_;
+  StoredCount arrivals_;
+  StoredMap ranked_;
+  StoredRow row_;
+  std::optional<StoredMap> byValue_;
+  std::optional<StoredCount> arrivalOfRow_;
+};
+
+}  // namespace
+
+void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row) {
+  const auto ranking = std::make_shared<Ranking>(stage, node, top);
+  ranking->consume(row);
+  if (top.emit == ir::TopN::Emit::Final && (!top.order.empty() || top.newestFirst)) {
+    stage.atEndOfInput(rt::StageSpec::Drain::Arrivals, [ranking] { ranking->emitPartitions(); });
+  }
+}
+
+}  // namespace headrace::codegen

@@ -1,0 +1,135 @@
+// %2 = join %0, %1 changes left on (auction = id, seller same owner) if (price > reserve)
+//
+// A key is a column of the left input and one of the right; `same` also lets NULL match NULL.
+
+#include <algorithm>
+#include <array>
+
+#include "ir/nodes/rules.h"
+#include "ir/text/parser.h"
+#include "ir/text/printer.h"
+#include "ir/verifier.h"
+
+namespace headrace::ir {
+namespace {
+
+constexpr std::array<std::string_view, 3> kEmitNames{"changes", "final", "lookup"};
+constexpr std::array<std::string_view, 10> kKindNames{
+    "inner", "left", "right", "full", "semi", "anti", "mark", "right_semi", "right_anti", "right_mark"};
+
+using Keep = Join::Keep;
+constexpr std::array<Keep, 2> kKept[] = {{Keep::None, Keep::None},      {Keep::Unmatched, Keep::None},
+                                         {Keep::None, Keep::Unmatched}, {Keep::Unmatched, Keep::Unmatched},
+                                         {Keep::Matched, Keep::None},   {Keep::Unmatched, Keep::None},
+                                         {Keep::All, Keep::None},       {Keep::None, Keep::Matched},
+                                         {Keep::None, Keep::Unmatched}, {Keep::None, Keep::All}};
+
+void derive(Node& node) {
+  const Join& join = *node.as<Join>();
+  for (const int side : {0, 1}) {
+    const Node& input = *node.inputs[side];
+    const Keep keep = join.keep(side);
+    if (join.pairs() || keep != Keep::None) {
+      const bool padded = join.keep(1 - side) == Keep::Unmatched;
+      for (const auto& [name, type] : input.schema)
+        node.schema.push_back({name, type.withNullable(padded || type.nullable())});
+      node.changes.updates |= input.changes.updates;
+      node.changes.deletes |= input.changes.deletes;
+    }
+    if (keep == Keep::All) node.schema.push_back({"matched", Type::boolean().notNull()});
+    // A row of the other side can take back what was said of this one.
+    if (join.emit == Join::Emit::Changes && keep != Keep::None) {
+      node.changes.deletes |= keep != Keep::Matched || node.inputs[1 - side]->changes.retracts();
+    }
+  }
+}
+
+void check(const Node& node) {
+  const Join& join = *node.as<Join>();
+  const Schema& left = node.inputs[0]->schema;
+  const Schema& right = node.inputs[1]->schema;
+  for (const Join::Key& key : join.keys) {
+    require(static_cast<size_t>(key.columns[0]) < left.size() &&
+                static_cast<size_t>(key.columns[1]) < right.size(),
+            node, "a key is not in its input");
+    require(mergeTypes(left[key.columns[0]].type, right[key.columns[1]].type).has_value(), node,
+            "a key must have one type on both sides");
+  }
+  if (join.condition) {
+    verifyExpr(*join.condition, joinedSchema(left, right));
+    require(join.condition->type.kind() == TypeKind::Boolean, node, "the condition must be BOOLEAN");
+  }
+  require(join.emit == Join::Emit::Changes || !node.inputs[1]->changes.retracts(), node,
+          "the right input cannot retract");
+  require(join.emit != Join::Emit::Final || !node.inputs[0]->changes.retracts(), node,
+          "the left input cannot retract");
+  require(join.emit != Join::Emit::Lookup || join.keep(1) == Keep::None, node,
+          "a lookup keeps no row of its table");
+}
+
+void print(const Node& node, Printer& out) {
+  const Join& join = *node.as<Join>();
+  out.text(" ")
+      .text(kEmitNames[static_cast<size_t>(join.emit)])
+      .text(" ")
+      .text(kKindNames[static_cast<size_t>(join.kind)]);
+  const Scope left(node.inputs[0]->schema), right(node.inputs[1]->schema);
+  if (!join.keys.empty()) {
+    out.text(" on ").list(join.keys, [&](const Join::Key& key) {
+      out.column(key.columns[0], left).text(key.nullsMatch ? " same " : " = ").column(key.columns[1], right);
+    });
+  }
+  const Schema both = joinedSchema(left.schema(), right.schema());
+  if (join.condition) out.text(" if (").expr(*join.condition, Scope(both)).text(")");
+}
+
+Operator parse(Parser& in, Inputs inputs) {
+  Join join{.emit = static_cast<Join::Emit>(in.choice(kEmitNames)),
+            .kind = static_cast<Join::Kind>(in.choice(kKindNames))};
+  const Scope left(inputs[0]->schema), right(inputs[1]->schema);
+  if (in.accept("on")) {
+    in.list([&] {
+      constexpr std::string_view kTests[] = {"=", "same"};
+      Join::Key& key = join.keys.emplace_back();
+      key.columns[0] = in.column(left);
+      key.nullsMatch = in.choice(kTests) == 1;
+      key.columns[1] = in.column(right);
+    });
+  }
+  if (in.accept("if")) {
+    const Schema both = joinedSchema(left.schema(), right.schema());
+    in.expect("(");
+    join.condition = in.expr(Scope(both));
+    in.expect(")");
+  }
+  return join;
+}
+
+void editExprs(Operator& op, Inputs inputs, const ExprEditor& edit) {
+  ExprPtr& condition = std::get<Join>(op).condition;
+  if (condition) edit({&condition, 1}, joinedSchema(inputs[0]->schema, inputs[1]->schema));
+}
+
+}  // namespace
+
+Join::Keep Join::keep(int side) const { return kKept[static_cast<size_t>(kind)][side]; }
+
+std::vector<int> Join::keyColumns(int side) const {
+  std::vector<int> columns;
+  for (const Key& key : keys) columns.push_back(key.columns[side]);
+  return columns;
+}
+
+Schema joinedSchema(Schema left, const Schema& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+template <>
+const OperatorRules& rulesOf<Join>() {
+  static constexpr OperatorRules kRules{"join",   OperatorRules::Arity::Two, derive, check, print, parse,
+                                        editExprs};
+  return kRules;
+}
+
+}  // namespace headrace::ir

@@ -1,0 +1,53 @@
+#include "runtime/exec/agenda.h"
+
+#include <algorithm>
+
+namespace headrace::rt {
+
+Agenda::Agenda(const JobSpec& spec, const StageGraph& graph)
+    : spec_(spec), graph_(graph), openSenders_(spec.channels), receivers_(spec.channels) {
+  for (const uint32_t source : spec.readFirst) later_.push_back({source});
+  later_.emplace_back();
+  for (uint32_t index = 0; index < spec.stages.size(); ++index) {
+    const StageSpec& stage = spec.stages[index];
+    if (stage.input == StageSpec::Input::Source && std::ranges::count(spec.readFirst, stage.source) == 0) {
+      later_.back().push_back(stage.source);
+    }
+    for (const uint32_t channel : stage.outputs) ++openSenders_[channel];
+    for (uint32_t input = 0; input < stage.inputs.size(); ++input)
+      receivers_[stage.inputs[input]] = Ending{index, input};
+    openInputs_.push_back(stage.inputs.size());
+  }
+}
+
+const std::deque<uint32_t>& Agenda::sources() {
+  for (;;) {
+    while (!live_.empty() && !graph_.wanted(graph_.stageOfSource(live_.front()))) tookTurn(true);
+    if (!live_.empty() || later_.empty()) return live_;
+    live_ = std::move(later_.front());
+    later_.pop_front();
+  }
+}
+
+void Agenda::tookTurn(bool ended) {
+  const uint32_t source = live_.front();
+  live_.pop_front();
+  ended ? finish(graph_.stageOfSource(source)) : live_.push_back(source);
+}
+
+std::optional<Agenda::Ending> Agenda::nextEnding() {
+  return endings_.empty() ? std::nullopt : std::optional(endings_.front());
+}
+
+void Agenda::end(Ending ending) {
+  endings_.pop_front();
+  if (--openInputs_[ending.stage] == 0) finish(ending.stage);
+}
+
+void Agenda::finish(uint32_t stage) {
+  for (const uint32_t channel : spec_.stages[stage].outputs) {
+    if (--openSenders_[channel] == 0 && receivers_[channel]) endings_.push_back(*receivers_[channel]);
+  }
+}
+
+}  // namespace headrace::rt
