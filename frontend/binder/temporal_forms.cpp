@@ -166,7 +166,7 @@ ir::ExprPtr countBetween(const Call& call, Scale scale, const ir::ExprPtr& from,
 
 ir::ExprPtr bindDiff(Call& call) {
   const Unit& unit = findDuration(call, *call.arguments[0]);
-  const ir::ExprPtr count = countBetween(call, unit.scale, call.arguments[1], call.arguments[2]);
+  ir::ExprPtr count = countBetween(call, unit.scale, call.arguments[1], call.arguments[2]);
   if (unit.name == "NANOSECOND") return count;
   return convert(ir::resolveCall("/", {count, bigint(unit.size)}, call.location), ir::Type::integer());
 }
@@ -177,6 +177,14 @@ ir::ExprPtr bindDifference(Call& call) {
   const Scale scale = least->type.kind() == TypeKind::IntervalMonths ? Scale::Months : Scale::Millis;
   return ir::resolveCall("*", {countBetween(call, scale, call.arguments[1], call.arguments[0]), least},
                          call.location);
+}
+
+ir::ExprPtr checkMinus(Call& call) {
+  if (!isTimePoint(call.arguments[0]->type.kind()) || !isTimePoint(call.arguments[1]->type.kind()))
+    return nullptr;
+  throw ir::Diagnostic(call.location,
+                       "the difference of two times needs a unit: write TIMESTAMPDIFF(DAY, b, a) for a "
+                       "number, or (a - b) DAY for an interval");
 }
 
 /// `CAST(value AS INTERVAL DAY)`. The second argument is one of that unit.
@@ -219,6 +227,7 @@ constexpr Form kForms[] = {
     {"FLOOR", 2, 2, bindRounding, {}},
     {"CEIL", 2, 2, bindRounding, {}},
     {"CEILING", 2, 2, bindRounding, {}},
+    {"-", 2, 2, checkMinus, {}},
     {"DATE_FORMAT", 2, 2, bindDateFormat, {}},
     {"CURRENT_WATERMARK", 0, kAny, refuseWatermark, {}},
     {"SOURCE_WATERMARK", 0, kAny, refuseWatermark, {}},

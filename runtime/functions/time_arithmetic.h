@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "runtime/declare.h"
 #include "runtime/functions/arithmetic.h"
 #include "runtime/values/calendar.h"
@@ -11,6 +13,8 @@ template <class T>
 concept Interval = OneOf<T, Months, Millis>;
 template <class T>
 concept TimePoint = Temporal<T> || OneOf<T, Instant>;
+
+[[gnu::cold]] Failure failInterval(Context& context, double length, const char* unit);
 
 /// The interval in the other direction.
 template <Interval T>
@@ -38,6 +42,37 @@ T scaleInterval(T interval, int64_t factor) {
 template <Interval T>
 HEADRACE_SCALAR(Names("*"))
 T scaleInterval(int64_t factor, T interval) { return scaleInterval(interval, factor); }
+
+/// The interval of `length` months or milliseconds, to the nearest one.
+template <Interval T>
+Fallible<T> nearestInterval(Context& context, double length) {
+  using Count = decltype(T::count);
+  const double rounded = __builtin_round(length);
+  if (!(__builtin_fabs(rounded) < static_cast<double>(std::numeric_limits<Count>::max())))
+    return failInterval(context, length, OneOf<T, Months> ? "months" : "milliseconds");
+  return T{static_cast<Count>(rounded)};
+}
+
+/// With a fraction, the result is rounded to a month or a millisecond.
+template <Interval T>
+HEADRACE_SCALAR(Names("*"))
+Fallible<T> stretchInterval(Context& context, T interval, double factor) {
+  return nearestInterval<T>(context, static_cast<double>(interval.count) * factor);
+}
+
+/// The same, with the factor first.
+template <Interval T>
+HEADRACE_SCALAR(Names("*"))
+Fallible<T> stretchInterval(Context& context, double factor, T interval) {
+  return stretchInterval(context, interval, factor);
+}
+
+/// A part of an interval, rounded to a month or a millisecond.
+template <Interval T>
+HEADRACE_SCALAR(Names("/"), Example("INTERVAL '1' DAY / 16", "+0 01:30:00.000"))
+Fallible<T> divideInterval(Context& context, T interval, double divisor) {
+  return nearestInterval<T>(context, static_cast<double>(interval.count) / divisor);
+}
 
 /// The time that is an interval later. A day past the end of the month becomes its last. A DATE moves by
 /// whole days only, a TIME wraps around at midnight, and a TIMESTAMP_LTZ moves by the calendar of UTC.

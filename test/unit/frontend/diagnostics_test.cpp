@@ -78,6 +78,9 @@ constexpr Fault kLiteralsAndTypes[] = {
      "a difference as an interval needs a DATE, TIME or TIMESTAMP, but this is INT"},
     {"SELECT ^TIMESTAMPDIFF(DAY, LOCALTIME, CURRENT_DATE)",
      "there is no difference between TIME(0) and DATE"},
+    {"SELECT NOW() ^- NOW()",
+     "the difference of two times needs a unit: write TIMESTAMPDIFF(DAY, b, a) for a number, or (a - b) DAY "
+     "for an interval"},
     {"SELECT ^id OVERLAPS (1, 2) FROM t",
      "OVERLAPS takes two periods, each (start, end) or (start, interval)"},
     {"SELECT INTERVAL '1' MONTH TO ^DAY", "there is no interval from MONTH to DAY"},
