@@ -12,6 +12,7 @@
 #include "runtime/functions/like.h"
 #include "runtime/functions/rounding.h"
 #include "runtime/functions/strings.h"
+#include "runtime/functions/time_arithmetic.h"
 #include "runtime/functions/time_casts.h"
 #include "runtime/functions/trim.h"
 #include "runtime/prepared.h"
@@ -183,7 +184,7 @@ TEST_F(Functions, TimesBefore1970RoundTowardsThePast) {
   EXPECT_EQ(toString(castToTime(last, {0, 0})), "23:59:59");
   EXPECT_EQ(castToTimestamp(last, {1, 0}).millis, -100);
   EXPECT_EQ(castToTimestamp(last, {5, 0}).nanos, 990'000);
-  EXPECT_EQ(toString(subtractInterval(last, {5000})), "1969-12-31 23:59:54.999999999");
+  EXPECT_EQ(toString(subtractInterval(last, Millis{5000})), "1969-12-31 23:59:54.999999999");
   EXPECT_TRUE(isGreater(last, castToTimestamp(last, {3, 0})));
 }
 
