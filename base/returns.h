@@ -20,12 +20,19 @@ enum class Returns : uint8_t {
   Remainder,        // of MOD
   DecimalWhole,     // the first argument's precision, and no fraction
   DecimalRounded,   // the first argument, cut to as many places as the second gives
+  Common,           // the type that holds all the arguments, which Operands::Alike has made alike
+  ElementOfFirst,   // of an ARRAY
+  KeysOfFirst,      // an ARRAY of a MAP's keys
+  ValuesOfFirst,    // an ARRAY of its values
+  EntriesOfFirst,   // an ARRAY of ROWs of both
+  MapOfArrays,      // a MAP from the first argument's elements to the second's
 };
 
 /// What becomes of a call's arguments before they reach the function.
 enum class Operands : uint8_t {
   Separate,  // each is fitted to its own parameter
-  Alike,     // they are cast to their common type; an Any beside an Array is cast with its elements
+  Alike,  // those of the first one's kind are cast to their common type, and an Any with an Array's elements
+  Ordered,  // likewise, and that type must have an order
 };
 
 enum class Effects : uint8_t {

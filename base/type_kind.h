@@ -38,6 +38,9 @@ constexpr bool isFloating(TypeKind kind) { return kind == TypeKind::Float || kin
 constexpr bool isNumeric(TypeKind kind) { return kind >= TypeKind::TinyInt && kind <= TypeKind::Decimal; }
 constexpr bool isText(TypeKind kind) { return kind == TypeKind::Char || kind == TypeKind::VarChar; }
 constexpr bool isBinary(TypeKind kind) { return kind == TypeKind::Binary || kind == TypeKind::VarBinary; }
+constexpr bool isTimestamp(TypeKind kind) {
+  return kind == TypeKind::Timestamp || kind == TypeKind::TimestampLtz;
+}
 constexpr bool isCollection(TypeKind kind) { return kind >= TypeKind::Array && kind <= TypeKind::Multiset; }
 constexpr bool isNested(TypeKind kind) { return isCollection(kind) || kind == TypeKind::Row; }
 

@@ -4,8 +4,19 @@ namespace headrace::codegen {
 
 using ir::ExprKind;
 
+namespace {
+
+bool hasBranches(const ir::Expr& expr) {
+  return expr.kind == ExprKind::And || expr.kind == ExprKind::Or || expr.kind == ExprKind::Case ||
+         expr.kind == ExprKind::Coalesce;
+}
+
+}  // namespace
+
 Datum Evaluator::evaluate(const ir::Expr& expr) {
   if (const auto known = known_.find(&expr); known != known_.end()) return known->second;
+  // A first operand is sure to run, so what it computes outlasts the branches.
+  if (hasBranches(expr)) evaluate(*expr.operands.front());
   Datum value = compute(expr).as(b_, expr.type);
   if (!expr.operands.empty() || expr.kind == ExprKind::Call) {
     known_.emplace(&expr, value);

@@ -8,8 +8,8 @@
 
 namespace headrace::codegen {
 
-/// Generates expressions over one row. A subtree that several of them share is computed once, wherever its
-/// first use is sure to have run.
+/// Generates expressions over one row. A subtree that they share, or a pure one that they repeat, is
+/// computed once, wherever its first use is sure to have run.
 class Evaluator {
  public:
   /// `columns` is read as the expressions are generated, so it may be filled in between them.
@@ -31,10 +31,19 @@ class Evaluator {
   /// Generates code that may be skipped, and then forgets what it computed.
   void conditionally(absl::FunctionRef<void(const Exit&)> body);
 
+  struct Hash {
+    size_t operator()(const ir::Expr* expr) const { return expr->hash; }
+  };
+  struct SameValue {
+    bool operator()(const ir::Expr* left, const ir::Expr* right) const {
+      return left == right || (ir::isPure(*left) && ir::sameExpr(*left, *right));
+    }
+  };
+
   StageBuilder& stage_;
   Builder& b_;
   std::span<const Datum> columns_;
-  std::unordered_map<const ir::Expr*, Datum> known_;
+  std::unordered_map<const ir::Expr*, Datum, Hash, SameValue> known_;
   std::vector<const ir::Expr*> knownInOrder_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <utility>
 
 #include "base/check.h"
@@ -13,10 +14,23 @@ namespace {
 
 bool isNullable(const ExprPtr& expr) { return expr->type.nullable(); }
 
+struct ConstantHash {
+  size_t operator()(const TimestampValue& value) const { return value.millis; }
+  size_t operator()(__int128 value) const { return static_cast<size_t>(value); }
+  template <typename Value>
+  size_t operator()(const Value& value) const {
+    return std::hash<Value>()(value);
+  }
+};
+
 /// Derives what every expression takes from its operands.
 ExprPtr finish(Expr expr) {
   uint64_t size = 1;
+  expr.hash =
+      (expr.function != nullptr ? expr.function->index : expr.index) + std::visit(ConstantHash(), expr.value);
+  expr.hash = (expr.hash * 31 + expr.type.precision()) * 31 + static_cast<size_t>(expr.kind);
   for (const ExprPtr& operand : expr.operands) {
+    expr.hash = (expr.hash ^ expr.hash >> 29) * 0x9E3779B97F4A7C15 + operand->hash;
     size += operand->size;
     expr.depth = std::max(expr.depth, operand->depth + 1);
     expr.pure = expr.pure && operand->pure;
@@ -206,8 +220,8 @@ ExprPtr withOperands(const ExprPtr& expr, Exprs operands) {
 
 bool sameExpr(const Expr& left, const Expr& right) {
   if (&left == &right) return true;
-  return left.kind == right.kind && left.size == right.size && left.index == right.index &&
-         left.function == right.function && left.type == right.type &&
+  return left.hash == right.hash && left.kind == right.kind && left.size == right.size &&
+         left.index == right.index && left.function == right.function && left.type == right.type &&
          sameConstant(left.value, right.value) &&
          std::ranges::equal(left.operands, right.operands,
                             [](const ExprPtr& a, const ExprPtr& b) { return sameExpr(*a, *b); });

@@ -55,6 +55,8 @@ struct Expr {
   /// walk ends soon.
   uint32_t size = 1;
   uint32_t depth = 1;
+  /// Equal for two expressions that are the same.
+  size_t hash = 0;
   /// What isPure and mayFail say of the whole tree.
   bool pure = true;
   bool fallible = false;

@@ -47,6 +47,10 @@ struct Function {
     return argument < parameters.size() ? parameters[argument] : parameters.back();
   }
   bool gives(TypeKind kind) const { return result == runtimeKind(kind) || result == TypeKind::Any; }
+  /// Whether the argument is an Any beside an ARRAY.
+  bool takesElement(size_t argument) const {
+    return parameters.front().kind == TypeKind::Array && parameter(argument).kind == TypeKind::Any;
+  }
   bool takes(size_t arguments) const {
     return arguments == parameters.size() ||
            (arguments > parameters.size() && !parameters.empty() && parameters.back().repeats);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/check.h"
+#include "ir/encoding.h"
 
 namespace headrace::ir {
 namespace {
@@ -73,6 +74,15 @@ Type concatenation(const Exprs& arguments) {
   return Type(fixed ? TypeKind::Char : TypeKind::VarChar, static_cast<int32_t>(length));
 }
 
+Type merged(const Function& function, const Exprs& arguments) {
+  Type all = arguments.front()->type;
+  for (size_t i = 1; i < arguments.size(); ++i) {
+    const Type& own = arguments[i]->type;
+    all = mergeTypes(all, function.takesElement(i) ? Type::array(own) : own).value_or(all);
+  }
+  return all;
+}
+
 Type plain(const Function& function) {
   if (function.result == TypeKind::Array) return Type::array(Type::string());
   if (function.result == TypeKind::Map) return Type::map(Type::string(), Type::string());
@@ -112,6 +122,12 @@ Type resultType(const Function& function, const Exprs& arguments) {
     case Returns::Remainder: return remainder(type(0), type(1));
     case Returns::DecimalWhole: return Type::decimal(type(0).precision(), 0);
     case Returns::DecimalRounded: return rounded(arguments);
+    case Returns::Common: return merged(function, arguments);
+    case Returns::ElementOfFirst: return itemType(type(0), 0);
+    case Returns::KeysOfFirst: return Type::array(itemType(type(0), 0));
+    case Returns::ValuesOfFirst: return Type::array(itemType(type(0), 1));
+    case Returns::EntriesOfFirst: return Type::array(Type::row(type(0).fields()));
+    case Returns::MapOfArrays: return Type::map(itemType(type(0), 0), itemType(type(1), 0));
     case Returns::Given: break;
   }
   internalError("the caller chooses this function's type");

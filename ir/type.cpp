@@ -11,21 +11,23 @@
 namespace headrace::ir {
 namespace {
 
-std::string sized(const char* name, const char* unlimitedName, int32_t length) {
-  return length == Type::kUnlimited ? unlimitedName : fmt::format("{}({})", name, length);
+std::string sized(const char* name, const char* unlimitedName, int32_t length, Type::Spelling spelling) {
+  return length == Type::kUnlimited && spelling == Type::Spelling::Short
+             ? unlimitedName
+             : fmt::format("{}({})", name, length);
 }
 
-std::string members(const Type& type) {
+std::string members(const Type& type, Type::Spelling spelling) {
   std::string text;
   for (const Field& field : type.fields()) {
     if (!text.empty()) text += ", ";
     if (type.kind() == TypeKind::Row) text += "`" + absl::StrReplaceAll(field.name, {{"`", "``"}}) + "` ";
-    text += field.type.toString();
+    text += field.type.toString(spelling);
   }
   return "<" + text + ">";
 }
 
-std::string name(const Type& type) {
+std::string name(const Type& type, Type::Spelling spelling) {
   switch (type.kind()) {
     case TypeKind::Null: return "NULL";
     case TypeKind::Boolean: return "BOOLEAN";
@@ -37,19 +39,22 @@ std::string name(const Type& type) {
     case TypeKind::Double: return "DOUBLE";
     case TypeKind::Decimal: return fmt::format("DECIMAL({}, {})", type.precision(), type.scale());
     case TypeKind::Char: return fmt::format("CHAR({})", type.precision());
-    case TypeKind::VarChar: return sized("VARCHAR", "STRING", type.precision());
+    case TypeKind::VarChar: return sized("VARCHAR", "STRING", type.precision(), spelling);
     case TypeKind::Binary: return fmt::format("BINARY({})", type.precision());
-    case TypeKind::VarBinary: return sized("VARBINARY", "BYTES", type.precision());
+    case TypeKind::VarBinary: return sized("VARBINARY", "BYTES", type.precision(), spelling);
     case TypeKind::Date: return "DATE";
     case TypeKind::Time: return fmt::format("TIME({})", type.precision());
     case TypeKind::Timestamp: return fmt::format("TIMESTAMP({})", type.precision());
-    case TypeKind::TimestampLtz: return fmt::format("TIMESTAMP_LTZ({})", type.precision());
+    case TypeKind::TimestampLtz:
+      if (spelling == Type::Spelling::Full)
+        return fmt::format("TIMESTAMP({}) WITH LOCAL TIME ZONE", type.precision());
+      return fmt::format("TIMESTAMP_LTZ({})", type.precision());
     case TypeKind::IntervalMonths: return "INTERVAL MONTH";
-    case TypeKind::IntervalMillis: return "INTERVAL SECOND";
-    case TypeKind::Array: return "ARRAY" + members(type);
-    case TypeKind::Map: return "MAP" + members(type);
-    case TypeKind::Multiset: return "MULTISET" + members(type);
-    case TypeKind::Row: return "ROW" + members(type);
+    case TypeKind::IntervalMillis: return "INTERVAL SECOND(3)";
+    case TypeKind::Array: return "ARRAY" + members(type, spelling);
+    case TypeKind::Map: return "MAP" + members(type, spelling);
+    case TypeKind::Multiset: return "MULTISET" + members(type, spelling);
+    case TypeKind::Row: return "ROW" + members(type, spelling);
     case TypeKind::Address: return "ADDRESS";
     case TypeKind::Keyword: return "KEYWORD";
     case TypeKind::Any: return "ANY";
@@ -87,7 +92,9 @@ Type Type::withNullable(bool nullable) const {
   return type;
 }
 
-std::string Type::toString() const { return name(*this) + (nullable_ ? "" : " NOT NULL"); }
+std::string Type::toString(Spelling spelling) const {
+  return name(*this, spelling) + (nullable_ ? "" : " NOT NULL");
+}
 
 bool Type::operator==(const Type& other) const {
   return kind_ == other.kind_ && nullable_ == other.nullable_ && precision_ == other.precision_ &&

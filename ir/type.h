@@ -50,8 +50,10 @@ class Type {
   Type withNullable(bool nullable) const;
   Type notNull() const { return withNullable(false); }
 
-  /// As Flink spells it: "DECIMAL(10, 2) NOT NULL", "STRING", "ROW<`a` INT>".
-  std::string toString() const;
+  /// As Flink spells it: "DECIMAL(10, 2) NOT NULL", "STRING", "ROW<`a` INT>". The full spelling
+  /// has no abbreviations: "VARCHAR(2147483647)".
+  enum class Spelling : uint8_t { Short, Full };
+  std::string toString(Spelling spelling = Spelling::Short) const;
   bool operator==(const Type& other) const;
 
  private:

@@ -83,6 +83,8 @@ ExprPtr fitToParameter(const ExprPtr& argument, TypeKind kind) {
   if (runtimeKind(type.kind()) == kind) return argument;
   Type target(kind);
   if (kind == TypeKind::Decimal) target = asDecimal(type.kind() == TypeKind::Null ? Type::integer() : type);
+  if (isCollection(kind))
+    target = Type::composite(kind, Schema(kind == TypeKind::Map ? 2 : 1, {"", Type::string()}));
   if (runtimeKind(kind) == TypeKind::VarChar || isBinary(kind)) target = Type(kind, Type::kUnlimited);
   return cast(argument, target, argument->location);
 }
@@ -94,7 +96,8 @@ Exprs fitToParameters(Exprs arguments, const Function& function) {
   return arguments;
 }
 
-/// In a comparison, a text is read as whatever stands on the other side, and a DATE meets a TIMESTAMP.
+/// In a comparison, a text is read as whatever stands on the other side, and a DATE or TIMESTAMP meets a
+/// finer type.
 void adaptForComparison(std::string_view name, ExprPtr& side, const Type& other) {
   const TypeKind kind = side->type.kind();
   const TypeKind wanted = other.kind();
@@ -105,9 +108,49 @@ void adaptForComparison(std::string_view name, ExprPtr& side, const Type& other)
                 side->location);
   } else if ((isText(kind) && (wanted == TypeKind::Boolean ||
                                (wanted >= TypeKind::Date && wanted <= TypeKind::TimestampLtz))) ||
-             (kind == TypeKind::Date && wanted == TypeKind::Timestamp)) {
+             (kind == TypeKind::Date && isTimestamp(wanted))) {
     side = cast(side, other, side->location);
+  } else if (kind == TypeKind::Timestamp && wanted == TypeKind::TimestampLtz) {
+    side = cast(side, Type(wanted, side->type.precision()), side->location);
   }
+}
+
+bool hasOrder(const Type& type) {
+  return type.kind() != TypeKind::Map && type.kind() != TypeKind::Multiset &&
+         std::ranges::all_of(type.fields(), hasOrder, &Field::type);
+}
+
+/// Does what Operands::Alike and Operands::Ordered ask, or says that it cannot be done.
+bool makeAlike(const Function& function, Exprs& arguments) {
+  std::vector<size_t> positions;
+  std::vector<Type> types;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Type& type = arguments[i]->type;
+    if (function.takesElement(i)) {
+      // As in Flink, 0.1 is found among FLOATs.
+      const bool amongFloats =
+          !types[0].fields().empty() && types[0].fields()[0].type.kind() == TypeKind::Float;
+      types.push_back(amongFloats && type.kind() == TypeKind::Decimal ? types[0] : Type::array(type));
+    } else if (function.parameter(i).kind == function.parameter(0).kind) {
+      types.push_back(type);
+    } else {
+      continue;
+    }
+    positions.push_back(i);
+  }
+  const std::optional<Type> common = commonType(types, Among::Arguments);
+  if (!common || (function.operands == Operands::Ordered && !hasOrder(*common))) return false;
+  for (const size_t i : positions) {
+    arguments[i] = coerce(arguments[i], function.takesElement(i) ? common->fields()[0].type : *common);
+  }
+  return true;
+}
+
+/// Null when none fits.
+const Function* chooseOverload(const Overloads& overloads, Exprs& arguments) {
+  const Function* function = nearestOverload(overloads, arguments);
+  if (function == nullptr || function->operands == Operands::Separate) return function;
+  return makeAlike(*function, arguments) ? nearestOverload(overloads, arguments) : nullptr;
 }
 
 std::string join(const std::vector<std::string>& items, std::string_view lastSeparator) {
@@ -128,8 +171,8 @@ std::string describeParameters(const Function& function, const Overloads& overlo
         isNumeric(kind) && std::ranges::any_of(overloads, [&](const Function* other) {
           return other->takes(function.parameters.size()) && other->parameter(i).kind == TypeKind::Double;
         });
-    const std::string name = Type(kind, Type::kUnlimited).toString();
-    kinds.push_back(anyNumber ? "a number" : name.substr(0, name.find('(')));
+    const std::string name = kind == TypeKind::Any ? "any value" : Type(kind, Type::kUnlimited).toString();
+    kinds.push_back(anyNumber ? "a number" : name.substr(0, name.find_first_of("(<")));
     if (function.parameters[i].repeats) kinds.emplace_back("...");
   }
   return "(" + join(kinds, ", ") + ")";
@@ -139,15 +182,21 @@ std::string describeParameters(const Function& function, const Overloads& overlo
                              const Location& location) {
   const std::string shown = isOperator(name) ? fmt::format("'{}'", name) : std::string(name);
   std::vector<std::string> types;
-  bool unbuilt = false;
   for (const ExprPtr& argument : arguments) {
     const TypeKind kind = argument->type.kind();
     types.push_back(kind == TypeKind::Keyword ? std::get<std::string>(argument->value)
                                               : argument->type.withNullable(true).toString());
-    unbuilt = unbuilt || (isCollection(kind) || kind == TypeKind::Row ? isComparison(name) : isUnbuilt(kind));
   }
   const std::string given = types.empty() ? "no arguments" : join(types, " and ");
-  if (unbuilt) notSupportedYet(location, fmt::format("{} of {}", shown, given));
+  if (const Function* nearest = nearestOverload(overloads, arguments)) {
+    if (nearest->operands == Operands::Ordered && !hasOrder(arguments.front()->type)) {
+      throw Diagnostic(
+          location, fmt::format("{} needs values that have an order, but this is {}", shown, types.front()));
+    }
+    if (!isComparison(name)) {
+      throw Diagnostic(location, fmt::format("{} mixes {}; CAST one of them", shown, join(types, " with ")));
+    }
+  }
   if (isComparison(name)) {
     throw Diagnostic(location, fmt::format("cannot compare {}; CAST one of them to the other's type",
                                            join(types, " with ")));
@@ -174,7 +223,7 @@ ExprPtr resolveCall(std::string_view name, Exprs arguments, const Location& loca
     adaptForComparison(name, arguments[0], arguments[1]->type);
     adaptForComparison(name, arguments[1], arguments[0]->type);
   }
-  const Function* function = nearestOverload(overloads, arguments);
+  const Function* function = chooseOverload(overloads, arguments);
   if (function == nullptr) refuseCall(name, overloads, arguments, location);
 
   Exprs fitted = fitToParameters(arguments, *function);

@@ -11,8 +11,18 @@
 // Flink's rules for types. Each function throws a Diagnostic, in the user's terms, when they forbid it.
 namespace headrace::ir {
 
-/// The type that a CASE, UNION or VALUES gives to these, or nothing when they have none in common.
-std::optional<Type> commonType(std::span<const Type> types);
+/// Flink has two sets of rules for a common type. They differ on TIMESTAMP_LTZ before TIMESTAMP, and on
+/// DECIMAL before FLOAT.
+enum class Among : uint8_t {
+  Branches,   // of CASE, UNION, VALUES and ARRAY[...]
+  Arguments,  // of COALESCE and other functions
+};
+
+/// Gives nothing when they have no type in common.
+std::optional<Type> commonType(std::span<const Type> types, Among among = Among::Branches);
+
+/// The value as a `type`. A string keeps its length: only a written CAST trims or pads.
+ExprPtr coerce(const ExprPtr& value, const Type& type);
 
 /// CAST(operand AS target). It keeps the operand's nullability, and adds no node where nothing changes.
 ExprPtr cast(const ExprPtr& operand, const Type& target, const Location& location);

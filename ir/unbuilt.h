@@ -2,16 +2,8 @@
 
 #include <string_view>
 
-#include "base/type_kind.h"
-
 // What Flink has and Headrace lacks so far. It tells "not supported yet" from a mistake in the script.
 namespace headrace::ir {
-
-/// Whether a type still lacks most of its casts and functions.
-constexpr bool isUnbuilt(TypeKind kind) {
-  return isBinary(kind) || isCollection(kind) || kind == TypeKind::TimestampLtz ||
-         kind == TypeKind::IntervalMonths || kind == TypeKind::IntervalMillis;
-}
 
 // clang-format off
 inline constexpr std::string_view kUnbuiltFunctions[] = {

@@ -34,5 +34,8 @@ using Stub = bool (*)(Context* context, Cell* cells, int32_t count);
 
 /// By ir::Function::index.
 std::span<const Stub> stubs();
+/// The overloads of CAST and $PAD, for code that learns the kinds only as it runs. Null where there is none.
+Stub castStub(TypeKind from, TypeKind to);
+Stub padStub(TypeKind from, TypeKind to);
 
 }  // namespace headrace::rt

@@ -103,9 +103,10 @@ class Variadic {
   int32_t count_;
 };
 
-/// As a parameter: `Count` STRING arguments, from which a P was constructed. That happens once if they are
-/// literals, and otherwise whenever they change. P's source file instantiates runtime/prepared.h for it.
-template <class P, int Count = 1>
+/// As a parameter: `Count` arguments, from which a P was constructed. That happens once if they are
+/// literals, and otherwise when they are not among the latest. P's source file instantiates
+/// runtime/prepared.h for it.
+template <class P, int Count = 1, class Argument = String>
 class Prepared {
  public:
   explicit Prepared(const P& prepared) : prepared_(&prepared) {}

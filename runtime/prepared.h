@@ -1,10 +1,9 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <utility>
+#include <unordered_map>
 
 #include "runtime/stub.h"
 
@@ -12,24 +11,40 @@
 //   template const P& prepare<P>(Context&, int32_t, String);
 namespace headrace::rt {
 
-/// Frees a P, and remembers what it was made from. Its type tells a P from whatever else a site may hold.
-template <class P, size_t Count>
-struct PreparedFrom {
-  std::array<std::string, Count> texts;
+/// Owns the latest Ps of one site, by what they were made from. It is the deleter of the site's pointer.
+template <class P>
+struct PreparedCache {
+  static constexpr size_t kMostKept = 64;
 
-  void operator()(P* prepared) const { delete prepared; }
+  std::unordered_map<std::string, std::unique_ptr<P>> made;
+  std::string key;
+  const typename decltype(made)::value_type* latest = nullptr;
+
+  void operator()(std::nullptr_t /*nothing*/) const {}
 };
 
 template <class P, class... Texts>
 const P& prepare(Context& context, int32_t site, Texts... texts) {
-  using Origin = PreparedFrom<P, sizeof...(Texts)>;
   std::shared_ptr<void>& slot = context.prepared(site);
-  const Origin* origin = std::get_deleter<Origin>(slot);
-  size_t index = 0;
-  if (origin == nullptr || ((origin->texts[index++] != texts.view()) || ...)) {
-    slot = std::shared_ptr<P>(new P(texts.view()...), Origin{{std::string(texts.view())...}});
+  if (std::get_deleter<PreparedCache<P>>(slot) == nullptr)
+    slot = std::shared_ptr<void>(nullptr, PreparedCache<P>());
+  auto& cache = *std::get_deleter<PreparedCache<P>>(slot);
+  cache.key.clear();
+  (cache.key.append(encoded(texts.size)).append(texts.view()), ...);
+  if (cache.latest != nullptr && cache.latest->first == cache.key) return *cache.latest->second;
+
+  auto entry = cache.made.find(cache.key);
+  if (entry == cache.made.end()) {
+    if (cache.made.size() == cache.kMostKept) cache.made.clear();
+    if constexpr ((Nested<Texts> || ...)) {
+      entry = cache.made.emplace(cache.key, std::make_unique<P>(texts...)).first;
+    } else {
+      entry = cache.made.emplace(cache.key, std::make_unique<P>(texts.view()...)).first;
+    }
   }
-  return *static_cast<const P*>(slot.get());
+  cache.latest = &*entry;
+  slot = std::shared_ptr<void>(slot, entry->second.get());
+  return *entry->second;
 }
 
 }  // namespace headrace::rt

@@ -54,11 +54,12 @@ struct Parameter<Variadic<T>> {
   static Variadic<T> load(Call call, int32_t first) { return {call.cells + first, call.count + 1 - first}; }
 };
 
-template <class P, int Count>
-struct Parameter<Prepared<P, Count>> {
+template <class P, int Count, class Argument>
+struct Parameter<Prepared<P, Count, Argument>> {
   static constexpr int32_t kArguments = Count;
-  static Prepared<P, Count> load(Call call, int32_t first) {
-    return Prepared<P, Count>(find(call.context, call.cells + first, std::make_index_sequence<Count>()));
+  static Prepared<P, Count, Argument> load(Call call, int32_t first) {
+    return Prepared<P, Count, Argument>(
+        find(call.context, call.cells + first, std::make_index_sequence<Count>()));
   }
 
   template <size_t... Index>
@@ -68,7 +69,7 @@ struct Parameter<Prepared<P, Count>> {
         return *static_cast<const P*>(known);
       }
     }
-    return prepare<P>(context, texts->site, loadCell<String>(texts[Index])...);
+    return prepare<P>(context, texts->site, loadCell<Argument>(texts[Index])...);
   }
 };
 

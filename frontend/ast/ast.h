@@ -55,7 +55,8 @@ struct TemporalLiteral {
 };
 
 /// A function, an aggregate or an operator on the operands, in any letter case. Operators go by their
-/// symbols or words: "+", "AND", "IS NULL", "BETWEEN", "IN", "ROW". A negated one is a "NOT" around it.
+/// symbols or words: "+", "AND", "IS NULL", "BETWEEN", "IN", "ROW", "ARRAY", "MAP", and "ITEM" for `a[i]`. A
+/// negated one is a "NOT" around it.
 struct Call {
   std::string name;
   bool distinct = false;

@@ -2,21 +2,17 @@
 
 #include <fmt/core.h>
 
-#include "ir/typing.h"
-
 namespace headrace::frontend {
 
 std::string describe(const ir::Type& type) { return type.withNullable(true).toString(); }
 
-ir::ExprPtr convert(const ir::ExprPtr& value, const ir::Type& type) {
-  return ir::mergeTypes(value->type, type) ? value : ir::cast(value, type, value->location);
-}
+ir::ExprPtr convert(const ir::ExprPtr& value, const ir::Type& type) { return ir::coerce(value, type); }
 
-ir::Type unify(std::span<ir::ExprPtr> values, std::string_view what) {
+ir::Type unify(std::span<ir::ExprPtr> values, std::string_view what, ir::Among among) {
   ir::Type common = values.front()->type;
   for (const ir::ExprPtr& value : values) {
     const ir::Type pair[] = {common, value->type};
-    const std::optional<ir::Type> wider = ir::commonType(pair);
+    const std::optional<ir::Type> wider = ir::commonType(pair, among);
     if (!wider) {
       throw ir::Diagnostic(value->location, fmt::format("{} mixes {} with {}; CAST one of them", what,
                                                         describe(common), describe(value->type)));

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "ir/expr.h"
+#include "ir/typing.h"
 
 // The conversions that a script asks for without writing CAST.
 namespace headrace::frontend {
@@ -16,7 +16,7 @@ std::string describe(const ir::Type& type);
 ir::ExprPtr convert(const ir::ExprPtr& value, const ir::Type& type);
 
 /// Converts the values to the type that they have in common, and gives that type. `what` names them.
-ir::Type unify(std::span<ir::ExprPtr> values, std::string_view what);
+ir::Type unify(std::span<ir::ExprPtr> values, std::string_view what, ir::Among among = ir::Among::Branches);
 
 /// A plan holds nothing of the type NULL, so a NULL that nothing gave a type becomes a NULL string.
 ir::Type withoutBareNull(const ir::Type& type);

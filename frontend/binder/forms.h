@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "frontend/script.h"
 #include "ir/expr.h"
@@ -45,5 +46,10 @@ std::span<const Form> temporalForms();
 std::span<const Form> textForms();
 std::span<const Form> jsonForms();
 std::span<const Form> numberForms();
+std::span<const Form> collectionForms();
+std::span<const Form> logicForms();
+
+/// Every family's forms.
+std::vector<const Form*> allForms();
 
 }  // namespace headrace::frontend

@@ -64,12 +64,41 @@ ast::ExprPtr parseParentheses(Tokens& tokens) {
   return values.front();
 }
 
+/// `ARRAY[a, b]` or `MAP[key, value]`.
+ast::ExprPtr parseConstructor(Tokens& tokens) {
+  const Token& word = tokens.next();
+  tokens.expect("[");
+  ast::Exprs items;
+  if (!tokens.accept("]")) {
+    do {
+      items.push_back(parseExpression(tokens));
+    } while (tokens.continuesUntil("]"));
+  }
+  return ast::makeCall(word.value, std::move(items), word.location);
+}
+
+/// Any number of `.field` and `[index]`.
+ast::ExprPtr parseAccesses(Tokens& tokens, ast::ExprPtr value) {
+  while (true) {
+    const ir::Location& location = tokens.here();
+    if (tokens.accept("[")) {
+      value = ast::makeCall("ITEM", {value, parseExpression(tokens)}, location);
+      tokens.expect("]");
+    } else if (tokens.accept(".")) {
+      tokens.refuse({"*"}, "'.*' after an expression");
+      const ast::Identifier field = tokens.anyIdentifier("a field name");
+      value = ast::makeExpr(ast::FieldAccess{field}, {value}, field.location);
+    } else {
+      return value;
+    }
+  }
+}
+
 ast::ExprPtr parseNamed(Tokens& tokens) {
   tokens.refuse({"EXISTS (", "UNIQUE (", "ANY (", "SOME (", "ALL (", "ARRAY (", "MULTISET ("},
                 "a subquery in an expression");
-  if (tokens.atAny({"ARRAY [", "MAP [", "MULTISET ["})) {
-    ir::notSupportedYet(tokens.here(), tokens.peek().value + "[...]");
-  }
+  tokens.refuse({"MULTISET ["}, "MULTISET[...]");
+  if (tokens.atAny({"ARRAY [", "MAP ["})) return parseConstructor(tokens);
   ast::Name name = tokens.name("an expression");
   if (tokens.at("(")) return parseCall(tokens, name);
   const ir::Location location = name.front().location;
@@ -87,14 +116,7 @@ ast::ExprPtr parseOperand(Tokens& tokens) {
   }
   if (tokens.accept("CASE")) return parseCase(tokens, location);
 
-  ast::ExprPtr value = tokens.at("(") ? parseParentheses(tokens) : parseNamed(tokens);
-  while (tokens.accept(".")) {
-    tokens.refuse({"*"}, "'.*' after an expression");
-    const ast::Identifier field = tokens.anyIdentifier("a field name");
-    value = ast::makeExpr(ast::FieldAccess{field}, {value}, field.location);
-  }
-  tokens.refuse({"["}, "taking an element of an ARRAY or MAP");
-  return value;
+  return parseAccesses(tokens, tokens.at("(") ? parseParentheses(tokens) : parseNamed(tokens));
 }
 
 /// A chain of AND, or of OR, is one node however long it is.

@@ -19,6 +19,8 @@ namespace {
 
 /// A longer string is cheaper to compute than to carry through code generation.
 constexpr size_t kMaxFoldedBytes = 64 << 10;
+/// But so much is cheaper than the code that passes one operand.
+constexpr size_t kBytesPerOperand = 1 << 10;
 
 bool isLiteral(const ExprPtr& expr) { return expr->kind == ExprKind::Literal; }
 
@@ -35,7 +37,9 @@ ExprPtr foldCall(const ExprPtr& call, const PassContext& context) {
   }
   std::optional<Constant> value = canEvaluate(*call, context) ? context.evaluate(*call) : std::nullopt;
   const auto* text = value ? std::get_if<std::string>(&*value) : nullptr;
-  if (!value || (text != nullptr && text->size() > kMaxFoldedBytes)) return call;
+  if (!value ||
+      (text != nullptr && text->size() > kMaxFoldedBytes + kBytesPerOperand * call->operands.size()))
+    return call;
   return makeConstant(call->type, *std::move(value), call->location);
 }
 

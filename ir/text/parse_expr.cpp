@@ -21,7 +21,13 @@ struct Term {
 
 ExprPtr resolve(Term call, std::optional<Type> type) {
   if (!type) type = evidentType(call.function, call.operands);
-  for (const Function* function : overloadsOf(call.function)) {
+  std::vector<TypeKind> kinds;
+  for (const ExprPtr& operand : call.operands) kinds.push_back(operand->type.kind());
+  // The kinds do not tell overloads with different keywords apart.
+  std::vector<const Function*> candidates = overloadsOf(call.function);
+  if (const Function* best = type ? findOverload(call.function, kinds, type->kind()) : nullptr)
+    candidates.insert(candidates.begin(), best);
+  for (const Function* function : candidates) {
     if (type && function->gives(type->kind()) && acceptsOperands(*function, call.operands)) {
       return makeCall(*function, std::move(call.operands), *type, call.token->location);
     }

@@ -127,7 +127,10 @@ Type Parser::plainType() {
     const auto kind = static_cast<TypeKind>(number);
     const std::string spelled = Type(kind).toString();
     if (spelled == word) return Type(kind);
-    if (spelled.starts_with(word + "(")) return sizedType(kind);
+    if (spelled.starts_with(word + "(")) {
+      const Type sized = sizedType(kind);
+      return kind == TypeKind::IntervalMillis ? Type(kind) : sized;
+    }
     if (spelled.starts_with(word + "<")) return compositeType(kind);
     if (Type unlimited(kind, Type::kUnlimited); unlimited.toString() == word) return unlimited;
   }

@@ -27,6 +27,9 @@ class ListBuilder {
     value ? add(*value) : addNull();
   }
   void addNull() { endItem(list::kNull); }
+  /// The items of another list, from `begin` up to `end`.
+  void addItems(const List& list, size_t begin, size_t end);
+  void addItems(const List& list) { addItems(list, 0, list.items()); }
 
   size_t items() const { return ends_.size / sizeof(list::Word); }
   /// How large the list is so far. Whoever may get past list::kMaxBytes must stop there.

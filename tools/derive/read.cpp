@@ -217,7 +217,9 @@ class Reader {
     }
     if (isRecord(type, "headrace::rt::Prepared")) {
       const size_t count = templateArgument(type, 1).getAsIntegral().getZExtValue();
-      scalar.parameters.insert(scalar.parameters.end(), count, {.kind = "VarChar", .name = name});
+      scalar.parameters.insert(
+          scalar.parameters.end(), count,
+          {.kind = sqlKind(templateArgument(type, 2).getAsType(), scalar, parameter), .name = name});
       return;
     }
     if (const auto* enumeration = type->getAs<clang::EnumType>()) {

@@ -46,6 +46,26 @@ std::string wrapper(const Intrinsic& intrinsic) {
                      intrinsic.result.isReference ? "&" : "", intrinsic.callee, arguments);
 }
 
+/// A function that finds an overload of `name` by the kinds that it takes and gives.
+std::string lookUp(const Declarations& declarations, const std::string& name, const std::string& function) {
+  std::string cases;
+  std::string otherwise;
+  for (const Scalar& scalar : declarations.scalars) {
+    if (scalar.names.front() != name || scalar.parameters.size() != 1) continue;
+    const std::string& from = scalar.parameters.front().kind;
+    if (from == "Any") {
+      otherwise += fmt::format("  if (to == TypeKind::{}) return {};\n", scalar.result, scalar.symbol);
+    } else {
+      cases += fmt::format("    case int(TypeKind::{}) << 8 | int(TypeKind::{}): return {};\n", from,
+                           scalar.result, scalar.symbol);
+    }
+  }
+  return fmt::format(
+      "Stub headrace::rt::{}(TypeKind from, TypeKind to) {{\n  switch (int(from) << 8 | int(to)) {{\n{}  "
+      "}}\n{}  return nullptr;\n}}\n",
+      function, cases, otherwise);
+}
+
 }  // namespace
 
 std::string writeCatalog(const Declarations& declarations) {
@@ -88,8 +108,8 @@ std::string writeStubs(const Declarations& declarations, const std::string& incl
   for (const Intrinsic& intrinsic : declarations.intrinsics) text += wrapper(intrinsic);
   return text + fmt::format(
                     "\n#ifndef HEADRACE_BITCODE\nconstexpr Stub kStubs[] = {{\n{}}};\n"
-                    "std::span<const Stub> headrace::rt::stubs() {{ return kStubs; }}\n#endif\n",
-                    table);
+                    "std::span<const Stub> headrace::rt::stubs() {{ return kStubs; }}\n{}{}#endif\n",
+                    table, lookUp(declarations, "CAST", "castStub"), lookUp(declarations, "$PAD", "padStub"));
 }
 
 std::string writeIntrinsics(const Declarations& declarations) {

@@ -1,9 +1,8 @@
+#include "runtime/values/collection_builder.h"
+
 #include <algorithm>
-#include <bit>
 
 #include "base/check.h"
-#include "runtime/state/hash.h"
-#include "runtime/values/collection_builder.h"
 #include "runtime/values/collection_index.h"
 
 namespace headrace::rt {
@@ -16,6 +15,19 @@ void ListBuilder::Stretch::grow(Arena& arena, size_t more) {
   data = larger;
 }
 
+void ListBuilder::addItems(const List& list, size_t begin, size_t end) {
+  if (begin >= end) return;
+  const char* ends = list.data + list.size - (list.items() + 1) * sizeof(list::Word);
+  const auto endOf = [&](size_t index) { return list::wordAt(ends + index * sizeof(list::Word)); };
+  const list::Word first = begin == 0 ? 0 : endOf(begin - 1) & ~list::kNull;
+  const auto shift = static_cast<list::Word>(bytes_.size - first);
+  bytes_.append(arena_, {list.data + first, (endOf(end - 1) & ~list::kNull) - first});
+  for (size_t index = begin; index < end; ++index) {
+    const list::Word moved = endOf(index) + shift;
+    ends_.append(arena_, encoded(moved));
+  }
+}
+
 String ListBuilder::finish() {
   const auto count = static_cast<list::Word>(items());
   char* out = arena_.reserve(bytes() + sizeof(count));
@@ -25,33 +37,15 @@ String ListBuilder::finish() {
   return arena_.keep(std::ranges::copy(encoded(count), out).out);
 }
 
-ItemIndex::ItemIndex(Arena& arena, const List& list)
-    : list_(list.view()), mask_(std::bit_ceil(2 * list.items() + 1) - 1) {
-  slots_ = arena.allocate<list::Word>(mask_ + 1).data();
-  std::fill_n(slots_, mask_ + 1, 0);
-}
-
-list::Word& ItemIndex::slotOf(std::optional<std::string_view> item) const {
-  size_t slot = item ? hashText(0, item->data(), item->size()) : 0;
-  while (slots_[slot & mask_] != 0 && list::item(list_, slots_[slot & mask_] - 1) != item) ++slot;
-  return slots_[slot & mask_];
-}
-
-std::optional<size_t> ItemIndex::find(std::optional<std::string_view> item) const {
-  const list::Word slot = slotOf(item);
-  return slot == 0 ? std::nullopt : std::optional<size_t>(slot - 1);
-}
-
-size_t ItemIndex::insert(size_t position) {
-  list::Word& slot = slotOf(list::item(list_, position));
-  if (slot == 0) slot = static_cast<list::Word>(position + 1);
-  return slot - 1;
-}
-
 String withUniqueKeys(Arena& arena, String entries) {
-  const size_t count = list::count(entries.view()) / 2;
+  static constexpr TypeInfo kMapOfBytes[] = {
+      {.kind = TypeKind::Map, .childCount = 2, .toChildren = sizeof(TypeInfo)},
+      {.kind = TypeKind::VarBinary, .bitwise = true},
+      {.kind = TypeKind::VarBinary, .bitwise = true}};
+  const Map map{{entries.data, entries.size, kMapOfBytes}};
+  const size_t count = map.count();
   if (count < 2) return entries;
-  ItemIndex keys(arena, List{entries.data, entries.size, nullptr});
+  ItemIndex keys(arena, map);
   // For the first entry with each key, the last one.
   const std::span<size_t> last = arena.allocate<size_t>(count);
   bool repeats = false;
@@ -65,10 +59,8 @@ String withUniqueKeys(Arena& arena, String entries) {
   ListBuilder unique(arena);
   for (size_t entry = 0; entry < count; ++entry) {
     if (last[entry] == count) continue;
-    for (const size_t position : {2 * entry, 2 * last[entry] + 1}) {
-      const std::optional<std::string_view> item = list::item(entries.view(), position);
-      item ? unique.add(String{item->data(), item->size()}) : unique.addNull();
-    }
+    unique.add(map.key(entry));
+    unique.add(map.value(last[entry]));
   }
   return unique.finish();
 }
