@@ -26,7 +26,9 @@ class JsonDecoder final : public TextDecoder {
   // Each takes the start of a value. If it gives Value, it has moved to that value's end.
   FieldState readList(uint32_t node, const char*& at, rt::String& encoding, rt::Context& context);
   FieldState addValue(uint32_t node, const char*& at, rt::ListBuilder& list, rt::Context& context);
-  /// This one stops at the closing brace.
+  // These stop at the closing bracket.
+  FieldState addElements(uint32_t node, const char*& at, rt::ListBuilder& list, rt::Context& context);
+  FieldState addEntries(uint32_t node, const char*& at, rt::ListBuilder& list, rt::Context& context);
   FieldState addFields(uint32_t node, const char*& at, rt::ListBuilder& list, rt::Context& context);
 
   JsonShape shape_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "connectors/json/json_decoder.h"
+#include "runtime/functions/read_text.h"
 
 namespace headrace::connectors {
 namespace {
@@ -27,30 +28,70 @@ Span takeValue(const char*& at, bool wantsInteger) {
   return spanOfRareValue(start, at, wantsInteger);
 }
 
+// Adds elements for as long as they are plain values of their type, and gives the first that is not.
+template <class T>
+[[gnu::flatten]] const char* addPlainElements(const char* at, rt::ResultType type, rt::ListBuilder& list,
+                                              rt::Context& context) {
+  while (*at != ']' && list.bytes() <= list::kMaxBytes) {
+    const char* end = nullptr;
+    if constexpr (rt::OneOf<T, rt::String>) {
+      if (*at != '"' || *(end = rt::skipPlainText(at + 1)) != '"') break;
+      list.add(rt::String{at + 1, static_cast<size_t>(end++ - at - 1)});
+    } else if constexpr (rt::Number<T>) {
+      const rt::ByteVector<32> bytes(at);
+      const uint32_t stops = bytes.equals(',') | bytes.equals(']');
+      const size_t size = std::countr_zero(stops);
+      const std::optional<T> value = stops == 0 ? std::nullopt : rt::readText<T>(context, {at, size}, type);
+      if (!value) break;
+      list.add(*value);
+      end = at + size;
+    } else {
+      break;
+    }
+    at = nextItem(end);
+  }
+  return at;
+}
+
 }  // namespace
 
 FieldState JsonDecoder::readList(uint32_t node, const char*& at, rt::String& encoding, rt::Context& context) {
   const TypeKind kind = nodes_[node].column->kind;
-  const uint32_t item = nodes_[node].firstItem;
   rt::ListBuilder list(context.arena);
-  FieldState state = FieldState::Value;
-  if (kind == TypeKind::Row) {
-    state = addFields(node, at, list, context);
-  } else {
-    for (at = nextItem(at + 1); state == FieldState::Value && *at != ']' && *at != '}'; at = nextItem(at)) {
-      if (kind != TypeKind::Array) {
-        state = addValue(item, at, list, context);
-        at = rt::skipJsonSpace(rt::skipJsonSpace(at) + 1);
-      }
-      if (state == FieldState::Value) state = addValue(item + (kind != TypeKind::Array), at, list, context);
-    }
-  }
+  const FieldState state = kind == TypeKind::Array ? addElements(node, at, list, context)
+                           : kind == TypeKind::Row ? addFields(node, at, list, context)
+                                                   : addEntries(node, at, list, context);
   ++at;
   if (state != FieldState::Value) return state;
   encoding = list.finish();
   if (kind == TypeKind::Map || kind == TypeKind::Multiset)
     encoding = rt::withUniqueKeys(context.arena, encoding);
   return state;
+}
+
+FieldState JsonDecoder::addElements(uint32_t node, const char*& at, rt::ListBuilder& list,
+                                    rt::Context& context) {
+  const uint32_t item = nodes_[node].firstItem;
+  const rt::ColumnSpec& element = *nodes_[item].column;
+  for (++at;;) {
+    at = rt::visitKind(element.kind, [&]<class T>(std::type_identity<T>) {
+      return addPlainElements<T>(nextItem(at), {element.precision, element.scale}, list, context);
+    });
+    if (*at == ']') return FieldState::Value;
+    if (const FieldState state = addValue(item, at, list, context); state != FieldState::Value) return state;
+  }
+}
+
+FieldState JsonDecoder::addEntries(uint32_t node, const char*& at, rt::ListBuilder& list,
+                                   rt::Context& context) {
+  const uint32_t key = nodes_[node].firstItem;
+  for (at = nextItem(at + 1); *at != '}'; at = nextItem(at)) {
+    if (const FieldState state = addValue(key, at, list, context); state != FieldState::Value) return state;
+    at = rt::skipJsonSpace(rt::skipJsonSpace(at) + 1);
+    if (const FieldState state = addValue(key + 1, at, list, context); state != FieldState::Value)
+      return state;
+  }
+  return FieldState::Value;
 }
 
 // The keys come in any order, so their values are found first.

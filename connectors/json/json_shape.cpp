@@ -19,6 +19,30 @@ rt::JsonStep readRareValue(JsonKey& key, const char* at) {
   return step;
 }
 
+// The end of a short number with no exponent, or of a string of plain text. Null for any other value.
+[[gnu::always_inline]] inline const char* skipPlainScalar(const char* at) {
+  if (*at == '"') {
+    at = rt::skipPlainText(at + 1);
+    return *at == '"' ? at + 1 : nullptr;
+  }
+  at += *at == '-';
+  const uint32_t others = ~rt::ByteVector<32>(at).digits();
+  const int whole = std::countr_zero(others);
+  const int size = at[whole] == '.' ? std::countr_zero(others & (others - 1)) : whole;
+  const bool valid = whole > 0 && (whole == 1 || *at != '0') && size != whole + 1 && size < 32;
+  return valid ? at + size : nullptr;
+}
+
+// The end of an array of such values. Null for any other array, or a broken one.
+[[gnu::always_inline]] inline const char* skipPlainArray(const char* at) {
+  do {
+    at = skipPlainScalar(rt::skipJsonSpace(at + 1));
+    if (at == nullptr) return nullptr;
+  } while (*at == ',');
+  at = rt::skipJsonSpace(at);
+  return *at == ']' ? at + 1 : nullptr;
+}
+
 [[gnu::always_inline]] inline rt::JsonStep readObject(JsonShape* shape, JsonKey* record, const char* at,
                                                       uint8_t* traitsSeen) {
   using Vector = rt::ByteVector<32>;
@@ -76,6 +100,9 @@ rt::JsonStep readRareValue(JsonKey& key, const char* at) {
       *key->span = {at++, 0, Span::Form::Object};
       object = key;
       guess = &key->inside;
+      continue;
+    } else if (*start == '[' && (at = skipPlainArray(start)) != nullptr) {
+      *key->span = spanOf(start, at, Span::Form::Nested);
       continue;
     }
     const rt::JsonStep step = readRareValue(*key, start);

@@ -32,6 +32,12 @@ class RawDecoder final : public TextDecoder {
 
   FieldState decodeField(uint32_t node, rt::String& text, rt::Context& context) override {
     if (holdsUtf8()) return checkEncoding(node, text);
+    if (isText(column_.kind)) {
+      const rt::Fallible<rt::String> decoded = dialect_.charset.decode(context, {text.data, text.size});
+      if (!decoded.ok()) outcome.fault = rt::RecordFault{offsetOf(text.data), context.error()};
+      text = *decoded;
+      return decoded.ok() ? FieldState::Value : FieldState::Failed;
+    }
     if (width_ == 0) return FieldState::Value;
     if (text.size == 0) return FieldState::Null;  // that is how NULL is written
     if (text.size != width_) return rejectValue(node, text);
@@ -41,7 +47,7 @@ class RawDecoder final : public TextDecoder {
   }
 
  private:
-  bool holdsUtf8() const override { return isText(column_.kind); }
+  bool holdsUtf8() const override { return isText(column_.kind) && dialect_.charset.isUtf8(); }
   std::string adviceOn(const rt::ColumnSpec& /*column*/, std::string_view text) const override {
     return fmt::format("; the raw format holds it in binary, as {} byte{}, not {}", width_,
                        width_ == 1 ? "" : "s", text.size());
@@ -68,18 +74,19 @@ std::optional<OptionFault> check(const rt::TableSpec& table) {
             "the raw 'format' holds a string, bytes, a BOOLEAN, an integer, a FLOAT or a DOUBLE, not {}",
             column.typeName)};
   }
-  if (table.options.contains("raw.charset") && !optionIs(table.options, "raw.charset", "utf-8"))
-    return OptionFault{"raw.charset", true, "a 'raw.charset' other than UTF-8 is not supported yet"};
+  if (const RawDialect dialect(table.options); !dialect.charset.fault().empty())
+    return OptionFault{"raw.charset", true, "'raw.charset': " + dialect.charset.fault()};
   return std::nullopt;
 }
 
 }  // namespace
 
 RawDialect::RawDialect(const rt::Options& options)
-    : bigEndian(!optionIs(options, "raw.endianness", "little-endian")) {}
+    : charset(textOption(options, "raw.charset").value_or("UTF-8")),
+      bigEndian(!optionIs(options, "raw.endianness", "little-endian")) {}
 
-rt::Fallible<rt::Bytes> spellAsRaw(rt::Context&, const RawDialect&, rt::String text) {
-  return rt::Bytes{text.data, text.size};
+rt::Fallible<rt::Bytes> spellAsRaw(rt::Context& context, const RawDialect& dialect, rt::String text) {
+  return dialect.charset.encode(context, text);
 }
 
 const Format& rawFormat() {

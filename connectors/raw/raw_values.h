@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/declare.h"
+#include "runtime/functions/encodings.h"
 #include "runtime/job_spec.h"
 
 namespace headrace::connectors {
@@ -12,6 +13,7 @@ namespace headrace::connectors {
 struct RawDialect {
   explicit RawDialect(const rt::Options& options);
 
+  rt::Charset charset;
   bool bigEndian;
 };
 

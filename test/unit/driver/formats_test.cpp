@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <array>
+
 #include "connectors/csv/csv_scan.h"
 #include "test/unit/driver/compiled_query.h"
 #include "test/unit/driver/random_files.h"
@@ -138,6 +140,88 @@ TYPED_TEST(Formats, ReadBackWhatTheyWrite) {
     sample.bytes = (seed / 2 % 2 == 0 ? low : high).run(how).rows;
     this->expectRows(sample, seed, {100, 1 << 20});
   }
+}
+
+// Generated values of every type, with NULLs at every level, come back from a file as they were.
+void expectRoundTrip(const std::string& format, const std::string& columns, const rt::Options& generator,
+                     const rt::Options& dialect) {
+  const std::string generate =
+      fmt::format("CREATE TABLE t ({}) WITH ('connector' = 'datagen'); SELECT * FROM t", columns);
+  const std::string copy = table(columns, format) + "SELECT * FROM t";
+  CompiledQuery::Run how{.source = generator, .result = dialect};
+  how.source.insert({{"number-of-rows", "300"}, {"rows-per-second", "1000000"}});
+  const std::string written = CompiledQuery(generate, Effort::Low, format).run(how).rows;
+  ASSERT_EQ(std::ranges::count(written, '\n'), 300);
+  const TemporaryFile file(written);
+  how.source = dialect;
+  how.source["path"] = file.path();
+  for (const Effort effort : {Effort::Low, Effort::High}) {
+    const Outcome copied = CompiledQuery(copy, effort, format).run(how);
+    EXPECT_EQ(copied.error, "");
+    EXPECT_EQ(copied.rows, written);
+  }
+}
+
+TEST(EveryType, ReadsBackFromJsonAndCsv) {
+  const std::string scalars =
+      "ok BOOLEAN, t TINYINT, s SMALLINT, i INT, l BIGINT, f FLOAT, d DOUBLE, m DECIMAL(38, 9), c CHAR(3), b "
+      "BYTES, "
+      "dt DATE, tm TIME(3), ts TIMESTAMP(9), z TIMESTAMP_LTZ(3)";
+  const std::string flat = fmt::format("{0}, r ROW<{0}>, a ARRAY<BIGINT>", scalars);
+  rt::Options generator = {
+      {"fields.b.var-len", "true"}, {"fields.z.max-past", "1000 d"}, {"fields.a.length", "100"}};
+  for (const std::string field : {"r", "r.c", "r.ts", "a.element", "b", "z"})
+    generator["fields." + field + ".null-rate"] = "0.2";
+  expectRoundTrip("csv", flat, generator,
+                  {{"csv.null-literal", "NULL"}, {"csv.array-element-delimiter", "¦"}});
+
+  for (const std::string field :
+       {"deep", "deep.value", "deep.value.element", "deep.value.element.m", "p", "p.bag"})
+    generator["fields." + field + ".null-rate"] = "0.2";
+  const std::string deep = fmt::format(
+      "{}, deep MAP<CHAR(1), ARRAY<ROW<{}>>>, p ROW<bag MULTISET<STRING>, grid ARRAY<ARRAY<INT>>>", flat,
+      scalars);
+  expectRoundTrip("json", deep, generator, {{"json.encode.ignore-null-fields", "true"}});
+}
+
+TEST(JsonCollections, HoldWhatTheSameRecordsGiveAsRows) {
+  const CompiledQuery query(
+      table("items ARRAY<ROW<`first` STRING, n BIGINT, `inner` ROW<`last` STRING>>>", "json") +
+          "SELECT * FROM t",
+      Effort::Low, "json");
+  const CompiledQuery flat(Json::kTable + "SELECT * FROM t", Effort::Low, "json");
+  for (uint32_t seed = 0; seed < 200; ++seed) {
+    const std::string array = JsonMaker(seed).make(seed % 20).bytes;
+    if (!array.starts_with('[')) continue;
+    const TemporaryFile records(array), wrapped("{\"items\":" + array + "}");
+    std::string rows = flat.run({.source = {{"path", records.path()}}}).rows;
+    std::ranges::replace(rows, '\n', ',');
+    ASSERT_EQ(query.run({.source = {{"path", wrapped.path()}}}).rows,
+              "{\"items\":[" + rows.substr(0, rows.size() - 1) + "]}\n")
+        << "seed " << seed;
+  }
+}
+
+// Arrays of plain numbers and strings have paths of their own, which must stop at anything else.
+TEST(JsonCollections, CheckAndConvertEachSpellingOfAnElement) {
+  const CompiledQuery query(
+      table("n ARRAY<BIGINT>, d ARRAY<DOUBLE>, s ARRAY<STRING>", "json") + "SELECT * FROM t", Effort::Low);
+  const auto read = [&](const std::string& element) {
+    const TemporaryFile file(fmt::format(R"({{"n":[1,{0},2],"d":[{0}, 2],"s":["a",{0}]}})", element));
+    return query.run({.source = {{"path", file.path()}}});
+  };
+  const std::string zeros(40, '0');
+  const std::array<std::string, 4> valid[] = {{"0", "0", "0.0", "0"},
+                                              {" -7\n", "-7", "-7.0", "-7"},
+                                              {"0.50", "0", "0.5", "0.50"},
+                                              {"-1.5E2", "-150", "-150.0", "-1.5E2"},
+                                              {"3." + zeros, "3", "3.0", "3." + zeros},
+                                              {"null", "NULL", "NULL", "NULL"},
+                                              {R"("\u0034")", "4", "4.0", "4"}};
+  for (const auto& [element, n, d, s] : valid)
+    EXPECT_EQ(read(element).rows, fmt::format("+I\t[1, {}, 2]\t[{}, 2.0]\t[a, {}]\n", n, d, s));
+  for (const char* broken : {"", "01", "-", "1.", ".5", "1.2.3", "1e", "+1", "1 2", "\"a"})
+    EXPECT_THAT(read(broken).error, HasSubstr("invalid JSON")) << broken;
 }
 
 // A byte at a time, for text in which every quote is in its place.
