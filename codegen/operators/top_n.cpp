@@ -87,11 +87,14 @@ class Ranking {
       const Variable<Int64> arrival(nextArrival);
       SortKey value(stage_, values);
       for (const Datum& column : values) value.add(column);
+      // Of equal rows the newest goes, which moves the fewest others.
       const auto forget = [&] {
         const Int64 oldest = byValue_->rank(group, entry, value);
         unknownRow.when(!byValue_->startsWith(group, entry, oldest, value));
-        arrival.set(arrivalOfRow_->load(byValue_->at(group, entry, oldest)));
-        byValue_->erase(group, entry, oldest);
+        const Int64 newest =
+            byValue_->rank(group, entry, SortKey(value).add(Datum::of(TypeKind::BigInt, nextArrival))) - 1;
+        arrival.set(arrivalOfRow_->load(byValue_->at(group, entry, newest)));
+        byValue_->erase(group, entry, newest);
       };
       b_.ifElse(retraction, forget, [&] {
         value.add(Datum::of(TypeKind::BigInt, nextArrival));

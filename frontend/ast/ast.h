@@ -85,9 +85,41 @@ struct When {};
 struct Expr;
 using ExprPtr = std::shared_ptr<const Expr>;
 using Exprs = std::vector<ExprPtr>;
+struct Query;
+using QueryPtr = std::shared_ptr<const Query>;
+
+/// A query as a value. With Any and All, the operand is compared with each of its rows; IN is `= ANY`.
+struct Subquery {
+  enum class Kind : uint8_t { Scalar, Exists, Any, All };
+  Kind kind;
+  QueryPtr query;
+  std::string comparison = {};
+};
+
+struct Direction {
+  bool descending = false;
+  std::optional<bool> nullsLast;
+};
+
+struct OrderItem {
+  ExprPtr value;
+  Direction direction;
+};
+
+struct Window {
+  std::optional<Identifier> base;  // a name from the WINDOW clause
+  Exprs partition;
+  std::vector<OrderItem> order;
+};
+
+/// The operand is the Call that runs over the window.
+struct Over {
+  Window window;
+};
 
 struct Expr {
-  using Form = std::variant<Reference, Star, Literal, TemporalLiteral, Call, Cast, FieldAccess, Case, When>;
+  using Form = std::variant<Reference, Star, Literal, TemporalLiteral, Call, Cast, FieldAccess, Case, When,
+                            Subquery, Over>;
 
   Form form;
   Exprs operands;
@@ -112,9 +144,6 @@ ExprPtr makeText(std::string text, const ir::Location& location);
 
 // Queries
 
-struct Query;
-using QueryPtr = std::shared_ptr<const Query>;
-
 /// A table, a view or a name given by WITH.
 struct TableName {
   Name name;
@@ -132,13 +161,22 @@ struct SelectItem {
   std::optional<Identifier> alias;
 };
 
+struct NamedWindow {
+  Identifier name;
+  Window window;
+};
+
 struct Select {
   bool distinct = false;
   std::vector<SelectItem> items;
   QueryPtr from;  // may be null, like `where` and `having`
   ExprPtr where;
   std::optional<Exprs> groupBy;
+  /// For ROLLUP, CUBE and GROUPING SETS: the positions in `groupBy` of each set's keys.
+  std::vector<std::vector<size_t>> groupingSets;
   ExprPtr having;
+  std::vector<NamedWindow> windows;
+  ExprPtr qualify;
 };
 
 struct Values {
@@ -150,8 +188,29 @@ struct Union {
   bool all = true;
 };
 
+/// INTERSECT, or else EXCEPT.
+struct SetDifference {
+  QueryPtr left;
+  QueryPtr right;
+  bool intersect;
+  bool all;
+};
+
+/// Stands only in FROM. With no condition and no shared columns, every two rows are a pair.
+struct Join {
+  ir::Join::Kind kind;  // one that gives pairs
+  QueryPtr left;
+  QueryPtr right;
+  bool lateral = false;
+  bool natural = false;
+  Identifiers shared;  // USING
+  ExprPtr condition;
+};
+
+/// ORDER BY, OFFSET and LIMIT, any of which may be missing.
 struct Limit {
   QueryPtr input;
+  std::vector<OrderItem> order;
   std::optional<int64_t> count;
   int64_t offset = 0;
 };
@@ -163,7 +222,7 @@ struct With {
 };
 
 struct Query {
-  using Form = std::variant<TableName, Alias, Select, Values, Union, Limit, With>;
+  using Form = std::variant<TableName, Alias, Select, Values, Union, SetDifference, Join, Limit, With>;
 
   Form form;
   ir::Location location;

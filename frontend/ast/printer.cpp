@@ -47,6 +47,31 @@ class TreePrinter {
   void head(const Case& /*form*/) { out_.text("CASE"); }
   void head(const When& /*form*/) { out_.text("WHEN"); }
 
+  void head(const Subquery& subquery) {
+    constexpr std::string_view kNames[] = {"SCALAR", "EXISTS", "ANY", "ALL"};
+    out_.text(subquery.comparison).text(kNames[static_cast<size_t>(subquery.kind)]);
+    print(subquery.query);
+  }
+
+  void head(const Over& over) {
+    out_.text("OVER");
+    print(over.window);
+  }
+
+  void print(const Window& window) {
+    if (window.base) out_.text(" ").name(window.base->text);
+    if (!window.partition.empty()) clause("partition by", window.partition);
+    print(window.order);
+  }
+
+  void print(const std::vector<OrderItem>& order) {
+    for (const auto& [value, direction] : order) {
+      clause("order by", {value});
+      if (direction.descending) out_.text(" desc");
+      if (direction.nullsLast) out_.text(*direction.nullsLast ? " nulls last" : " nulls first");
+    }
+  }
+
   void head(const Star& star) {
     name(star.qualifier);
     out_.text(star.qualifier.empty() ? "*" : ".*");
@@ -118,7 +143,35 @@ class TreePrinter {
     }
     if (select.where) clause("where", {select.where});
     if (select.groupBy) clause("group by", *select.groupBy);
+    for (const std::vector<size_t>& set : select.groupingSets) {
+      const Line keys(*this, "grouping set ");
+      out_.list(set, [&](size_t key) { out_.integer(key); });
+    }
     if (select.having) clause("having", {select.having});
+    for (const NamedWindow& named : select.windows) {
+      const Line window(*this, "window ");
+      out_.name(named.name.text);
+      print(named.window);
+    }
+    if (select.qualify) clause("qualify", {select.qualify});
+  }
+
+  void print(const SetDifference& form) {
+    const Line line(*this,
+                    fmt::format("{}{}", form.intersect ? "intersect" : "except", form.all ? " all" : ""));
+    print(form.left);
+    print(form.right);
+  }
+
+  void print(const Join& join) {
+    constexpr std::string_view kNames[] = {"inner", "left", "right", "full"};
+    const Line line(*this,
+                    fmt::format("{}{} join{}", join.natural ? "natural " : "",
+                                kNames[static_cast<size_t>(join.kind)], join.lateral ? " lateral" : ""));
+    columns(join.shared);
+    print(join.left);
+    print(join.right);
+    if (join.condition) clause("on", {join.condition});
   }
 
   void print(const Values& values) {
@@ -134,6 +187,7 @@ class TreePrinter {
   void print(const Limit& limit) {
     const Line line(*this, limit.count ? fmt::format("limit {}", *limit.count) : "limit all");
     if (limit.offset > 0) out_.text(" offset ").integer(limit.offset);
+    print(limit.order);
     print(limit.input);
   }
 

@@ -4,21 +4,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/functions.h"
+#include "frontend/binder/placeholder.h"
+#include "frontend/binder/plans.h"
 #include "ir/typing.h"
 
 namespace headrace::frontend {
 namespace {
-
-std::vector<int> firstColumns(size_t count) {
-  std::vector<int> columns(count);
-  std::iota(columns.begin(), columns.end(), 0);
-  return columns;
-}
 
 const ir::ExprPtr& numericArgument(const AggregateCall& call) {
   const ir::ExprPtr& argument = call.arguments.front();
@@ -46,10 +41,60 @@ ir::Type sumType(const ir::Type& argument) {
 
 }  // namespace
 
-Aggregation::Aggregation(const Relation& input, const ir::Exprs& keys)
+Aggregation::Aggregation(const Relation& input, const ir::Exprs& keys,
+                         const std::vector<std::vector<size_t>>& sets)
     : input_(input), inputAndCalls_(input.node->schema) {
-  for (const ir::ExprPtr& key : keys) addInput(key);
+  std::vector<int> positions;
+  for (const ir::ExprPtr& key : keys) positions.push_back(addInput(key));
+  for (const std::vector<size_t>& set : sets) {
+    std::vector<bool>& has = sets_.emplace_back(inputs_.values().size());
+    for (const size_t key : set) has[positions[key]] = true;
+  }
+  if (!sets.empty())
+    inputs_.add(
+        setNumber_ = makePlaceholder(kExtraRange, kPlaceholderRange - 1, ir::Type::integer().notNull(), {}),
+        "$set");
   keyCount_ = static_cast<int>(inputs_.values().size());
+}
+
+ir::ExprPtr Aggregation::grouping(const ir::Exprs& keys, const ir::Location& location) const {
+  constexpr size_t kMostKeys = 63;
+  if (keys.empty() || keys.size() > kMostKeys)
+    throw ir::Diagnostic(location, fmt::format("GROUPING takes from 1 to {} keys", kMostKeys));
+  std::vector<int64_t> masks(std::max<size_t>(sets_.size(), 1));
+  for (const ir::ExprPtr& key : keys) {
+    const int position = inputs_.find(*key).value_or(keyCount_);
+    if (position >= keyCount_)
+      throw ir::Diagnostic(key->location, "an argument of GROUPING must be in GROUP BY");
+    for (size_t set = 0; set < sets_.size(); ++set)
+      masks[set] = 2 * masks[set] + (sets_[set][position] ? 0 : 1);
+  }
+  ir::Exprs branches;
+  for (int64_t set = 0; const int64_t mask : masks) {
+    if (set + 1 < std::ssize(masks))
+      branches.push_back(
+          ir::resolveCall("=", {setNumber_, ir::makeLiteral(ir::Type::integer(), set)}, location));
+    branches.push_back(ir::makeLiteral(ir::Type::bigint(), mask, location));
+    ++set;
+  }
+  return branches.size() == 1 ? branches.front() : ir::makeCase(std::move(branches), location);
+}
+
+/// All of `inputs_`, and with grouping sets the keys once more: an argument is not NULL where it is also a
+/// missing key.
+ir::NodePtr Aggregation::groupedRows(const ir::Location& location) const {
+  ir::Exprs values = inputs_.values();
+  if (setNumber_) values[keyCount_ - 1] = ir::makeLiteral(ir::Type::integer(), int64_t{0});
+  ir::NodePtr rows = project(input_.node, values, namesOf(inputs_.schema()), location).node;
+  std::vector<ir::NodePtr> copies;
+  for (const std::vector<bool>& has : sets_) {
+    ir::Exprs copy = ir::makeColumns(rows->schema);
+    for (size_t key = 0; key < has.size(); ++key)
+      copy.push_back(has[key] ? copy[key] : ir::makeNull(copy[key]->type));
+    copy.push_back(ir::makeLiteral(ir::Type::integer(), std::ssize(copies)));
+    copies.push_back(select(rows, copy));
+  }
+  return copies.empty() ? rows : ir::makeNode(ir::Union{}, std::move(copies), location);
 }
 
 bool Aggregation::isAggregate(std::string_view name) {
@@ -57,7 +102,7 @@ bool Aggregation::isAggregate(std::string_view name) {
 }
 
 int Aggregation::addInput(const ir::ExprPtr& value) {
-  const bool isColumn = value->kind == ir::ExprKind::Column;
+  const bool isColumn = value->kind == ir::ExprKind::Column && rangeOf(*value) == 0;
   return inputs_.add(withoutBareNull(value), isColumn ? input_.columns[value->index].name
                                                       : fmt::format("$f{}", inputs_.values().size()));
 }
@@ -130,7 +175,7 @@ ir::ExprPtr Aggregation::add(const AggregateCall& call) {
 
 std::optional<int> Aggregation::outputPosition(const ir::Expr& expr) const {
   const auto inputWidth = static_cast<int>(input_.columns.size());
-  if (expr.kind == ir::ExprKind::Column && expr.index >= inputWidth)
+  if (expr.kind == ir::ExprKind::Column && rangeOf(expr) == 0 && expr.index >= inputWidth)
     return keyCount_ + expr.index - inputWidth;
   if (expr.kind == ir::ExprKind::Literal || keyCount_ == 0) return std::nullopt;
   const std::optional<int> position = inputs_.find(expr);
@@ -149,21 +194,23 @@ bool Aggregation::hasEveryKey(std::span<const NamedValue> selected) const {
 ir::NodePtr Aggregation::build(ir::Aggregate::Emit emit, std::span<const NamedValue> selected,
                                const ir::Location& location) const {
   Names names = namesOf(inputs_.schema());
-  const Relation below = project(input_.node, inputs_.values(), names, location);
+  const ir::NodePtr rows = groupedRows(location);
   names.resize(keyCount_);
   for (const ir::Field& result : results_.schema()) names.push_back(result.name);
   for (const NamedValue& item : selected) {
     if (const std::optional<int> position = outputPosition(*item.value)) names[*position] = item.name;
   }
-  return ir::makeNode(ir::Aggregate{emit, firstColumns(keyCount_), accumulators_, results_.values(),
-                                    madeUnique(std::move(names))},
-                      {below.node}, location);
+  return ir::makeNode(
+      ir::Aggregate{emit, countingFrom(sets_.empty() ? 0 : inputs_.values().size(), keyCount_), accumulators_,
+                    results_.values(), madeUnique(std::move(names))},
+      {rows}, location);
 }
 
 ir::ExprPtr Aggregation::overGroups(const ir::ExprPtr& expr, const ir::Node& aggregate) const {
   if (const std::optional<int> position = outputPosition(*expr)) {
     return ir::makeColumn(aggregate.schema, *position, expr->location);
   }
+  if (rangeOf(*expr) != 0) return expr;
   if (expr->kind == ir::ExprKind::Column) {
     const bool byNumber = keyCount_ > 0 && inputs_.values().front()->kind == ir::ExprKind::Literal;
     throw ir::Diagnostic(expr->location,
@@ -181,7 +228,8 @@ ir::ExprPtr Aggregation::overGroups(const ir::ExprPtr& expr, const ir::Node& agg
 
 Relation distinct(const Relation& input, ir::Aggregate::Emit emit, const ir::Location& location) {
   const ir::Schema& schema = input.node->schema;
-  const ir::Aggregate aggregate{.emit = emit, .keys = firstColumns(schema.size()), .names = namesOf(schema)};
+  const ir::Aggregate aggregate{
+      .emit = emit, .keys = countingFrom(0, schema.size()), .names = namesOf(schema)};
   return {ir::makeNode(aggregate, {input.node}, location), input.columns};
 }
 

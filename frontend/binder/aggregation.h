@@ -29,12 +29,16 @@ struct AggregateCall {
 /// those are unchanged, so whatever is computed from them has to come above.
 class Aggregation {
  public:
-  Aggregation(const Relation& input, const ir::Exprs& keys);
+  /// With grouping sets, which are positions in `keys`, each row is copied once for each set, with NULL for
+  /// the keys that the set lacks and with the set's number as one more key.
+  Aggregation(const Relation& input, const ir::Exprs& keys, const std::vector<std::vector<size_t>>& sets);
 
   static bool isAggregate(std::string_view name);
 
   /// Gives the column that stands for the call.
   ir::ExprPtr add(const AggregateCall& call);
+  /// GROUPING(keys): a bit for each, which is set where the row's grouping set lacks it.
+  ir::ExprPtr grouping(const ir::Exprs& keys, const ir::Location& location) const;
   bool hasCalls() const { return !results_.values().empty(); }
 
   /// If so, the selected rows all differ.
@@ -50,6 +54,7 @@ class Aggregation {
   using Kind = ir::Accumulator::Kind;
 
   int addInput(const ir::ExprPtr& value);
+  ir::NodePtr groupedRows(const ir::Location& location) const;
   /// The column of the accumulators' row that holds this one. `argument` may be null for a Count.
   ir::ExprPtr accumulate(Kind kind, const ir::ExprPtr& argument, const AggregateCall& call);
   ir::ExprPtr count(const AggregateCall& call);
@@ -61,6 +66,9 @@ class Aggregation {
   const Relation& input_;
   ir::Schema inputAndCalls_;
   ExprList inputs_;  // the keys, then arguments and filters
+  /// For each grouping set, which keys it has. The last key is then `setNumber_`.
+  std::vector<std::vector<bool>> sets_;
+  ir::ExprPtr setNumber_;
   int keyCount_ = 0;
   std::vector<ir::Accumulator> accumulators_;
   ir::Schema accumulatorRow_;

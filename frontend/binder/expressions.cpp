@@ -3,11 +3,13 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/check.h"
 #include "frontend/binder/aggregation.h"
 #include "frontend/binder/conversions.h"
+#include "frontend/binder/extras.h"
 #include "frontend/binder/functions.h"
 #include "frontend/binder/temporal_literal.h"
 #include "ir/typing.h"
@@ -28,6 +30,9 @@ struct FormBinder {
 
   ir::ExprPtr operator()(const ast::Reference& reference) const {
     const std::string& first = reference.name.front().text;
+    for (const NamedValue& alias : context.aliases) {
+      if (reference.name.size() == 1 && alias.name == first) return alias.value;
+    }
     if (reference.name.size() == 1 && !context.scope.hasColumn(first) &&
         needsNoParentheses(absl::AsciiStrToUpper(first))) {
       return (*this)(ast::Call{.name = first});
@@ -49,6 +54,12 @@ struct FormBinder {
 
   ir::ExprPtr operator()(const ast::Call& call) const {
     const std::string name = absl::AsciiStrToUpper(call.name);
+    if (name == "ROW_NUMBER") throw ir::Diagnostic(expr.location, "ROW_NUMBER needs an OVER clause");
+    if (name == "GROUPING" || name == "GROUPING_ID") {
+      if (context.aggregation == nullptr)
+        throw ir::Diagnostic(expr.location, fmt::format("{} cannot be used in {}", name, context.place));
+      return context.aggregation->grouping(bindAll(expr.operands, {context.scope, name}), expr.location);
+    }
     if (Aggregation::isAggregate(name)) return aggregate(name, call);
     checkIsFunction(name, call.name, expr.location);
     if (call.distinct || call.filtered) {
@@ -85,6 +96,9 @@ struct FormBinder {
     return bindCase(std::move(operands), "CASE", expr.location);
   }
 
+  ir::ExprPtr operator()(const ast::Subquery& /*subquery*/) const { return bindSubquery(expr, context); }
+  ir::ExprPtr operator()(const ast::Over& /*over*/) const { return bindOver(expr, context); }
+
   ir::ExprPtr operator()(const ast::When& /*when*/) const { internalError("a When outside a Case"); }
 
   ir::ExprPtr aggregate(const std::string& name, const ast::Call& call) const {
@@ -114,7 +128,16 @@ ir::ExprPtr bindExpr(const ast::Expr& expr, const ExprContext& context) {
 }
 
 ir::ExprPtr bindCondition(const ast::Expr& expr, const ExprContext& context) {
-  return asCondition(bindExpr(expr, context), context.place);
+  if (expr.as<ast::Subquery>() != nullptr)
+    return asCondition(bindSubquery(expr, context, true), context.place);
+  if (!expr.isCall("AND") || std::ranges::none_of(expr.operands, [](const ast::ExprPtr& part) {
+        return part->as<ast::Subquery>() != nullptr;
+      })) {
+    return asCondition(bindExpr(expr, context), context.place);
+  }
+  ir::Exprs parts;
+  for (const ast::ExprPtr& part : expr.operands) parts.push_back(bindCondition(*part, context));
+  return ir::makeAnd(std::move(parts), expr.location);
 }
 
 }  // namespace headrace::frontend

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "frontend/binder/aggregation.h"
 #include "frontend/binder/conversions.h"
-#include "frontend/binder/expressions.h"
+#include "frontend/binder/joins.h"
 #include "frontend/binder/select.h"
 
 namespace headrace::frontend {
@@ -61,14 +60,55 @@ class QueryBinder {
     return renamed(bind(*alias.query), alias.columns, alias.name);
   }
 
-  Relation bind(const ast::Select& select, const ir::Location& location) {
-    const Scope scope = select.from ? Scope(bind(*select.from), settings_, qualifierOf(*select.from))
-                                    : Scope(singleRow(location), settings_);
-    return bindSelect(select, scope, emit_, location);
+  Relation bind(const ast::Select& select, const ir::Location& location, const ast::Limit& limit = {}) {
+    const Scope scope =
+        select.from ? scopeOf(*select.from) : Scope(singleRow(location), settings_, {}, outer_);
+    return bindSelect(select, scope, limit, subqueryBinder(), streaming(), location);
   }
 
+  Relation bind(const ast::Join& join, const ir::Location& location) {
+    return selectAll(scopeOf(join, location), {}, location);
+  }
+
+  Relation selectAll(const Scope& scope, const ast::Limit& limit, const ir::Location& location) {
+    const ast::Select all{.items = {{ast::makeExpr(ast::Star{}, {}, location), std::nullopt}},
+                          .from = ast::makeQuery(ast::Values{}, location)};
+    return bindSelect(all, scope, limit, subqueryBinder(), streaming(), location);
+  }
+
+  Scope scopeOf(const ast::Query& source) {
+    if (const auto* join = std::get_if<ast::Join>(&source.form)) return scopeOf(*join, source.location);
+    const bool wasInner = std::exchange(inner_, true);
+    Relation rows = bind(source);
+    inner_ = wasInner;
+    return {std::move(rows), settings_, qualifierOf(source), outer_};
+  }
+
+  Scope scopeOf(const ast::Join& join, const ir::Location& location) {
+    ast::checkNesting(++depth_, location);
+    const Scope left = scopeOf(*join.left);
+    Correlation lateral(left);
+    Correlation* const outer = std::exchange(outer_, join.lateral ? &lateral : outer_);
+    const Scope right = scopeOf(*join.right);
+    outer_ = outer;
+    --depth_;
+    Extras extras(subqueryBinder(), streaming(), false);
+    return bindJoin(join, left, right, lateral, extras, location);
+  }
+
+  BindSubquery subqueryBinder() {
+    return [this](const ast::Query& query, Correlation& correlation) {
+      Correlation* const outer = std::exchange(outer_, &correlation);
+      const Relation rows = scopeOf(query).input();
+      outer_ = outer;
+      return rows;
+    };
+  }
+
+  bool streaming() const { return emit_ == ir::Aggregate::Emit::Changes; }
+
   Relation bind(const ast::Values& values, const ir::Location& location) const {
-    const Scope noColumns(singleRow(location), settings_);
+    const Scope noColumns(singleRow(location), settings_, {}, outer_);
     ir::Values node;
     for (const ast::Exprs& row : values.rows) {
       node.rows.emplace_back();
@@ -86,38 +126,55 @@ class QueryBinder {
     return {ir::makeNode(std::move(node), {}, location), std::move(columns)};
   }
 
-  Relation bind(const ast::Union& form, const ir::Location& location) {
+  /// The inputs of a set operation, with one type in each column. `columns` gets those, with the first's
+  /// names.
+  std::vector<ir::NodePtr> bindBranches(const std::vector<ast::QueryPtr>& queries, std::string_view what,
+                                        ir::Schema& columns) {
     std::vector<ir::NodePtr> inputs;
     std::vector<ir::Exprs> rows;
-    ir::Schema columns;
-    for (const ast::QueryPtr& query : form.inputs) {
-      const Relation branch = bind(*query);
+    for (const ast::QueryPtr& query : queries) {
+      const Relation branch = scopeOf(*query).input();
       if (inputs.empty()) columns = branch.columns;
       inputs.push_back(branch.node);
       rows.push_back(branch.allColumns(query->location));
-      checkWidth(rows, "branch of the UNION", query->location);
+      checkWidth(rows, fmt::format("branch of the {}", what), query->location);
     }
-    const std::vector<ir::Type> types = unifyColumns(rows, "UNION");
+    const std::vector<ir::Type> types = unifyColumns(rows, what);
     for (size_t i = 0; i < columns.size(); ++i) columns[i].type = types[i];
     for (size_t i = 0; i < inputs.size(); ++i) {
       inputs[i] =
-          project(inputs[i], std::move(rows[i]), namesOf(inputs[i]->schema), form.inputs[i]->location).node;
+          project(inputs[i], std::move(rows[i]), namesOf(inputs[i]->schema), queries[i]->location).node;
     }
-    const Relation all{ir::makeNode(ir::Union{}, std::move(inputs), location), std::move(columns)};
+    return inputs;
+  }
+
+  Relation bind(const ast::Union& form, const ir::Location& location) {
+    Relation all;
+    all.node = ir::makeNode(ir::Union{}, bindBranches(form.inputs, "UNION", all.columns), location);
     return form.all ? all : distinct(all, emit_, location);
   }
 
+  Relation bind(const ast::SetDifference& form, const ir::Location& location) {
+    Relation kept;
+    const std::vector<ir::NodePtr> inputs =
+        bindBranches({form.left, form.right}, form.intersect ? "INTERSECT" : "EXCEPT", kept.columns);
+    kept.node = compareSets(form, inputs[0], inputs[1], streaming(), location);
+    return kept;
+  }
+
   Relation bind(const ast::Limit& limit, const ir::Location& location) {
-    Relation rows = bind(*limit.input);
-    const int64_t most = std::numeric_limits<int64_t>::max() - limit.offset;
-    rows.node = ir::makeNode(ir::Limit{std::min(limit.count.value_or(most), most), limit.offset}, {rows.node},
-                             location);
-    return rows;
+    // The rows of a subquery have no order.
+    if (inner_ && !limit.count && limit.offset == 0) return bind(*limit.input);
+    if (const auto* select = std::get_if<ast::Select>(&limit.input->form))
+      return bind(*select, limit.input->location, limit);
+    return selectAll(scopeOf(*limit.input), limit, location);
   }
 
   Relation bind(const ast::With& with, const ir::Location& location) {
     for (const ast::Alias& definition : with.definitions) {
+      const bool wasInner = std::exchange(inner_, true);
       Relation rows = bind(definition, location);
+      inner_ = wasInner;
       withNames_[definition.name.text].push_back(std::move(rows));
     }
     Relation result = bind(*with.body);
@@ -151,7 +208,9 @@ class QueryBinder {
     try {
       openViews_.push_back(&view);
       auto hidden = std::exchange(withNames_, {});
+      Correlation* const outer = std::exchange(outer_, nullptr);
       const Relation rows = columnsOf(view, bind(*view.query));
+      outer_ = outer;
       withNames_ = std::move(hidden);
       openViews_.pop_back();
       catalog_.rememberBoundView(view, rows);
@@ -178,6 +237,8 @@ class QueryBinder {
   const Settings& settings_;
   ir::Aggregate::Emit emit_;
   int depth_ = 0;
+  bool inner_ = false;  // within another query
+  Correlation* outer_ = nullptr;
   std::map<std::string, std::vector<Relation>> withNames_;  // an inner definition hides an outer one
   std::vector<const View*> openViews_;
 };

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "frontend/binder/conversions.h"
+#include "frontend/binder/correlation.h"
+#include "frontend/binder/plans.h"
 
 namespace headrace::frontend {
 namespace {
@@ -37,34 +39,111 @@ ir::ExprPtr fieldOf(const ir::ExprPtr& row, const ast::Identifier& field) {
                                             : ir::makeField(row, index, field.location);
 }
 
-Scope::Scope(Relation input, const Settings& settings, Names qualifier)
-    : input_(std::move(input)), settings_(settings), qualifier_(std::move(qualifier)) {
-  for (size_t i = 0; i < input_.columns.size(); ++i) positions_.emplace(input_.columns[i].name, i);
+Scope::Scope(Relation input, const Settings& settings, Names qualifier, Correlation* outer)
+    : input_(std::move(input)),
+      settings_(settings),
+      outer_(outer),
+      tables_{{std::move(qualifier), 0, input_.columns.size()}} {
+  visible_ = columnsOf(&tables_.front());
+  indexNames();
 }
 
-size_t Scope::qualifierLength(const ast::Name& name) const {
-  for (size_t length = std::min(name.size(), qualifier_.size()); length > 0; --length) {
-    if (std::ranges::equal(std::span(name).first(length), std::span(qualifier_).last(length), {},
-                           &ast::Identifier::text)) {
-      return length;
+Scope::Scope(const Scope& left, const Scope& right, ir::NodePtr node, const ir::Location& location)
+    : input_{std::move(node), concatenated(left.input_.columns, right.input_.columns)},
+      settings_(left.settings_),
+      outer_(left.outer_),
+      tables_(left.tables_),
+      visible_(left.visible_) {
+  for (size_t column = 0; column < input_.columns.size(); ++column) {
+    if (input_.columns[column].type.kind() != TypeKind::Null)
+      input_.columns[column].type = input_.node->schema[column].type;
+  }
+  const size_t shift = left.input_.columns.size();
+  for (const auto& [qualifier, first, count] : right.tables_) {
+    if (!qualifier.empty() && std::ranges::count(tables_, qualifier, &Range::qualifier) != 0) {
+      throw ir::Diagnostic(
+          location,
+          fmt::format("two tables in FROM are called '{}'; give one another name with AS", qualifier.back()));
+    }
+    tables_.push_back({qualifier, first + shift, count});
+  }
+  for (const size_t column : right.visible_) visible_.push_back(column + shift);
+  indexNames();
+}
+
+void Scope::addMergedColumns(const std::vector<NamedValue>& merged) {
+  if (merged.empty()) return;
+  ir::Exprs values;
+  for (const auto& [name, value] : merged) {
+    std::erase_if(visible_, [&](size_t column) { return input_.columns[column].name == name; });
+    visible_.insert(visible_.begin() + values.size(), input_.columns.size());
+    input_.columns.push_back({name, value->type});
+    values.push_back(value);
+  }
+  input_.node = append(input_.node, values);
+  indexNames();
+}
+
+void Scope::indexNames() {
+  positions_.clear();
+  for (const size_t column : visible_) positions_.emplace(input_.columns[column].name, column);
+}
+
+Scope::Qualified Scope::qualify(const ast::Name& name) const {
+  Qualified longest;
+  for (const Range& table : tables_) {
+    for (size_t length = std::min(name.size(), table.qualifier.size()); length > longest.length; --length) {
+      if (std::ranges::equal(std::span(name).first(length), std::span(table.qualifier).last(length), {},
+                             &ast::Identifier::text)) {
+        longest = {&table, length};
+      }
     }
   }
-  return 0;
+  return longest;
 }
 
-ir::ExprPtr Scope::findColumn(const ast::Identifier& name) const {
-  const auto [first, last] = positions_.equal_range(name.text);
-  if (first == last) return findNestedField(name);
-  if (std::next(first) != last) {
-    throw ir::Diagnostic(name.location,
-                         fmt::format("'{}' is ambiguous: more than one column has that name", name.text));
+std::vector<size_t> Scope::columnsOf(const Range* table) const {
+  if (table == nullptr) return visible_;
+  const std::vector<int> columns = countingFrom(table->first, table->count);
+  return {columns.begin(), columns.end()};
+}
+
+std::vector<size_t> Scope::positionsOf(const std::string& name, const Range* table) const {
+  std::vector<size_t> found;
+  if (table != nullptr && tables_.size() > 1) {
+    found = columnsOf(table);
+    std::erase_if(found, [&](size_t column) { return input_.columns[column].name != name; });
+  } else {
+    for (auto [next, end] = positions_.equal_range(name); next != end; ++next) found.push_back(next->second);
   }
-  return input_.column(first->second, name.location);
+  return found;
+}
+
+Names Scope::tableNames() const {
+  Names names;
+  for (const Range& table : tables_) {
+    if (!table.qualifier.empty()) names.push_back(table.qualifier.back());
+  }
+  return names;
+}
+
+ir::ExprPtr Scope::findColumn(const ast::Identifier& name, const Range* table) const {
+  const std::vector<size_t> found = positionsOf(name.text, table);
+  if (found.empty()) return findNestedField(name, table);
+  if (found.size() > 1) {
+    throw ir::Diagnostic(
+        name.location,
+        fmt::format("'{}' is ambiguous: more than one column has that name{}", name.text,
+                    table == nullptr && tables_.size() > 1 ? "; put its table's name before it" : ""));
+  }
+  return input_.column(found.front(), name.location);
 }
 
 /// As in Flink, a field of a ROW column goes by its own name if no column or shallower field has it.
-ir::ExprPtr Scope::findNestedField(const ast::Identifier& name) const {
-  for (ir::Exprs level = input_.allColumns(name.location); !level.empty();) {
+ir::ExprPtr Scope::findNestedField(const ast::Identifier& name, const Range* table) const {
+  ir::Exprs level;
+  for (const size_t column : columnsOf(table)) level.push_back(input_.column(column, name.location));
+  while (!level.empty()) {
     ir::Exprs deeper;
     ir::ExprPtr found;
     for (const ir::ExprPtr& row : level) {
@@ -82,16 +161,26 @@ ir::ExprPtr Scope::findNestedField(const ast::Identifier& name) const {
   return nullptr;
 }
 
-ir::ExprPtr Scope::resolve(const ast::Name& name) const {
-  size_t next = qualifierLength(name);
-  // A column may share its table's name, and then the table's other columns come before its fields.
-  if (next == name.size() || (!hasColumn(name[next].text) && hasColumn(name.front().text))) next = 0;
+bool Scope::knows(const ast::Name& name) const {
+  return hasColumn(name.front().text) || (name.size() > 1 && qualify(name).table != nullptr);
+}
 
-  ir::ExprPtr value = findColumn(name[next]);
+ir::ExprPtr Scope::resolve(const ast::Name& name) const {
+  if (outer_ != nullptr && !knows(name)) {
+    if (ir::ExprPtr value = outer_->resolve(name)) return value;
+  }
+  auto [table, next] = qualify(name);
+  // A column may share its table's name, and then the table's other columns come before its fields.
+  if (next == name.size() || (positionsOf(name[next].text, table).empty() && hasColumn(name.front().text))) {
+    table = nullptr;
+    next = 0;
+  }
+
+  ir::ExprPtr value = findColumn(name[next], table);
   if (!value) {
-    Names candidates = namesOf(input_.columns);
-    const bool mayBeTable = next == 0 && name.size() > 1 && !qualifier_.empty();
-    if (mayBeTable) candidates.insert(candidates.begin(), qualifier_.back());
+    Names candidates = next == 0 && name.size() > 1 ? tableNames() : Names();
+    const bool mayBeTable = !candidates.empty();
+    for (const size_t column : columnsOf(table)) candidates.push_back(input_.columns[column].name);
     unknownName(mayBeTable ? "table or column" : "column", name[next], candidates);
   }
   while (++next < name.size()) value = fieldOf(value, name[next]);
@@ -99,18 +188,18 @@ ir::ExprPtr Scope::resolve(const ast::Name& name) const {
 }
 
 std::vector<NamedValue> Scope::expand(const ast::Star& star, const ir::Location& location) const {
-  if (qualifierLength(star.qualifier) < star.qualifier.size()) {
-    if (star.qualifier.size() == 1 && !qualifier_.empty() && !findColumn(star.qualifier.front())) {
-      unknownName("table", star.qualifier.front(), {qualifier_.back()});
+  const auto [table, length] = qualify(star.qualifier);
+  if (length < star.qualifier.size()) {
+    if (star.qualifier.size() == 1 && !tableNames().empty() && !findColumn(star.qualifier.front(), nullptr)) {
+      unknownName("table", star.qualifier.front(), tableNames());
     }
     const ir::ExprPtr row = resolve(star.qualifier);
     checkIsRow(*row, "*", location);
     return fieldsOf(row);
   }
   std::vector<NamedValue> columns;
-  for (const ir::Field& column : input_.columns) {
-    columns.push_back({column.name, input_.column(columns.size(), location)});
-  }
+  for (const size_t column : columnsOf(table))
+    columns.push_back({input_.columns[column].name, input_.column(column, location)});
   return columns;
 }
 

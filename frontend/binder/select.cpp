@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "frontend/binder/aggregation.h"
-#include "frontend/binder/expressions.h"
+#include "frontend/binder/plans.h"
 
 namespace headrace::frontend {
 namespace {
@@ -61,45 +62,115 @@ ir::ExprPtr bindClause(Bind bind, const ast::Expr& expr, const ast::Select& sele
   }
 }
 
-ir::NodePtr filtered(ir::NodePtr input, ir::ExprPtr condition) {
-  const ir::Location location = condition->location;
-  return ir::makeNode(ir::Filter{std::move(condition)}, {std::move(input)}, location);
+/// Gives the position of an ORDER BY key among `items`, to which it is added if it is not selected.
+size_t bindOrderKey(const ast::Expr& key, const ast::Select& select, size_t selected,
+                    std::vector<NamedValue>& items, const ExprContext& context) {
+  if (const auto* literal = key.as<ast::Literal>(); literal != nullptr && isInteger(literal->type.kind())) {
+    const int64_t position = std::get<int64_t>(literal->value);
+    if (position >= 1 && std::cmp_less_equal(position, selected)) return position - 1;
+    throw ir::Diagnostic(key.location, fmt::format("ORDER BY {} is out of range: the query has {}", position,
+                                                   counted(selected, "column")));
+  }
+  const ir::ExprPtr value = bindExpr(key, context);
+  const auto found =
+      std::ranges::find_if(items, [&](const NamedValue& item) { return ir::sameExpr(*item.value, *value); });
+  if (found != items.end()) return found - items.begin();
+  if (select.distinct)
+    throw ir::Diagnostic(key.location, "with SELECT DISTINCT, ORDER BY can use only what is selected");
+  items.push_back({"$order", value});
+  return items.size() - 1;
 }
 
-}  // namespace
+ir::NodePtr limited(ir::NodePtr rows, const std::vector<ir::OrderKey>& order, const ast::Limit& limit,
+                    bool streaming, const ir::Location& location) {
+  const int64_t most = std::numeric_limits<int64_t>::max() - limit.offset;
+  const int64_t count = std::min(limit.count.value_or(most), most);
+  if (!order.empty() && !limit.count) {
+    const ir::Location& place = limit.order.front().value->location;
+    const TypeKind first = rows->schema[order.front().column].type.kind();
+    if (streaming && (first == TypeKind::Timestamp || first == TypeKind::TimestampLtz))
+      ir::notSupportedYet(place, "ORDER BY a time in streaming mode");
+    if (streaming)
+      throw ir::Diagnostic(
+          place, "a stream has no end to sort it at; add a LIMIT, or SET 'execution.runtime-mode' = 'batch'");
+    rows = ir::makeNode(ir::Sort{order}, {rows}, location);
+  } else if (!order.empty() || (rows->changes.retracts() && (limit.count || limit.offset != 0))) {
+    return ir::makeNode(
+        ir::TopN{.emit = topEmit(streaming), .count = count, .offset = limit.offset, .order = order}, {rows},
+        location);
+  }
+  return limit.count || limit.offset != 0 ? ir::makeNode(ir::Limit{count, limit.offset}, {rows}, location)
+                                          : rows;
+}
 
-Relation bindSelect(const ast::Select& select, const Scope& scope, ir::Aggregate::Emit emit,
-                    const ir::Location& location) {
+Relation bindWhere(const ast::Select& select, const Scope& scope, Extras extras) {
   Relation rows = scope.input();
-  if (select.where) {
-    rows.node = filtered(rows.node, bindClause(bindCondition, *select.where, select, {scope, "WHERE"}));
-  }
-  ir::Exprs keys;
-  for (const ast::ExprPtr& key : select.groupBy.value_or(ast::Exprs())) {
-    keys.push_back(bindClause(bindExpr, *key, select, {scope, "GROUP BY"}));
-  }
-  Aggregation aggregation(rows, keys);
-  std::vector<NamedValue> items = bindItems(select, {scope, "SELECT", &aggregation});
-  const ir::ExprPtr having =
-      select.having ? bindClause(bindCondition, *select.having, select, {scope, "HAVING", &aggregation})
-                    : nullptr;
+  if (!select.where) return rows;
+  const ir::ExprPtr condition =
+      bindClause(bindCondition, *select.where, select, {scope, "WHERE", nullptr, &extras});
+  const ir::NodePtr tested = extras.attachTo(rows.node);
+  const ir::NodePtr kept = filtered(tested, extras.filledIn(condition));
+  rows.node = tested == rows.node ? kept : frontend::select(kept, ir::makeColumns(rows.node->schema));
+  return rows;
+}
 
-  ir::NodePtr node = rows.node;
-  bool needsDistinct = select.distinct;
-  if (select.groupBy || having || aggregation.hasCalls()) {
-    needsDistinct = needsDistinct && !aggregation.hasEveryKey(items);
-    node = aggregation.build(emit, items, location);
-    for (NamedValue& item : items) item.value = aggregation.overGroups(item.value, *node);
-    if (having) node = filtered(node, aggregation.overGroups(having, *node));
-  }
+Relation projected(const ir::NodePtr& node, std::span<const NamedValue> items, const ir::Location& location) {
   ir::Exprs values;
   Names names;
   for (const NamedValue& item : items) {
     values.push_back(item.value);
     names.push_back(item.name);
   }
-  const Relation result = project(node, std::move(values), names, location);
-  return needsDistinct ? distinct(result, emit, location) : result;
+  return project(node, std::move(values), names, location);
+}
+
+}  // namespace
+
+Relation bindSelect(const ast::Select& select, const Scope& scope, const ast::Limit& limit,
+                    const BindSubquery& bindSubquery, bool streaming, const ir::Location& location) {
+  const Relation rows = bindWhere(select, scope, Extras(bindSubquery, streaming, false));
+  ir::Exprs keys;
+  for (const ast::ExprPtr& key : select.groupBy.value_or(ast::Exprs())) {
+    keys.push_back(bindClause(bindExpr, *key, select, {scope, "GROUP BY"}));
+  }
+  Aggregation aggregation(rows, keys, select.groupingSets);
+  Extras ofHaving(bindSubquery, streaming, false), extras(bindSubquery, streaming, true);
+  extras.windows = select.windows;
+  const std::vector<NamedValue> selected = bindItems(select, {scope, "SELECT", &aggregation, &extras});
+  const ir::ExprPtr having = select.having ? bindClause(bindCondition, *select.having, select,
+                                                        {scope, "HAVING", &aggregation, &ofHaving})
+                                           : nullptr;
+  const ir::ExprPtr qualify =
+      select.qualify ? bindCondition(*select.qualify, {scope, "QUALIFY", &aggregation, &extras, selected})
+                     : nullptr;
+  std::vector<NamedValue> items = selected;
+  std::vector<ir::OrderKey> order;
+  for (const auto& [key, direction] : limit.order) {
+    const size_t position = bindOrderKey(*key, select, selected.size(), items,
+                                         {scope, "ORDER BY", &aggregation, &extras, selected});
+    order.push_back(orderKey(position, *items[position].value, direction));
+  }
+
+  const bool groups = select.groupBy || having || aggregation.hasCalls();
+  const ir::NodePtr base =
+      groups ? aggregation.build(aggregateEmit(streaming), selected, location) : rows.node;
+  const auto overBase = [&](const ir::ExprPtr& expr) {
+    return groups ? aggregation.overGroups(expr, *base) : expr;
+  };
+  ir::NodePtr node = ofHaving.attachTo(base, overBase);
+  if (having) node = filtered(node, ofHaving.filledIn(overBase(having)));
+  node = extras.attachTo(node, overBase);
+  if (qualify) node = filtered(node, extras.filledIn(overBase(qualify)));
+  for (NamedValue& item : items) item.value = extras.filledIn(overBase(item.value));
+
+  Relation result = projected(node, items, location);
+  if (select.distinct && !(groups && aggregation.hasEveryKey(selected)))
+    result = distinct(result, aggregateEmit(streaming), location);
+  result.node = limited(result.node, order, limit, streaming, location);
+  result.columns.resize(selected.size());
+  return items.size() == selected.size()
+             ? result
+             : project(result.node, result.allColumns(location), namesOf(result.columns), location);
 }
 
 }  // namespace headrace::frontend

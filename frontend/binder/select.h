@@ -1,12 +1,12 @@
 #pragma once
 
-#include "frontend/binder/scope.h"
+#include "frontend/binder/extras.h"
 
 namespace headrace::frontend {
 
-/// Everything in a SELECT but its FROM, which `scope` stands for: Filter, Project, Aggregate, Filter,
-/// Project and Aggregate for DISTINCT, each where it is needed.
-Relation bindSelect(const ast::Select& select, const Scope& scope, ir::Aggregate::Emit emit,
-                    const ir::Location& location);
+/// `scope` is its FROM clause. `limit` has the ORDER BY and LIMIT that follow it, which may use what it does
+/// not select.
+Relation bindSelect(const ast::Select& select, const Scope& scope, const ast::Limit& limit,
+                    const BindSubquery& bindSubquery, bool streaming, const ir::Location& location);
 
 }  // namespace headrace::frontend

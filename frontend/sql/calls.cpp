@@ -87,8 +87,8 @@ ast::ExprPtr parseCall(Tokens& tokens, const ast::Name& function) {
     operands.push_back(parseExpression(tokens));
     tokens.expect(")");
   }
-  tokens.refuse({"OVER"});
-  return ast::makeExpr(std::move(call), std::move(operands), location);
+  ast::ExprPtr made = ast::makeExpr(std::move(call), std::move(operands), location);
+  return tokens.accept("OVER") ? ast::makeExpr(ast::Over{parseWindow(tokens)}, {made}, location) : made;
 }
 
 }  // namespace headrace::frontend::sql

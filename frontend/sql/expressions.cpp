@@ -30,10 +30,16 @@ ast::ExprPtr negateIf(bool negated, ast::ExprPtr expr) {
   return negated ? ast::makeCall("NOT", {expr}, expr->location) : std::move(expr);
 }
 
-void refuseSubquery(Tokens& tokens) {
-  if (tokens.atAny({"( SELECT", "( WITH", "( VALUES", "( TABLE"})) {
-    ir::notSupportedYet(tokens.peek(1).location, "a subquery in an expression");
-  }
+using SubqueryKind = ast::Subquery::Kind;
+
+/// `((SELECT 1) + 1)` is an expression, so only the word right after the parenthesis counts.
+bool atSubquery(const Tokens& tokens) { return tokens.atAny({"( SELECT", "( WITH", "( VALUES", "( TABLE"}); }
+
+ast::ExprPtr parseSubquery(Tokens& tokens, SubqueryKind kind, ast::Exprs operands = {},
+                           std::string_view comparison = {}) {
+  const ir::Location& location = tokens.here();
+  return ast::makeExpr(ast::Subquery{kind, parseParenthesizedQuery(tokens), std::string(comparison)},
+                       std::move(operands), location);
 }
 
 ast::ExprPtr parseCase(Tokens& tokens, const ir::Location& location) {
@@ -57,6 +63,7 @@ ast::ExprPtr parseCase(Tokens& tokens, const ir::Location& location) {
 
 /// `(a)` is a, and `(a, b)` is a ROW.
 ast::ExprPtr parseParentheses(Tokens& tokens) {
+  if (atSubquery(tokens)) return parseSubquery(tokens, SubqueryKind::Scalar);
   const ir::Location& location = tokens.here();
   ast::Exprs values = parseExpressionList(tokens);
   if (values.size() > 1) return ast::makeCall("ROW", std::move(values), location);
@@ -95,8 +102,8 @@ ast::ExprPtr parseAccesses(Tokens& tokens, ast::ExprPtr value) {
 }
 
 ast::ExprPtr parseNamed(Tokens& tokens) {
-  tokens.refuse({"EXISTS (", "UNIQUE (", "ANY (", "SOME (", "ALL (", "ARRAY (", "MULTISET ("},
-                "a subquery in an expression");
+  if (tokens.at("EXISTS (") && tokens.accept("EXISTS")) return parseSubquery(tokens, SubqueryKind::Exists);
+  tokens.refuse({"UNIQUE (", "ARRAY (", "MULTISET (", "ANY (", "SOME (", "ALL ("}, "this kind of subquery");
   tokens.refuse({"MULTISET ["}, "MULTISET[...]");
   if (tokens.atAny({"ARRAY [", "MAP ["})) return parseConstructor(tokens);
   ast::Name name = tokens.name("an expression");
@@ -153,6 +160,7 @@ ast::ExprPtr acceptMembership(Tokens& tokens, const ast::ExprPtr& left) {
   std::string name = tokens.peek().value;
   ast::Exprs operands;
   if (tokens.accept("IN")) {
+    if (atSubquery(tokens)) return negateIf(negated, parseSubquery(tokens, SubqueryKind::Any, {left}, "="));
     operands = parseExpressionList(tokens);
   } else if (tokens.accept("BETWEEN")) {
     if (!tokens.accept("ASYMMETRIC") && tokens.accept("SYMMETRIC")) name += " SYMMETRIC";
@@ -176,6 +184,10 @@ ast::ExprPtr acceptOperator(Tokens& tokens, const ast::ExprPtr& left, Precedence
   const ir::Location& location = tokens.here();
   for (const auto& [symbol, precedence] : kBinaryOperators) {
     if (precedence >= least && tokens.accept(symbol)) {
+      if (precedence == Precedence::Comparison && tokens.atAny({"ANY (", "SOME (", "ALL ("})) {
+        return parseSubquery(tokens, tokens.next().value == "ALL" ? SubqueryKind::All : SubqueryKind::Any,
+                             {left}, symbol);
+      }
       return ast::makeCall(std::string(symbol), {left, parseFrom(tokens, tighter(precedence))}, location);
     }
   }
@@ -202,7 +214,6 @@ ast::ExprPtr parseExpression(Tokens& tokens) { return parseFrom(tokens, Preceden
 ast::ExprPtr parseArithmetic(Tokens& tokens) { return parseFrom(tokens, Precedence::Sum); }
 
 ast::Exprs parseExpressionList(Tokens& tokens) {
-  refuseSubquery(tokens);
   tokens.expect("(");
   ast::Exprs values;
   do {

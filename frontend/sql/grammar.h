@@ -59,6 +59,18 @@ ast::ExprPtr parseCall(Tokens& tokens, const ast::Name& function);
 /// Whether a query is next, perhaps inside parentheses.
 bool atQuery(const Tokens& tokens);
 ast::QueryPtr parseQuery(Tokens& tokens);
+ast::QueryPtr parseParenthesizedQuery(Tokens& tokens);
+/// After OVER, or after AS in a WINDOW clause.
+ast::Window parseWindow(Tokens& tokens);
+
+// sources.cpp
+/// After FROM.
+ast::QueryPtr parseFromClause(Tokens& tokens);
+ast::QueryPtr parseTableName(Tokens& tokens);
+
+// grouping.cpp
+/// After GROUP BY.
+void parseGroupBy(Tokens& tokens, ast::Select& select);
 
 // definitions.cpp, after the word CREATE or DROP
 ast::Statement::Form parseCreate(Tokens& tokens);

@@ -6,51 +6,6 @@
 namespace headrace::frontend::sql {
 namespace {
 
-void refuseJoin(Tokens& tokens) {
-  tokens.refuse({", UNNEST", "CROSS JOIN UNNEST"}, "UNNEST");
-  tokens.refuse({"JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", "OUTER APPLY", ","}, "a join");
-}
-
-/// What may follow a table or a subquery in FROM.
-ast::QueryPtr parseAlias(Tokens& tokens, ast::QueryPtr source) {
-  const auto refuseClauses = [&] {
-    tokens.refuse({"FOR SYSTEM_TIME", "MATCH_RECOGNIZE", "TABLESAMPLE", "PIVOT", "UNPIVOT"});
-    refuseJoin(tokens);
-  };
-  refuseClauses();
-  const std::optional<ast::Identifier> alias = tokens.optionalAlias();
-  if (!alias) return source;
-  ast::Identifiers columns = tokens.optionalColumnList();
-  refuseClauses();
-  return ast::makeQuery(ast::Alias{std::move(source), *alias, std::move(columns)}, alias->location);
-}
-
-[[noreturn]] void refuseTableFunction(const Token& name) {
-  const bool window =
-      name.value == "TUMBLE" || name.value == "HOP" || name.value == "CUMULATE" || name.value == "SESSION";
-  ir::notSupportedYet(name.location, window ? "a window" : "a table function");
-}
-
-ast::QueryPtr parseTableName(Tokens& tokens) {
-  const Token& first = tokens.peek();
-  ast::Name name = tokens.name("a table name");
-  if (tokens.at("(")) refuseTableFunction(first);
-  return ast::makeQuery(ast::TableName{std::move(name)}, first.location);
-}
-
-ast::QueryPtr parseSource(Tokens& tokens) {
-  const Tokens::Nested nested(tokens);
-  tokens.refuse({"LATERAL", "UNNEST ("});
-  if (tokens.accept("TABLE (")) refuseTableFunction(tokens.peek());
-  if (!tokens.accept("(")) return parseAlias(tokens, parseTableName(tokens));
-  const bool parenthesized = tokens.at("(");
-  ast::QueryPtr source = atQuery(tokens) ? parseQuery(tokens) : parseSource(tokens);
-  // The subquery was only the first table of a join in parentheses.
-  if (parenthesized && !tokens.at(")")) source = parseAlias(tokens, source);
-  tokens.expect(")");
-  return parseAlias(tokens, source);
-}
-
 ast::SelectItem parseSelectItem(Tokens& tokens) {
   ast::ExprPtr value =
       tokens.at("*") ? ast::makeExpr(ast::Star{}, {}, tokens.next().location) : parseExpression(tokens);
@@ -58,34 +13,57 @@ ast::SelectItem parseSelectItem(Tokens& tokens) {
   return {value, tokens.optionalAlias()};
 }
 
-/// `GROUP BY (a, b)` has two keys, and `GROUP BY ()` has none.
-ast::Exprs parseGroupBy(Tokens& tokens) {
-  ast::Exprs keys;
+/// Hints on how to join are only advice.
+void skipHints(Tokens& tokens) {
+  const auto atJoinHint = [&](size_t ahead) {
+    return tokens.atAny({"BROADCAST", "SHUFFLE_HASH", "SHUFFLE_MERGE", "NEST_LOOP"}, ahead);
+  };
+  if (tokens.peek().kind != TokenKind::Hint || !atJoinHint(1)) return;
+  tokens.next();
   do {
-    tokens.refuse({"GROUPING SETS", "ROLLUP (", "CUBE ("});
-    if (tokens.accept("( )")) continue;
-    const bool parenthesized = tokens.at("(");
-    const ast::ExprPtr key = parseExpression(tokens);
-    const ast::Exprs& parts = parenthesized && key->isCall("ROW") ? key->operands : ast::Exprs{key};
-    keys.insert(keys.end(), parts.begin(), parts.end());
+    if (!atJoinHint(0)) ir::notSupportedYet(tokens.here(), "this hint");
+    tokens.next();
+    parseExpressionList(tokens);
   } while (tokens.accept(","));
-  return keys;
+  tokens.expect("* /");
+}
+
+std::vector<ast::OrderItem> optionalOrder(Tokens& tokens) {
+  std::vector<ast::OrderItem> order;
+  if (!tokens.accept("ORDER")) return order;
+  tokens.expect("BY");
+  do {
+    ast::Direction& direction = order.emplace_back(parseExpression(tokens)).direction;
+    direction.descending = !tokens.accept("ASC") && tokens.accept("DESC");
+    if (!tokens.accept("NULLS")) continue;
+    direction.nullsLast = tokens.accept("LAST");
+    if (!*direction.nullsLast && !tokens.accept("FIRST")) tokens.fail("FIRST or LAST");
+  } while (tokens.accept(","));
+  return order;
 }
 
 ast::Select parseSelect(Tokens& tokens) {
   ast::Select select;
+  skipHints(tokens);
   select.distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
   do {
     select.items.push_back(parseSelectItem(tokens));
   } while (tokens.accept(","));
-  if (tokens.accept("FROM")) select.from = parseSource(tokens);
+  if (tokens.accept("FROM")) select.from = parseFromClause(tokens);
   if (tokens.accept("WHERE")) select.where = parseExpression(tokens);
   if (tokens.accept("GROUP")) {
     tokens.expect("BY");
-    select.groupBy = parseGroupBy(tokens);
+    parseGroupBy(tokens, select);
   }
   if (tokens.accept("HAVING")) select.having = parseExpression(tokens);
-  tokens.refuse({"WINDOW", "QUALIFY"});
+  if (tokens.accept("WINDOW")) {
+    do {
+      const ast::Identifier name = tokens.identifier("a window name");
+      tokens.expect("AS");
+      select.windows.push_back({name, parseWindow(tokens)});
+    } while (tokens.accept(","));
+  }
+  if (tokens.accept("QUALIFY")) select.qualify = parseExpression(tokens);
   return select;
 }
 
@@ -98,13 +76,6 @@ ast::Values parseValues(Tokens& tokens) {
   return values;
 }
 
-ast::QueryPtr parseParenthesizedQuery(Tokens& tokens) {
-  tokens.expect("(");
-  ast::QueryPtr query = parseQuery(tokens);
-  tokens.expect(")");
-  return query;
-}
-
 ast::QueryPtr parseTerm(Tokens& tokens) {
   const ir::Location& location = tokens.here();
   if (tokens.accept("SELECT")) return ast::makeQuery(parseSelect(tokens), location);
@@ -114,18 +85,30 @@ ast::QueryPtr parseTerm(Tokens& tokens) {
   return parseParenthesizedQuery(tokens);
 }
 
+bool acceptAll(Tokens& tokens) { return !tokens.accept("DISTINCT") && tokens.accept("ALL"); }
+
+ast::QueryPtr parseIntersection(Tokens& tokens) {
+  ast::QueryPtr left = parseTerm(tokens);
+  for (int count = 1; tokens.at("INTERSECT"); ++count) {
+    const ir::Location& location = tokens.next().location;
+    ast::checkNesting(count, location);
+    const bool all = acceptAll(tokens);
+    left = ast::makeQuery(ast::SetDifference{left, parseTerm(tokens), true, all}, location);
+  }
+  return left;
+}
+
 /// A chain of unions stays flat: a UNION without ALL removes the duplicates of all that is to its left, so
 /// only the last such one matters.
-ast::QueryPtr parseUnion(Tokens& tokens) {
-  std::vector<ast::QueryPtr> inputs = {parseTerm(tokens)};
+ast::QueryPtr parseUnion(Tokens& tokens, ast::QueryPtr first) {
+  std::vector<ast::QueryPtr> inputs = {std::move(first)};
   const ir::Location& location = tokens.here();
   ptrdiff_t distinctInputs = 0;
   while (tokens.accept("UNION")) {
-    const bool all = !tokens.accept("DISTINCT") && tokens.accept("ALL");
-    inputs.push_back(parseTerm(tokens));
+    const bool all = acceptAll(tokens);
+    inputs.push_back(parseIntersection(tokens));
     if (!all) distinctInputs = std::ssize(inputs);
   }
-  tokens.refuse({"INTERSECT", "EXCEPT", "MINUS"});
   if (distinctInputs > 0) {
     const auto end = inputs.begin() + distinctInputs;
     inputs.front() = ast::makeQuery(ast::Union{{inputs.begin(), end}, false}, location);
@@ -134,13 +117,25 @@ ast::QueryPtr parseUnion(Tokens& tokens) {
   return inputs.size() == 1 ? inputs.front() : ast::makeQuery(ast::Union{std::move(inputs)}, location);
 }
 
+ast::QueryPtr parseSetOperations(Tokens& tokens) {
+  ast::QueryPtr left = parseUnion(tokens, parseIntersection(tokens));
+  for (int count = 1; tokens.atAny({"EXCEPT", "MINUS"}); ++count) {
+    const ir::Location& location = tokens.next().location;
+    ast::checkNesting(count, location);
+    const bool all = acceptAll(tokens);
+    left = parseUnion(
+        tokens, ast::makeQuery(ast::SetDifference{left, parseIntersection(tokens), false, all}, location));
+  }
+  return left;
+}
+
 int64_t parseRowCount(Tokens& tokens) {
   return parseWholeNumber(tokens, "the number of rows", 0, std::numeric_limits<int64_t>::max());
 }
 
 ast::QueryPtr parseLimit(Tokens& tokens, ast::QueryPtr input) {
   const ir::Location& location = tokens.here();
-  ast::Limit limit{.input = std::move(input)};
+  ast::Limit limit{.input = std::move(input), .order = optionalOrder(tokens)};
   const auto acceptLimit = [&] {
     if (!limit.count && tokens.accept("LIMIT") && !tokens.accept("ALL")) limit.count = parseRowCount(tokens);
   };
@@ -157,7 +152,7 @@ ast::QueryPtr parseLimit(Tokens& tokens, ast::QueryPtr input) {
     if (!acceptRows()) tokens.fail("ROWS");
     tokens.expect("ONLY");
   }
-  if (!limit.count && limit.offset == 0) return limit.input;
+  if (!limit.count && limit.offset == 0 && limit.order.empty()) return limit.input;
   return ast::makeQuery(std::move(limit), location);
 }
 
@@ -175,6 +170,30 @@ std::vector<ast::Alias> parseDefinitions(Tokens& tokens) {
 
 }  // namespace
 
+ast::QueryPtr parseParenthesizedQuery(Tokens& tokens) {
+  tokens.expect("(");
+  ast::QueryPtr query = parseQuery(tokens);
+  tokens.expect(")");
+  return query;
+}
+
+ast::Window parseWindow(Tokens& tokens) {
+  if (!tokens.accept("(")) return {.base = tokens.identifier("a window name")};
+  ast::Window window;
+  if (tokens.atIdentifier() && !tokens.atAny({"PARTITION", "ROWS", "RANGE"}))
+    window.base = tokens.identifier("a window name");
+  if (tokens.accept("PARTITION")) {
+    tokens.expect("BY");
+    do {
+      window.partition.push_back(parseExpression(tokens));
+    } while (tokens.accept(","));
+  }
+  window.order = optionalOrder(tokens);
+  tokens.refuse({"ROWS", "RANGE"}, "a window frame");
+  tokens.expect(")");
+  return window;
+}
+
 bool atQuery(const Tokens& tokens) {
   size_t ahead = 0;
   while (ahead < ast::kMaxNesting && tokens.at("(", ahead)) ++ahead;
@@ -186,9 +205,7 @@ ast::QueryPtr parseQuery(Tokens& tokens) {
   const ir::Location& location = tokens.here();
   std::vector<ast::Alias> definitions;
   if (tokens.accept("WITH")) definitions = parseDefinitions(tokens);
-  ast::QueryPtr body = parseUnion(tokens);
-  tokens.refuse({"ORDER"}, "ORDER BY");
-  body = parseLimit(tokens, std::move(body));
+  ast::QueryPtr body = parseLimit(tokens, parseSetOperations(tokens));
   if (definitions.empty()) return body;
   return ast::makeQuery(ast::With{std::move(definitions), std::move(body)}, location);
 }

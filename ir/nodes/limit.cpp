@@ -9,7 +9,7 @@ namespace {
 
 void derive(Node& node) {
   deriveFromInput(node);
-  if (node.changes.retracts()) notSupportedYet(node.location, "LIMIT over rows that are updated or deleted");
+  require(!node.changes.retracts(), node, "the input cannot retract");
 }
 
 void check(const Node& node) {

@@ -8,6 +8,7 @@ std::span<const Pass> passes() {
   static constexpr Pass kPasses[] = {
       {"fold-constants", foldConstants},
       {"push-filters", pushFilters},
+      {"find-join-keys", findJoinKeys},
       {"prune-columns", pruneColumns},  // goes by the projections as the query has them, as Flink does
       {"merge-projects", mergeProjects},
       {"fold-constants", foldConstants},  // expressions have met the literals of projections

@@ -1,8 +1,15 @@
 // Moves each conjunct of a filter as close to the source as it can go.
 //
-//   %0 = scan @bid (auction)                                %0 = scan @bid (auction) where (auction > 100)
-//   %1 = aggregate %0 changes by (auction) (n = count())    %1 = aggregate %0 changes by (auction) (n =
-//   count()) %2 = filter %1 (n > 5 and auction > 100)            ->  %2 = filter %1 (n > 5)
+//   %0 = scan @bid (auction)
+//   %1 = aggregate %0 changes by (auction) (n = count())
+//   %2 = filter %1 (n > 5 and auction > 100)
+// ->
+//   %0 = scan @bid (auction) where (auction > 100)
+//   %1 = aggregate %0 changes by (auction) (n = count())
+//   %2 = filter %1 (n > 5)
+//
+// A test of a rank narrows its Top-N. A test over a join may become part of its condition, make an outer
+// join inner, or make a mark join a semi or an anti join.
 //
 // A test of the keys keeps or drops whole groups, so the changes of the other groups stay as they were.
 // Conjuncts keep their order, but for this: one that cannot fail may overtake one that has to stay. An impure
@@ -10,10 +17,11 @@
 
 #include <algorithm>
 #include <deque>
+#include <limits>
 #include <utility>
 
+#include "ir/passes/join_sides.h"
 #include "ir/passes/passes.h"
-#include "ir/passes/rewrite.h"
 
 namespace headrace::ir {
 namespace {
@@ -58,7 +66,8 @@ NodePtr filtered(NodePtr node, const Conjuncts& conjuncts) {
     const Node* filter = next->filter;
     Exprs conditions;
     for (; next != conjuncts.end() && next->filter == filter; ++next) conditions.push_back(next->condition);
-    const Location& location = filter->as<Filter>()->condition->location;
+    const Location location =
+        filter->as<Filter>() ? filter->as<Filter>()->condition->location : filter->location;
     node = makeNode(Filter{makeAnd(std::move(conditions), location)}, {node}, filter->location);
   }
   return node;
@@ -77,6 +86,51 @@ int64_t costOfPassing(const Expr& condition, const Project& project) {
   return cost;
 }
 
+/// Whether the expression is NULL when all the columns of that side of a join's pairs are.
+bool isNullWithout(const Expr& expr, const Node& join, int side) {
+  if (expr.kind == ExprKind::Column) return onlySide(expr, join) == side;
+  if (expr.kind != ExprKind::Call && expr.kind != ExprKind::Field) return false;
+  for (size_t index = 0; index < expr.operands.size(); ++index) {
+    const bool spreads = expr.kind == ExprKind::Field || !expr.function->parameter(index).acceptsNull;
+    if (spreads && isNullWithout(*expr.operands[index], join, side)) return true;
+  }
+  return false;
+}
+
+/// An outer join need not give the padded rows that a conjunct drops.
+Join::Kind withoutDroppedRows(const Node& node, const Conjuncts& conjuncts) {
+  const auto keeps = [&](int side) {
+    return node.as<Join>()->keep(side) == Join::Keep::Unmatched &&
+           std::ranges::none_of(
+               conjuncts, [&](const Conjunct& one) { return isNullWithout(*one.condition, node, 1 - side); });
+  };
+  return keeps(0) ? (keeps(1) ? Join::Kind::Full : Join::Kind::Left)
+                  : (keeps(1) ? Join::Kind::Right : Join::Kind::Inner);
+}
+
+/// The ranks that a comparison of the rank with a constant lets through: the first and the last.
+std::optional<std::pair<int64_t, int64_t>> ranksOf(const Expr& test, int rank) {
+  if (test.kind != ExprKind::Call || test.operands.size() != 2) return std::nullopt;
+  const int side = test.operands[0]->kind == ExprKind::Column ? 0 : 1;
+  const auto* bound = std::get_if<int64_t>(&test.operands[1 - side]->value);
+  if (test.operands[side]->kind != ExprKind::Column || test.operands[side]->index != rank || bound == nullptr)
+    return std::nullopt;
+  constexpr int64_t kLast = std::numeric_limits<int64_t>::max();
+  const int64_t value = std::clamp<int64_t>(*bound, 0, kLast - 1);
+  const std::string_view name = test.function->name();
+  if (name == "=") return std::pair(value, value);
+  if (name != "<" && name != "<=" && name != ">" && name != ">=") return std::nullopt;
+  const int64_t strict = name.size() == 1 ? 1 : 0;
+  return name.starts_with('<') == (side == 0) ? std::pair(int64_t{1}, value - strict)
+                                              : std::pair(value + strict, kLast);
+}
+
+bool readsOnly(const Expr& expr, const std::function<bool(int column)>& allowed) {
+  bool only = true;
+  forEachRead(expr, [&](int column) { only = only && allowed(column); });
+  return only;
+}
+
 class Pusher {
  public:
   explicit Pusher(PlanRewriter& rewrite) : rewrite_(rewrite) {}
@@ -84,13 +138,16 @@ class Pusher {
   /// What replaces `node` with the conjuncts over it.
   NodePtr push(const NodePtr& node, Conjuncts conjuncts) {
     NodePtr below = std::visit([&](const auto& op) { return through(op, node, conjuncts); }, node->op);
+    if (below->schema != node->schema) rewriteAll(conjuncts, rebinding(below->schema));
     return filtered(std::move(below), conjuncts);
   }
 
  private:
   NodePtr into(const NodePtr& input, Conjuncts conjuncts) {
-    return rewrite_.isShared(input) ? filtered(rewrite_(input), conjuncts)
-                                    : push(input, std::move(conjuncts));
+    if (!rewrite_.isShared(input)) return push(input, std::move(conjuncts));
+    const NodePtr shared = rewrite_(input);
+    rewriteAll(conjuncts, rebinding(shared->schema));
+    return filtered(shared, conjuncts);
   }
 
   NodePtr over(const NodePtr& node, Conjuncts moving) {
@@ -155,6 +212,83 @@ class Pusher {
       inputs.push_back(into(input, std::move(copies)));
     }
     return withInputs(node, std::move(inputs));
+  }
+
+  NodePtr through(const Sort& /*op*/, const NodePtr& node, Conjuncts& conjuncts) {
+    return over(node, takeMoving(conjuncts, [](const Conjunct&) { return true; }));
+  }
+
+  NodePtr through(TopN top, const NodePtr& node, Conjuncts& conjuncts) {
+    const int rank = node->input().schema.size();
+    int64_t first = top.offset + 1,
+            last = top.offset + std::min(top.count, std::numeric_limits<int64_t>::max() - top.offset);
+    const Conjuncts bounds =
+        takeMoving(conjuncts, [&](const Conjunct& one) { return ranksOf(*one.condition, rank).has_value(); });
+    for (const Conjunct& bound : bounds) {
+      first = std::max(first, ranksOf(*bound.condition, rank)->first);
+      last = std::min(last, ranksOf(*bound.condition, rank)->second);
+    }
+    top.offset = first - 1;
+    top.count = std::max<int64_t>(last - top.offset, 0);
+    Conjuncts moving = takeMoving(conjuncts, [&](const Conjunct& one) {
+      return !mayFail(*one.condition) &&
+             readsOnly(*one.condition, [&](int column) { return std::ranges::count(top.keys, column) != 0; });
+    });
+    return over(makeNode(std::move(top), node->inputs, node->location), std::move(moving));
+  }
+
+  NodePtr through(Join join, const NodePtr& node, Conjuncts& conjuncts) {
+    using Keep = Join::Keep;
+    if (join.pairs()) join.kind = withoutDroppedRows(*node, conjuncts);
+    const std::optional<bool> mark =
+        join.kind == Join::Kind::Mark ? takeTestOfMark(*node, conjuncts) : std::nullopt;
+    if (mark) join.kind = *mark ? Join::Kind::Semi : Join::Kind::Anti;
+
+    // What may fail stays above, where it meets only the rows that have found a partner.
+    Conjuncts tests;
+    if (join.condition) prependConjuncts(join.condition, *node, tests);
+    if (join.kind == Join::Kind::Inner) {
+      const Schema pairs = joinedSchema(node->inputs[0]->schema, node->inputs[1]->schema);
+      Conjuncts moving = takeMoving(conjuncts, [](const Conjunct&) { return true; });
+      rewriteAll(moving, rebinding(pairs));
+      tests.insert(tests.end(), moving.begin(), moving.end());
+    }
+    std::vector<NodePtr> inputs;
+    for (const int side : {0, 1}) {
+      const auto isOfSide = [&](const Conjunct& one) {
+        return !mayFail(*one.condition) && onlySide(*one.condition, *node) == side;
+      };
+      Conjuncts moving;
+      const bool isAsItCame =
+          join.pairs() ? join.keep(1 - side) == Keep::None : side == 0 && join.keep(0) != Keep::None;
+      if (isAsItCame) moving = takeMoving(conjuncts, isOfSide);
+      if (join.keep(side) == Keep::None || join.keep(side) == Keep::Matched)
+        std::ranges::move(takeMoving(tests, isOfSide), std::back_inserter(moving));
+      for (Conjunct& one : moving) one.condition = overInput(one.condition, *node, side);
+      inputs.push_back(into(node->inputs[side], std::move(moving)));
+    }
+    Exprs rest;
+    for (const Conjunct& one : tests) rest.push_back(one.condition);
+    join.condition = rest.empty() ? nullptr : makeAnd(std::move(rest), node->location);
+    NodePtr joined = withInputs(makeNode(std::move(join), node->inputs, node->location), std::move(inputs));
+    if (!mark) return joined;
+    Exprs columns = makeColumns(joined->schema);
+    columns.push_back(makeBoolean(*mark));
+    return makeNode(Project{std::move(columns), fieldNames(node->schema)}, {joined}, node->location);
+  }
+
+  /// The value that a conjunct requires of a Mark join's mark.
+  static std::optional<bool> takeTestOfMark(const Node& node, Conjuncts& conjuncts) {
+    std::optional<bool> required;
+    takeMoving(conjuncts, [&](const Conjunct& one) {
+      const bool negated = one.condition->kind == ExprKind::Call && one.condition->function->name() == "NOT";
+      const Expr& tested = negated ? *one.condition->operands[0] : *one.condition;
+      if (required || tested.kind != ExprKind::Column || tested.index + 1 != std::ssize(node.schema))
+        return false;
+      required = !negated;
+      return true;
+    });
+    return required;
   }
 
   NodePtr through(const Exchange& /*op*/, const NodePtr& node, Conjuncts& conjuncts) {

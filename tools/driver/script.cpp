@@ -40,7 +40,7 @@ void checkSink(rt::TableSpec& spec, const ir::Node& sink) {
       sink.location,
       fmt::format("table '{}' can only be appended to, but this query updates its rows", table->name),
       {{firstToRetract(sink.input()).location,
-        "this aggregate updates a result with each new row; to write only the final results, "
+        "rows are updated or deleted here; to write only the final results, "
         "SET 'execution.runtime-mode' = 'batch'"}});
 }
 

@@ -1,0 +1,170 @@
+// A subquery in an expression becomes a join that adds columns to the outer rows.
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+#include "frontend/binder/aggregation.h"
+#include "frontend/binder/conversions.h"
+#include "frontend/binder/extras.h"
+#include "frontend/binder/functions.h"
+#include "frontend/binder/plans.h"
+#include "ir/typing.h"
+
+namespace headrace::frontend {
+namespace {
+
+using Kind = ir::Join::Kind;
+using Use = ast::Subquery::Kind;
+
+ir::ExprPtr lastColumn(const ir::Node& node) {
+  return ir::makeColumn(node.schema, node.schema.size() - 1, node.location);
+}
+ir::ExprPtr negation(const ir::ExprPtr& test) { return ir::resolveCall("NOT", {test}, test->location); }
+
+bool hasOneRow(const ir::Node& node) {
+  if (node.as<ir::Project>() != nullptr) return hasOneRow(node.input());
+  return node.as<ir::Aggregate>() != nullptr && node.as<ir::Aggregate>()->keys.empty();
+}
+
+struct Subquery {
+  ast::Subquery form;
+  Relation rows;
+  int range;
+  size_t compared;  // the first inputs; the correlated values follow
+  bool streaming;
+  bool onlyTrueCounts;
+  const Settings& settings;
+  ir::Location location;
+
+  Extras::Attached operator()(const ir::NodePtr& outerRows, const ir::Exprs& inputs) const {
+    Unnested sides =
+        unnest(outerRows, {inputs.begin() + compared, inputs.end()}, rows.node, range, streaming);
+    const ir::Exprs left(inputs.begin(), inputs.begin() + compared);
+    const ir::ExprPtr value = form.kind == Use::Scalar   ? single(sides)
+                              : form.kind == Use::Exists ? mark(sides, sides.inner, nullptr)
+                                                         : quantified(sides, left);
+    return {sides.outer, value};
+  }
+
+  /// Each of these adds its columns to `sides.outer`.
+  ir::ExprPtr mark(Unnested& sides, const ir::NodePtr& inner, ir::ExprPtr condition) const {
+    sides.outer = join(Kind::Mark, sides.outer, inner, sides.keys, std::move(condition), streaming, location);
+    return lastColumn(*sides.outer);
+  }
+
+  ir::ExprPtr single(Unnested& sides) const {
+    const int first = sides.outer->schema.size();
+    if (hasOneRow(*rows.node)) {
+      sides.outer = join(Kind::Left, sides.outer, sides.inner, sides.keys, nullptr, streaming, location);
+      return ir::makeColumn(sides.outer->schema, first, location);
+    }
+    const size_t keys = sides.keys.size();
+    ir::Aggregate counted{
+        .emit = aggregateEmit(streaming),
+        .keys = countingFrom(1, keys),
+        .accumulators = {{.kind = ir::Accumulator::Kind::Count},
+                         {.kind = ir::Accumulator::Kind::Min, .argument = 0, .location = location}}};
+    counted.results = ir::makeColumns(ir::accumulatorSchema(counted.accumulators, sides.inner->schema));
+    counted.names = madeUnique(Names(keys + 2, "$single"));
+    for (ir::Join::Key& key : sides.keys) --key.columns[1];
+    sides.outer = join(Kind::Left, sides.outer, ir::makeNode(counted, {sides.inner}, location), sides.keys,
+                       nullptr, streaming, location);
+    const ir::Function& check =
+        *ir::findOverload("$AT_MOST_ONE_ROW", std::array{TypeKind::BigInt}, TypeKind::Boolean);
+    const ir::ExprPtr value = lastColumn(*sides.outer);
+    const ir::ExprPtr isOne = ir::makeCall(check, {ir::makeColumn(sides.outer->schema, first + keys)},
+                                           ir::Type::boolean(), location);
+    return ir::makeCase({isOne, value, ir::makeNull(value->type)}, location);
+  }
+
+  /// Over the outer columns and then the inner ones. For ALL, whether the comparison fails.
+  ir::ExprPtr comparison(const Unnested& sides, const ir::Exprs& left) const {
+    const ir::Schema both = ir::joinedSchema(sides.outer->schema, sides.inner->schema);
+    ir::Exprs tests;
+    for (const ir::ExprPtr& value : left) {
+      const bool isNull = rows.columns[tests.size()].type.kind() == TypeKind::Null;
+      const ir::ExprPtr inner =
+          isNull ? ir::makeNull(ir::Type())
+                 : ir::makeColumn(both, sides.outer->schema.size() + tests.size(), location);
+      tests.push_back(bindFunction({form.comparison, {value, inner}, location, settings}));
+    }
+    const ir::ExprPtr all =
+        form.comparison == "<>" ? ir::makeOr(tests, location) : ir::makeAnd(tests, location);
+    return form.kind == Use::All ? negation(all) : all;
+  }
+
+  /// Whether a comparison with some row is NULL. For one column that needs no pairing of rows.
+  ir::ExprPtr unknown(Unnested& sides, const ir::Exprs& left) const {
+    if (left.size() > 1) return mark(sides, sides.inner, ir::makeIsNull(comparison(sides, left), location));
+    const ir::ExprPtr inner = ir::makeColumn(sides.inner->schema, 0, location);
+    ir::Exprs causes = {ir::makeBoolean(false)};
+    if (inner->type.nullable())
+      causes.push_back(mark(sides, filtered(sides.inner, ir::makeIsNull(inner, location)), nullptr));
+    if (left[0]->type.nullable()) {
+      causes.push_back(ir::makeAnd(
+          {ir::makeIsNull(withoutBareNull(left[0]), location), mark(sides, sides.inner, nullptr)}, location));
+    }
+    return ir::makeOr(causes, location);
+  }
+
+  ir::ExprPtr quantified(Unnested& sides, const ir::Exprs& left) const {
+    const ir::ExprPtr test = comparison(sides, left);
+    ir::ExprPtr any = mark(sides, sides.inner, test);
+    if (test->type.nullable() && !(onlyTrueCounts && form.kind == Use::Any)) {
+      any = ir::makeCase({any, ir::makeBoolean(true), unknown(sides, left), ir::makeNull(ir::Type::boolean()),
+                          ir::makeBoolean(false)},
+                         location);
+    }
+    return form.kind == Use::All ? negation(any) : any;
+  }
+};
+
+}  // namespace
+
+Unnested unnest(const ir::NodePtr& rows, const ir::Exprs& values, const ir::NodePtr& subquery, int range,
+                bool streaming) {
+  if (values.empty()) return {rows, subquery, {}};
+  const ir::NodePtr domain =
+      distinct(relationOf(select(rows, values)), aggregateEmit(streaming), subquery->location).node;
+  return {append(rows, values), decorrelate(subquery, range, domain, streaming),
+          sameKeys(countingFrom(rows->schema.size(), values.size()),
+                   countingFrom(subquery->schema.size(), values.size()))};
+}
+
+ir::ExprPtr bindSubquery(const ast::Expr& expr, const ExprContext& context, bool onlyTrueCounts) {
+  if (context.extras == nullptr)
+    ir::notSupportedYet(expr.location, fmt::format("a subquery in {}", context.place));
+  const ast::Subquery& form = *expr.as<ast::Subquery>();
+  Correlation correlation(context.scope);
+  const Relation rows = context.extras->bindSubquery(*form.query, correlation);
+
+  ir::Exprs inputs;
+  for (const ast::ExprPtr& operand : expr.operands) {
+    for (const ast::ExprPtr& part :
+         operand->isCall("ROW") && rows.columns.size() > 1 ? operand->operands : ast::Exprs{operand}) {
+      inputs.push_back(bindExpr(*part, context));
+    }
+  }
+  const size_t wanted = form.kind == Use::Scalar ? 1 : inputs.size();
+  if (form.kind != Use::Exists && rows.columns.size() != wanted) {
+    throw ir::Diagnostic(expr.location, fmt::format("this subquery must have {}, but it has {}",
+                                                    counted(wanted, "column"), rows.columns.size()));
+  }
+  if (inputs.size() > 1 && form.comparison != "=" && form.comparison != "<>") {
+    ir::notSupportedYet(expr.location, fmt::format("'{}' of a row and a subquery", form.comparison));
+  }
+  const ir::Type type = form.kind == Use::Scalar ? rows.node->schema[0].type.withNullable(true)
+                                                 : ir::Type::boolean().withNullable(form.kind != Use::Exists);
+  const Subquery subquery{form,
+                          rows,
+                          correlation.range(),
+                          inputs.size(),
+                          context.extras->streaming,
+                          onlyTrueCounts,
+                          context.scope.settings(),
+                          expr.location};
+  return context.extras->add(type, concatenated(inputs, correlation.values()), subquery, expr.location);
+}
+
+}  // namespace headrace::frontend

@@ -1,0 +1,93 @@
+#include <utility>
+
+#include "frontend/sql/grammar.h"
+
+namespace headrace::frontend::sql {
+namespace {
+
+using Kind = ir::Join::Kind;
+
+/// What may follow a table or a subquery in FROM.
+ast::QueryPtr parseAlias(Tokens& tokens, ast::QueryPtr source) {
+  const auto refuseClauses = [&] {
+    tokens.refuse({"FOR SYSTEM_TIME", "MATCH_RECOGNIZE", "TABLESAMPLE", "PIVOT", "UNPIVOT"});
+  };
+  refuseClauses();
+  const std::optional<ast::Identifier> alias = tokens.optionalAlias();
+  if (!alias) return source;
+  ast::Identifiers columns = tokens.optionalColumnList();
+  refuseClauses();
+  return ast::makeQuery(ast::Alias{std::move(source), *alias, std::move(columns)}, alias->location);
+}
+
+[[noreturn]] void refuseTableFunction(const Token& name) {
+  const bool window =
+      name.value == "TUMBLE" || name.value == "HOP" || name.value == "CUMULATE" || name.value == "SESSION";
+  ir::notSupportedYet(name.location, window ? "a window" : "a table function");
+}
+
+ast::QueryPtr parseJoins(Tokens& tokens, ast::QueryPtr first);
+
+ast::QueryPtr parseSource(Tokens& tokens) {
+  const Tokens::Nested nested(tokens);
+  tokens.refuse({"UNNEST ("});
+  if (tokens.accept("TABLE (")) refuseTableFunction(tokens.peek());
+  if (!tokens.accept("(")) return parseAlias(tokens, parseTableName(tokens));
+  // In `((SELECT ...) AS a JOIN b ON ...)` the subquery is only the first table of a join.
+  const bool isQuery = atQuery(tokens);
+  const bool mayGoOn = !isQuery || tokens.at("(");
+  ast::QueryPtr source = isQuery ? parseQuery(tokens) : parseSource(tokens);
+  if (mayGoOn) source = parseJoins(tokens, isQuery ? parseAlias(tokens, source) : source);
+  tokens.expect(")");
+  return parseAlias(tokens, source);
+}
+
+std::optional<Kind> acceptJoinKind(Tokens& tokens) {
+  for (const auto& [word, kind] :
+       {std::pair{"LEFT", Kind::Left}, {"RIGHT", Kind::Right}, {"FULL", Kind::Full}}) {
+    if (!tokens.accept(word)) continue;
+    tokens.accept("OUTER");
+    tokens.expect("JOIN");
+    return kind;
+  }
+  return tokens.accept("INNER JOIN") || tokens.accept("JOIN") ? std::optional(Kind::Inner) : std::nullopt;
+}
+
+/// Joins go from left to right, and so do commas among them.
+ast::QueryPtr parseJoins(Tokens& tokens, ast::QueryPtr first) {
+  for (int count = 1;; ++count) {
+    const ir::Location& location = tokens.here();
+    tokens.refuse({"CROSS APPLY", "OUTER APPLY"});
+    const bool cross = tokens.accept(",") || tokens.accept("CROSS JOIN");
+    const bool natural = !cross && tokens.accept("NATURAL");
+    const std::optional<Kind> kind = cross ? Kind::Inner : acceptJoinKind(tokens);
+    if (!kind && natural) tokens.fail("JOIN");
+    if (!kind) return first;
+    ast::checkNesting(count, location);
+
+    ast::Join join{
+        .kind = *kind, .left = std::move(first), .lateral = tokens.accept("LATERAL"), .natural = natural};
+    join.right = parseSource(tokens);
+    if (!cross && !natural && tokens.accept("USING")) {
+      if (!tokens.at("(")) tokens.fail("'('");
+      join.shared = tokens.optionalColumnList();
+    } else if (!cross && !natural) {
+      if (!tokens.accept("ON")) tokens.fail("ON or USING");
+      join.condition = parseExpression(tokens);
+    }
+    first = ast::makeQuery(std::move(join), location);
+  }
+}
+
+}  // namespace
+
+ast::QueryPtr parseTableName(Tokens& tokens) {
+  const Token& first = tokens.peek();
+  ast::Name name = tokens.name("a table name");
+  if (tokens.at("(")) refuseTableFunction(first);
+  return ast::makeQuery(ast::TableName{std::move(name)}, first.location);
+}
+
+ast::QueryPtr parseFromClause(Tokens& tokens) { return parseJoins(tokens, parseSource(tokens)); }
+
+}  // namespace headrace::frontend::sql

@@ -1,0 +1,120 @@
+// Turns the equalities in a join's condition into keys, so that partners are found by hash.
+//
+//   %2 = join %0, %1 changes inner if (a = b + 1 and a < c)  ->  %2 = project %1 (b, c, $key = b + 1)
+//                                                               %3 = join %0, %2 changes inner on (a = $key)
+//                                                               if (a < c) %4 = project %3 (a, b, c)
+//
+// Keys are equal when their bits are, as in Flink's joins, so both sides are cast to one type.
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "ir/passes/join_sides.h"
+#include "ir/passes/passes.h"
+#include "ir/typing.h"
+
+namespace headrace::ir {
+namespace {
+
+struct Equality {
+  std::array<ExprPtr, 2> sides;
+  bool nullsMatch = false;
+};
+
+bool isEquals(const Expr& expr) {
+  return expr.kind == ExprKind::Call && expr.function->name() == "=" && expr.operands.size() == 2;
+}
+
+bool testsForNull(const Expr& test, const Expr& value) {
+  const bool isCast =
+      value.kind == ExprKind::Call && value.function->name() == "CAST" && !value.function->returnsNull;
+  return test.kind == ExprKind::IsNull &&
+         (sameExpr(*test.operands[0], value) || (isCast && testsForNull(test, *value.operands[0])));
+}
+
+/// a = b, or that with "a IS NULL AND b IS NULL" as its alternative.
+std::optional<Equality> equalityOf(const Expr& test) {
+  if (isEquals(test)) return Equality{{test.operands[0], test.operands[1]}};
+  if ((test.kind != ExprKind::Or && test.kind != ExprKind::Coalesce) || test.operands.size() != 2)
+    return std::nullopt;
+  const Expr& equals = *test.operands[0];
+  const Exprs& nulls = test.operands[1]->operands;
+  if (!isEquals(equals) || test.operands[1]->kind != ExprKind::And || nulls.size() != 2) return std::nullopt;
+  for (const int first : {0, 1}) {
+    if (testsForNull(*nulls[first], *equals.operands[0]) &&
+        testsForNull(*nulls[1 - first], *equals.operands[1])) {
+      return Equality{{equals.operands[0], equals.operands[1]}, true};
+    }
+  }
+  return std::nullopt;
+}
+
+/// With the left input's side first, and one type on both.
+std::optional<Equality> keyOf(const Expr& test, const Node& join) {
+  std::optional<Equality> key = isPure(test) ? equalityOf(test) : std::nullopt;
+  if (!key) return std::nullopt;
+  if (onlySide(*key->sides[0], join) == 1) std::swap(key->sides[0], key->sides[1]);
+  const std::optional<Type> type = commonType(std::array{key->sides[0]->type, key->sides[1]->type});
+  if (onlySide(*key->sides[0], join) != 0 || onlySide(*key->sides[1], join) != 1 || !type ||
+      !type->fields().empty())
+    return std::nullopt;
+  for (ExprPtr& side : key->sides) {
+    if (!mergeTypes(side->type, *type)) side = cast(side, *type, side->location);
+  }
+  return key;
+}
+
+NodePtr withKeys(const NodePtr& node) {
+  Join join = *node->as<Join>();
+  std::array<Project, 2> inputs;
+  for (const int side : {0, 1})
+    inputs[side] = {makeColumns(node->inputs[side]->schema), fieldNames(node->inputs[side]->schema)};
+  Exprs rest;
+  for (const ExprPtr& test : conjunctsOf(join.condition)) {
+    const std::optional<Equality> equality = keyOf(*test, *node);
+    if (!equality) {
+      rest.push_back(test);
+      continue;
+    }
+    Join::Key& key = join.keys.emplace_back(Join::Key{.nullsMatch = equality->nullsMatch});
+    for (const int side : {0, 1}) {
+      const ExprPtr value = overInput(equality->sides[side], *node, side);
+      key.columns[side] = value->kind == ExprKind::Column ? value->index : inputs[side].values.size();
+      if (value->kind == ExprKind::Column) continue;
+      inputs[side].values.push_back(value);
+      inputs[side].names.push_back("$key" + std::to_string(join.keys.size()));
+    }
+  }
+  if (join.keys.size() == node->as<Join>()->keys.size()) return node;
+
+  const NodePtr left = makeNode(inputs[0], {node->inputs[0]}, node->location);
+  const NodePtr right = makeNode(inputs[1], {node->inputs[1]}, node->location);
+  // The columns that there were before, among those that have the keys after each side's.
+  const auto formerColumns = [&](const Schema& schema, size_t count, int firstSide) {
+    Exprs columns = makeColumns(schema);
+    columns.erase(columns.begin() + node->inputs[firstSide]->schema.size(),
+                  columns.begin() + inputs[firstSide].values.size());
+    columns.resize(count);
+    return columns;
+  };
+  const Exprs tested = formerColumns(joinedSchema(left->schema, right->schema),
+                                     node->inputs[0]->schema.size() + node->inputs[1]->schema.size(), 0);
+  join.condition = rest.empty() ? nullptr : substituting(tested)(makeAnd(rest, join.condition->location));
+  const NodePtr keyed = makeNode(join, {left, right}, node->location);
+  const int firstSide = join.pairs() || join.keep(0) != Join::Keep::None ? 0 : 1;
+  return makeNode(
+      Project{formerColumns(keyed->schema, node->schema.size(), firstSide), fieldNames(node->schema)},
+      {keyed}, node->location);
+}
+
+}  // namespace
+
+Plan findJoinKeys(const Plan& plan, const PassContext& /*context*/) {
+  return PlanRewriter::run(plan, [](const NodePtr& original, PlanRewriter& rewrite) {
+    const NodePtr node = rewrite.descend(original);
+    return node->as<Join>() != nullptr ? withKeys(node) : node;
+  });
+}
+
+}  // namespace headrace::ir
