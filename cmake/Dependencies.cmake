@@ -2,6 +2,14 @@
 find_package(Threads REQUIRED)
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 
+# Debian's archives of C++ libraries cannot go into a shared library, so libheadrace takes the .so files.
+function(headrace_cxx_library target)
+  list(TRANSFORM ARGN REPLACE "\\.a$" ".so" OUTPUT_VARIABLE shared)
+  add_library(${target} INTERFACE)
+  target_link_libraries(${target} INTERFACE
+    "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>,${shared},${ARGN}>" Threads::Threads)
+endfunction()
+
 function(headrace_static_library target)
   add_library(${target} INTERFACE)
   foreach(name ${ARGN})
@@ -16,14 +24,12 @@ find_library(STATIC_absl_base libabsl_base.a REQUIRED)
 cmake_path(GET STATIC_absl_base PARENT_PATH absl_folder)
 file(GLOB absl_archives ${absl_folder}/libabsl_*.a)
 list(FILTER absl_archives EXCLUDE REGEX "flags|test|mock|leak_check")
-add_library(absl INTERFACE)
-target_link_libraries(absl INTERFACE ${absl_archives} Threads::Threads)
+headrace_cxx_library(absl ${absl_archives})
 
 headrace_static_library(utf8proc utf8proc)
 headrace_static_library(xxhash xxhash)
 headrace_static_library(digests crypto)
 headrace_static_library(regex_engines pcre2-8)
-
-# RE2's archive has thread-local data that only a program can hold, so a shared library needs libre2.so.
 find_library(STATIC_re2 libre2.a REQUIRED)
-target_link_libraries(regex_engines INTERFACE $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${STATIC_re2},re2>)
+headrace_cxx_library(re2 ${STATIC_re2})
+target_link_libraries(regex_engines INTERFACE re2)

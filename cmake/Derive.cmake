@@ -42,9 +42,10 @@ add_custom_target(headrace_bitcode DEPENDS ${derived}/stubs.bc)
 add_dependencies(headrace_bitcode headrace_derived)
 
 # Linker options that keep and export every symbol that generated code may need.
-add_custom_command(OUTPUT ${derived}/exports.rsp
+add_custom_command(OUTPUT ${derived}/exports.rsp ${derived}/exports.map
   COMMAND ${CMAKE_COMMAND} -DNM=${LLVM_TOOLS_BINARY_DIR}/llvm-nm -DBITCODE=${derived}/stubs.bc
-    -DOUTPUT=${derived}/exports.rsp -P ${PROJECT_SOURCE_DIR}/cmake/ListExports.cmake
+    -DOUTPUT=${derived}/exports.rsp -DVERSION_SCRIPT=${derived}/exports.map
+    -P ${PROJECT_SOURCE_DIR}/cmake/ListExports.cmake
   DEPENDS ${derived}/stubs.bc ${PROJECT_SOURCE_DIR}/cmake/ListExports.cmake
   VERBATIM)
 add_custom_target(headrace_exports DEPENDS ${derived}/exports.rsp)

@@ -37,13 +37,13 @@ ${name}End:
   set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file})
 endfunction()
 
-# Makes a program that loads generated code. That code finds the stubs by name, and with them whatever an
-# inlined stub calls.
+# Makes a program or a library that loads generated code. That code finds the stubs by name, and with them
+# whatever an inlined stub calls.
 function(headrace_loads_jobs target)
   set(exports ${PROJECT_BINARY_DIR}/derived/exports.rsp)
   target_link_libraries(${target} PRIVATE headrace_stubs)
-  target_link_options(${target} PRIVATE -Wl,@${exports} -no-pie
-    -static-libstdc++ -static-libgcc -Wl,--as-needed)
+  target_link_options(${target} PRIVATE -Wl,@${exports} -Wl,--as-needed
+    "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie;-static-libstdc++;-static-libgcc>")
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
   add_dependencies(${target} headrace_exports)
 endfunction()

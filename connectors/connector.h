@@ -29,6 +29,12 @@ extern const Connector kPrintConnector;
 extern const Connector kResultConnector;
 extern const Connector kValuesConnector;
 
+/// For a source whose generated reader needs no help.
+class NoDecoder final : public rt::Decoder {
+ public:
+  void begin(const rt::Block& /*block*/) override {}
+};
+
 struct Claim {
   uint32_t split = 0;
   uint64_t offset = 0;

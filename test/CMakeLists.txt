@@ -1,4 +1,6 @@
+find_package(GTest REQUIRED CONFIG)
 add_subdirectory(unit)
+headrace_unit_tests(api Headrace::Headrace)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_file(LIT lit.py HINTS ${LLVM_INSTALL_PREFIX}/build/utils/lit REQUIRED)

@@ -23,3 +23,5 @@ config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), lit_config.params["llvm_tools"], config.environment["PATH"]]
 )
 config.environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")
+config.substitutions.append(("%{build}", str(build)))
+config.substitutions.append(("%{examples}", str(Path(__file__).parent.parent / "examples")))

@@ -1,6 +1,7 @@
 #include "codegen/formats/readers.h"
 
 #include "codegen/call.h"
+#include "codegen/formats/packed.h"
 #include "codegen/formats/text_reader.h"
 #include "derived/intrinsics.h"
 
@@ -61,6 +62,7 @@ std::string formatOf(const rt::TableSpec& table) {
 }
 
 void readRecords(StageBuilder& stage, const ir::Table& table, RecordBody body) {
+  if (table.program) return readPacked(stage, table, body);
   if (stage.sourceTable().options.at("connector") == "datagen") return generateRecords(stage, table, body);
   return formatOf(stage.sourceTable()) == "csv" ? readCsv(stage, table, body) : readSpans(stage, table, body);
 }

@@ -1,8 +1,8 @@
 #include "codegen/llvm/jit.h"
 
+#include <dlfcn.h>
 #include <llvm/ExecutionEngine/JITLink/EHFrameSupport.h>
 #include <llvm/ExecutionEngine/Orc/Core.h>
-#include <llvm/ExecutionEngine/Orc/ExecutionUtils.h>
 #include <llvm/ExecutionEngine/Orc/ExecutorProcessControl.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 
@@ -23,6 +23,20 @@ T must(llvm::Expected<T> value) {
   return std::move(*value);
 }
 
+// RTLD_DEFAULT searches as its caller's own references do. So unlike LLVM's search of the process, it finds
+// the symbols of a libheadrace that was loaded with RTLD_LOCAL.
+class OwnSymbols final : public orc::DefinitionGenerator {
+  llvm::Error tryToGenerate(orc::LookupState& /*state*/, orc::LookupKind /*kind*/, orc::JITDylib& library,
+                            orc::JITDylibLookupFlags /*flags*/, const orc::SymbolLookupSet& wanted) override {
+    orc::SymbolMap found;
+    for (const auto& [name, flags] : wanted) {
+      if (void* address = ::dlsym(RTLD_DEFAULT, (*name).str().c_str()))
+        found[name] = {orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
+    }
+    return found.empty() ? llvm::Error::success() : library.define(orc::absoluteSymbols(std::move(found)));
+  }
+};
+
 class LoadedObject {
  public:
   explicit LoadedObject(const std::string& object)
@@ -31,7 +45,7 @@ class LoadedObject {
         library_(session_.createBareJITDylib("job")) {
     layer_.addPlugin(std::make_unique<orc::EHFrameRegistrationPlugin>(
         session_, std::make_unique<llvm::jitlink::InProcessEHFrameRegistrar>()));
-    library_.addGenerator(must(orc::DynamicLibrarySearchGenerator::GetForCurrentProcess('\0')));
+    library_.addGenerator(std::make_unique<OwnSymbols>());
     must(layer_.add(library_, llvm::MemoryBuffer::getMemBufferCopy(object)));
   }
   ~LoadedObject() { must(session_.endSession()); }

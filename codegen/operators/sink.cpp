@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "codegen/formats/packed.h"
 #include "codegen/formats/writers.h"
 #include "codegen/operators/operators.h"
 
@@ -33,6 +34,7 @@ void keepEverything(Builder& b, const Row& row) {
 }  // namespace
 
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Sink& sink, const Row& row) {
+  if (sink.table && sink.table->program) return writePacked(stage, node, row);
   if (sink.table) refuseNulls(stage, node, *sink.table, row);
   if (stage.sinkTable(node).options.at("connector") == "blackhole") return keepEverything(stage.b, row);
   writeRow(stage, node, row);

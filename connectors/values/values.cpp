@@ -5,11 +5,6 @@
 namespace headrace::connectors {
 namespace {
 
-class NoDecoder final : public rt::Decoder {
- public:
-  void begin(const rt::Block& /*block*/) override {}
-};
-
 // The rows of a VALUES list are in the generated code. One block makes that code run once.
 class ValuesSource final : public rt::Source {
  public:

@@ -21,12 +21,19 @@ std::string toString(const Name& name) {
 
 ExprPtr makeExpr(Expr::Form form, Exprs operands, const ir::Location& location) {
   uint32_t depth = 1;
-  for (const ExprPtr& operand : operands) depth = std::max(depth, operand->depth + 1);
+  uint64_t size = 1;
+  for (const ExprPtr& operand : operands) {
+    depth = std::max(depth, operand->depth + 1);
+    size += operand->size;
+  }
+  if (size > kMaxTreeSize)
+    throw ir::Diagnostic(location, fmt::format("this expression has more than {} parts", kMaxTreeSize));
   if (depth > ir::kMaxExprDepth) {
     throw ir::Diagnostic(
         location, fmt::format("this expression is nested more than {} levels deep", ir::kMaxExprDepth));
   }
-  return std::make_shared<const Expr>(std::move(form), std::move(operands), location, depth);
+  return std::make_shared<const Expr>(std::move(form), std::move(operands), location, depth,
+                                      static_cast<uint32_t>(size));
 }
 
 ExprPtr makeCall(std::string name, Exprs operands, const ir::Location& location) {

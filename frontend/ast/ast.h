@@ -17,6 +17,9 @@ namespace headrace::frontend::ast {
 /// How deep parentheses, subqueries, views and types may nest. Each level takes stack.
 constexpr int kMaxNesting = 500;
 
+/// Beyond ir::kMaxExprSize, since a long IN list binds to few nodes.
+constexpr uint32_t kMaxTreeSize = 4 * ir::kMaxExprSize;
+
 /// Throws a Diagnostic when `depth` is past kMaxNesting.
 void checkNesting(int depth, const ir::Location& location);
 
@@ -125,6 +128,8 @@ struct Expr {
   Exprs operands;
   ir::Location location;
   uint32_t depth = 1;
+  /// Nodes when written out as a tree. An API may use one operand in many places.
+  uint32_t size = 1;
 
   template <typename Kind>
   const Kind* as() const {
@@ -133,7 +138,7 @@ struct Expr {
   bool isCall(std::string_view name) const { return as<Call>() != nullptr && as<Call>()->name == name; }
 };
 
-/// Throws a Diagnostic when the tree would be deeper than the IR allows.
+/// Throws a Diagnostic when the tree would be deeper than the IR allows, or past kMaxTreeSize.
 ExprPtr makeExpr(Expr::Form form, Exprs operands, const ir::Location& location);
 ExprPtr makeCall(std::string name, Exprs operands, const ir::Location& location);
 ExprPtr makeNull(const ir::Location& location);
@@ -221,8 +226,14 @@ struct With {
   QueryPtr body;
 };
 
+/// A Table of the Table API. It was bound when it was made, and keeps what its names meant then.
+struct Bound {
+  ir::NodePtr node;
+  ir::Schema columns;
+};
+
 struct Query {
-  using Form = std::variant<TableName, Alias, Select, Values, Union, SetDifference, Join, Limit, With>;
+  using Form = std::variant<TableName, Alias, Select, Values, Union, SetDifference, Join, Limit, With, Bound>;
 
   Form form;
   ir::Location location;

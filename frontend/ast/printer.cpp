@@ -197,6 +197,8 @@ class TreePrinter {
     print(with.body);
   }
 
+  void print(const Bound& /*bound*/) { const Line line(*this, "bound"); }
+
   void target(const Target& target, std::string_view noun, std::string_view condition) {
     out_.text(target.temporary ? "temporary " : "").text(noun).text(target.lenient ? condition : " ");
     name(target.name);

@@ -98,7 +98,7 @@ ir::NodePtr Aggregation::groupedRows(const ir::Location& location) const {
 }
 
 bool Aggregation::isAggregate(std::string_view name) {
-  return name == "COUNT" || name == "SUM" || name == "AVG" || name == "MIN" || name == "MAX";
+  return std::ranges::find(kNames, name) != std::end(kNames);
 }
 
 int Aggregation::addInput(const ir::ExprPtr& value) {

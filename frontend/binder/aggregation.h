@@ -33,6 +33,7 @@ class Aggregation {
   /// the keys that the set lacks and with the set's number as one more key.
   Aggregation(const Relation& input, const ir::Exprs& keys, const std::vector<std::vector<size_t>>& sets);
 
+  static constexpr std::string_view kNames[] = {"COUNT", "SUM", "AVG", "MIN", "MAX"};
   static bool isAggregate(std::string_view name);
 
   /// Gives the column that stands for the call.

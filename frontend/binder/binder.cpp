@@ -9,7 +9,6 @@
 #include "frontend/binder/tables.h"
 
 namespace headrace::frontend {
-namespace {
 
 ir::Aggregate::Emit emitFor(const Settings& settings) {
   const auto mode = settings.find("execution.runtime-mode");
@@ -22,13 +21,17 @@ ir::Aggregate::Emit emitFor(const Settings& settings) {
       fmt::format("'{}' must be 'streaming' or 'batch', not '{}'", mode->first, mode->second.value));
 }
 
-}  // namespace
-
 Binder::Binder(Settings initial) : initial_(initial), settings_(std::move(initial)) { applySettings(); }
 
 void Binder::applySettings() {
   emit_ = emitFor(settings_);
   catalog_.forgetBoundViews();
+}
+
+void Binder::replaceSettings(Settings settings) {
+  emitFor(settings);
+  settings_ = std::move(settings);
+  applySettings();
 }
 
 Relation Binder::rowsOf(const ast::Query& query) { return bindQuery(query, catalog_, settings_, emit_); }

@@ -15,6 +15,12 @@ class Binder {
   /// Gives the statement's job, if it moves rows.
   std::optional<BoundJob> bind(const ast::Statement& statement);
 
+  // For the Table API, which binds a query step by step and keeps the settings itself.
+  Relation rowsOf(const ast::Query& query);
+  void replaceSettings(Settings settings);
+  const Settings& settings() const { return settings_; }
+  const Catalog& catalog() const { return catalog_; }
+
  private:
   // One for each form of statement.
   std::optional<ir::Plan> bind(const ast::QueryPtr& query);
@@ -25,7 +31,6 @@ class Binder {
   std::optional<ir::Plan> bind(const ast::Set& set);
   std::optional<ir::Plan> bind(const ast::Reset& reset);
 
-  Relation rowsOf(const ast::Query& query);
   void applySettings();
 
   Settings initial_;
@@ -33,5 +38,8 @@ class Binder {
   ir::Aggregate::Emit emit_ = ir::Aggregate::Emit::Changes;
   Catalog catalog_;
 };
+
+/// What the runtime mode asks of aggregates: Changes or Final.
+ir::Aggregate::Emit emitFor(const Settings& settings);
 
 }  // namespace headrace::frontend

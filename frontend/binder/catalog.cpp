@@ -32,6 +32,10 @@ const CatalogObject* Catalog::tryFind(const ast::Name& name) const {
   return nullptr;
 }
 
+const CatalogObject* Catalog::findTemporary(const ast::Name& name) const {
+  return temporary_.contains(ownName(name).text) ? tryFind(name) : nullptr;
+}
+
 const CatalogObject& Catalog::find(const ast::Name& name) const {
   if (const CatalogObject* object = tryFind(name)) return *object;
   unknownName("table", name.back(), names());

@@ -30,6 +30,7 @@ class Catalog {
  public:
   const CatalogObject& find(const ast::Name& name) const;
   const CatalogObject* tryFind(const ast::Name& name) const;
+  const CatalogObject* findTemporary(const ast::Name& name) const;
   Names names() const;
   /// Catalog, database and the object's own name.
   static Names fullName(const ast::Name& name);

@@ -10,6 +10,9 @@ namespace headrace::frontend {
 /// NULL for NULL, such as AND, COALESCE and IN, are lowered here; the rest come from the function catalog.
 ir::ExprPtr bindFunction(Call call);
 
+/// The Table APIs' `+`, which also joins strings.
+constexpr std::string_view kPlusOrConcat = "+ OR ||";
+
 /// Throws unless `bindFunction` knows the name. `written` is the name as the user gave it.
 void checkIsFunction(const std::string& name, const std::string& written, const ir::Location& location);
 

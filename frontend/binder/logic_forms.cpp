@@ -159,6 +159,14 @@ ir::ExprPtr bindNullIf(Call& call) {
                   call.location);
 }
 
+ir::ExprPtr bindPlusOrConcat(Call& call) {
+  const bool text = isText(call.arguments[0]->type.kind()) || isText(call.arguments[1]->type.kind());
+  for (ir::ExprPtr& side : call.arguments) {
+    if (text && !isText(side->type.kind())) side = ir::cast(side, ir::Type::string(), call.location);
+  }
+  return bindFunction({text ? "||" : "+", std::move(call.arguments), call.location, call.settings});
+}
+
 ir::ExprPtr bindPlus(Call& call) {
   if (call.arguments.size() == 2) return ir::resolveCall("+", std::move(call.arguments), call.location);
   const TypeKind kind = call.arguments[0]->type.kind();
@@ -224,6 +232,7 @@ constexpr Form kForms[] = {
     {"=", 2, 2, bindEquals},
     {"<>", 2, 2, bindNotEquals},
     {"+", 1, 2, bindPlus},
+    {kPlusOrConcat, 2, 2, bindPlusOrConcat},
     {"BETWEEN",
      3,
      3,

@@ -186,6 +186,10 @@ class QueryBinder {
     return result;
   }
 
+  static Relation bind(const ast::Bound& bound, const ir::Location& /*location*/) {
+    return {bound.node, bound.columns};
+  }
+
   const Relation* findWithName(const ast::Name& name) const {
     const auto found = name.size() == 1 ? withNames_.find(name.front().text) : withNames_.end();
     return found == withNames_.end() ? nullptr : &found->second.back();

@@ -9,6 +9,7 @@
 
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/expressions.h"
+#include "ir/text.h"
 #include "ir/typing.h"
 
 namespace headrace::frontend {
@@ -45,6 +46,12 @@ void checkIsEventTime(const ir::Expr& value, std::string_view what) {
 void checkWatermark(const ast::Watermark& watermark, const Scope& scope) {
   checkIsEventTime(*scope.resolve(watermark.column), "the column of a WATERMARK");
   checkIsEventTime(*bindExpr(*watermark.value, {scope, "a WATERMARK"}), "a WATERMARK");
+}
+
+const ir::Node& firstToRetract(const ir::Node& node) {
+  const auto input =
+      std::ranges::find_if(node.inputs, [](const ir::NodePtr& from) { return from->changes.retracts(); });
+  return input == node.inputs.end() ? node : firstToRetract(**input);
 }
 
 }  // namespace
@@ -125,6 +132,17 @@ ir::NodePtr bindInsert(const CatalogObject& target, const ast::Identifier& name,
   }
   const Relation converted = project(rows.node, std::move(values), namesOf(stored), name.location);
   return ir::makeNode(ir::Sink{table->stored}, {converted.node}, name.location);
+}
+
+void refuseUpdates(const ir::Node& rows, const std::string& taker, const ir::Location& location) {
+  if (!rows.changes.retracts()) return;
+  const ir::Node& cause = firstToRetract(rows);
+  throw ir::Diagnostic(location,
+                       fmt::format("{} can only be appended to, but this query updates its rows", taker),
+                       {{cause.location,
+                         "rows are updated or deleted here; to write only the final results, "
+                         "SET 'execution.runtime-mode' = 'batch'"},
+                        {{}, "the operator is: " + ir::printOperator(cause)}});
 }
 
 }  // namespace headrace::frontend

@@ -14,4 +14,7 @@ Table defineTable(const ast::CreateTable& definition, ir::Schema columns);
 ir::NodePtr bindInsert(const CatalogObject& target, const ast::Identifier& name,
                        const ast::Identifiers& columns, const Relation& rows);
 
+/// Throws if `rows` retracts any, and names the operator that does. `taker` is "table 'x'" or the like.
+void refuseUpdates(const ir::Node& rows, const std::string& taker, const ir::Location& location);
+
 }  // namespace headrace::frontend

@@ -48,6 +48,7 @@ using StageFunction = void (*)(Frame*);
 
 HEADRACE_INTRINSIC inline Context& frameContext(Frame& frame) { return frame.context; }
 HEADRACE_INTRINSIC inline Decoder* frameDecoder(Frame& frame) { return frame.decoder; }
+HEADRACE_INTRINSIC inline const char* blockBytes(const Frame& frame) { return frame.block->bytes.data(); }
 HEADRACE_INTRINSIC inline uint64_t blockOffset(const Frame& frame) { return frame.block->offset; }
 HEADRACE_INTRINSIC inline uint64_t blockExtent(const Frame& frame) { return frame.block->extent; }
 

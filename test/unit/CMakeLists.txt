@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED CONFIG)
-
 headrace_unit_tests(base headrace_base)
 headrace_unit_tests(runtime headrace_runtime)
 headrace_unit_tests(connectors headrace_host)

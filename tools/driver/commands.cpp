@@ -53,6 +53,14 @@ std::vector<rt::JobSpec> variantsOf(const rt::JobSpec& job) {
   return variants;
 }
 
+}  // namespace
+
+rt::JobCode loadJob(const Job& job, rt::JobSpec prepared, std::optional<uint64_t> inputSize) {
+  codegen::Module module = codegen::generate(job.stages, prepared);
+  return codegen::loadObject(
+      buildOrReuseObject(module, {chooseEffort(prepared.settings, {}, inputSize), ""}));
+}
+
 std::string explainJob(Job& job, const rt::Options& defines, std::string_view form) {
   if (form == "ir") return ir::print(job.bound);
   if (form == "optimized") return ir::print(job.stages.plan());
@@ -63,16 +71,12 @@ std::string explainJob(Job& job, const rt::Options& defines, std::string_view fo
   return form == "llvm" ? module.toString() : codegen::emitAssembly(module, target);
 }
 
-}  // namespace
-
 int run(const Script& script, const host::HostOptions& options) {
   const std::vector<Job> jobs = planScript(script, options.defines, RunsIn::ThisProcess);
-  return host::runJobs(
-      specsOf(jobs), options, [&](size_t index, rt::JobSpec job, std::optional<uint64_t> inputSize) {
-        codegen::Module module = codegen::generate(jobs[index].stages, job);
-        return codegen::loadObject(
-            buildOrReuseObject(module, {chooseEffort(job.settings, options.defines, inputSize), ""}));
-      });
+  return host::runJobs(specsOf(jobs), options,
+                       [&](size_t index, const rt::JobSpec& prepared, std::optional<uint64_t> inputSize) {
+                         return loadJob(jobs[index], prepared, inputSize);
+                       });
 }
 
 std::string compile(const Script& script, const rt::Options& defines, const std::string& cpu,

@@ -22,4 +22,9 @@ std::string compile(const Script& script, const rt::Options& defines, const std:
 /// `form` is one of ast, ir, optimized, stages, llvm and asm.
 std::string explain(const Script& script, const rt::Options& defines, std::string_view form);
 
+// The same for one job, as libheadrace needs them.
+struct Job;
+rt::JobCode loadJob(const Job& job, rt::JobSpec prepared, std::optional<uint64_t> inputSize);
+std::string explainJob(Job& job, const rt::Options& defines, std::string_view form);
+
 }  // namespace headrace::driver

@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "codegen/generate.h"
 #include "connectors/registry.h"
-#include "frontend/script.h"
+#include "frontend/binder/tables.h"
 #include "runtime/context.h"
 #include "tools/fold/evaluate.h"
 #include "tools/host/settings.h"
@@ -17,6 +15,7 @@ namespace {
 using connectors::Role;
 
 void checkTable(rt::TableSpec& spec, const ir::Table& table, Role role) {
+  if (table.program) return;
   const std::optional<connectors::OptionFault> fault = connectors::checkTable(spec, role);
   if (!fault) return;
   const auto option = table.options.find(fault->key);
@@ -25,23 +24,12 @@ void checkTable(rt::TableSpec& spec, const ir::Table& table, Role role) {
                        fault->message);
 }
 
-const ir::Node& firstToRetract(const ir::Node& node) {
-  const auto input =
-      std::ranges::find_if(node.inputs, [](const ir::NodePtr& from) { return from->changes.retracts(); });
-  return input == node.inputs.end() ? node : firstToRetract(**input);
-}
-
 void checkSink(rt::TableSpec& spec, const ir::Node& sink) {
   const ir::TablePtr& table = sink.as<ir::Sink>()->table;
   if (!table) return;
   checkTable(spec, *table, Role::Sink);
-  if (!spec.updating || connectors::acceptsUpdates(spec)) return;
-  throw ir::Diagnostic(
-      sink.location,
-      fmt::format("table '{}' can only be appended to, but this query updates its rows", table->name),
-      {{firstToRetract(sink.input()).location,
-        "rows are updated or deleted here; to write only the final results, "
-        "SET 'execution.runtime-mode' = 'batch'"}});
+  if (!table->program && !connectors::acceptsUpdates(spec))
+    frontend::refuseUpdates(sink.input(), fmt::format("table '{}'", table->name), sink.location);
 }
 
 // What -D gave has no place in the script. It is checked with the command line, and merged when a job starts.
@@ -65,6 +53,8 @@ ir::PassContext passContext(const frontend::Settings& settings, RunsIn runsIn) {
   });
 }
 
+}  // namespace
+
 Job planJob(const frontend::BoundJob& bound, RunsIn runsIn) {
   Job job{bound.plan, codegen::StagePlan(ir::optimize(bound.plan, passContext(bound.settings, runsIn))), {}};
   job.spec = job.stages.describe();
@@ -78,8 +68,6 @@ Job planJob(const frontend::BoundJob& bound, RunsIn runsIn) {
   codegen::generate(job.stages, job.spec);
   return job;
 }
-
-}  // namespace
 
 std::vector<Job> planScript(const std::shared_ptr<const ir::SourceFile>& file, const rt::Options& defines,
                             RunsIn runsIn) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "codegen/stage_plan.h"
-#include "ir/plan.h"
+#include "frontend/script.h"
 #include "runtime/job_spec.h"
 
 namespace headrace::driver {
@@ -17,6 +17,8 @@ struct Job {
 
 /// Constants that depend on the time zone are folded only for jobs that this process runs.
 enum class RunsIn : uint8_t { AnyProcess, ThisProcess };
+
+Job planJob(const frontend::BoundJob& bound, RunsIn runsIn = RunsIn::AnyProcess);
 
 /// Takes every statement as far as code that could be compiled, so that all of a script's faults show
 /// before any of it runs. Throws ir::Diagnostic.

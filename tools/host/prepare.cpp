@@ -8,6 +8,7 @@
 
 #include "base/suggest.h"
 #include "connectors/io.h"
+#include "connectors/program/program.h"
 #include "connectors/registry.h"
 #include "tools/host/settings.h"
 
@@ -29,7 +30,8 @@ absl::StatusOr<std::string> lookUp(const std::string& name, const rt::Options& s
 }
 
 absl::Status prepareTable(rt::TableSpec& table, connectors::Role role, const rt::Options& settings) {
-  if (table.options.at("connector") == "values") return absl::OkStatus();
+  const std::string& connector = table.options.at("connector");
+  if (connector == "values" || connector == connectors::kProgramConnector) return absl::OkStatus();
   const auto inTable = [&](std::string_view cause) {
     return fault(fmt::format("table '{}': {}", table.name, cause));
   };
@@ -69,6 +71,13 @@ absl::StatusOr<rt::JobSpec> prepareJob(rt::JobSpec job, const HostOptions& optio
   job.settings.insert(options.defines.begin(), options.defines.end());
   for (const auto& [key, value] : job.settings) {
     if (const auto bad = checkSetting(key, value)) return fault(*bad);
+  }
+  const RunSettings settings = readRunSettings(job.settings);
+  if (settings.expiresState && !settings.batch &&
+      std::ranges::any_of(job.stages, &rt::StageSpec::stateTables)) {
+    return fault(
+        "'table.exec.state.ttl' is not supported yet in a job that keeps state; remove it to run without "
+        "expiry");
   }
   for (rt::TableSpec& source : job.sources)
     HEADRACE_TRY(prepareTable(source, connectors::Role::Source, job.settings));

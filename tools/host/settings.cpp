@@ -30,13 +30,14 @@ constexpr OptionSpec kSettings[] = {
     {"execution.runtime-mode", Choice, "Give every change, or final results only.", "streaming|batch"},
     {"table.local-time-zone", Text, "The session's time zone."},
     {"table.dml-sync", Boolean, "Wait for each job, even one whose input never ends."},
+    {"table.exec.state.ttl", Duration, "Refused by a job that keeps state."},
+    {"execution.checkpointing.interval", Duration, "How often a job whose input never ends commits."},
+    {"table.display.max-column-width", Integer, "Where TableResult::print cuts a value."},
     {"pipeline.name", Text, "A label."},
     {"headrace.compile.effort", Choice, "How hard the compiler tries.", "auto|low|high"},
     {"headrace.source.block-size", Size, "The input that a thread takes at a time."},
 
     // These would change results. Each is accepted with the value, if any, that kAsBuilt gives it.
-    {"table.exec.state.ttl", Duration, "expiry of state", {}, NotYet},
-    {"execution.checkpointing.interval", Duration, "checkpointing", {}, NotYet},
     {"execution.savepoint.path", Text, "starting from a savepoint", {}, NotYet},
     {"execution.state-recovery.path", Text, "starting from a savepoint", {}, NotYet},
     {"table.exec.legacy-cast-behaviour", Choice, "the legacy behaviour of CAST", "ENABLED|DISABLED", NotYet},
@@ -69,8 +70,6 @@ constexpr OptionSpec kSettings[] = {
 // clang-format on
 
 constexpr std::pair<std::string_view, std::string_view> kAsBuilt[] = {
-    {"table.exec.state.ttl", "0"},
-    {"execution.checkpointing.interval", "0"},
     {"table.exec.legacy-cast-behaviour", "DISABLED"},
     {"table.exec.sink.not-null-enforcer", "ERROR"},
     {"table.exec.sink.type-length-enforcer", "IGNORE"},
@@ -186,6 +185,10 @@ RunSettings readRunSettings(const rt::Options& settings) {
     const int64_t value = connectors::integerOption(settings, key).value_or(-1);
     return value > 0 ? value : otherwise;
   };
+  const auto duration = [&](const std::string& key) {
+    const std::optional<std::chrono::milliseconds> value = connectors::durationOption(settings, key);
+    return value && value->count() > 0 ? value : std::nullopt;
+  };
   const int64_t keyGroups = count("pipeline.max-parallelism", kDefaultKeyGroups);
   const int64_t threads =
       count("table.exec.resource.default-parallelism",
@@ -195,7 +198,9 @@ RunSettings readRunSettings(const rt::Options& settings) {
           .blockBytes = connectors::sizeOption(settings, "headrace.source.block-size"),
           .zone = zoneOf(settings).value_or(rt::TimeZone()),
           .batch = connectors::optionIs(settings, "execution.runtime-mode", "batch"),
-          .synchronous = connectors::booleanOption(settings, "table.dml-sync")};
+          .synchronous = connectors::booleanOption(settings, "table.dml-sync"),
+          .commitInterval = duration("execution.checkpointing.interval"),
+          .expiresState = duration("table.exec.state.ttl").has_value()};
 }
 
 }  // namespace headrace::host

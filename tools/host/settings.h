@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -32,6 +33,8 @@ struct RunSettings {
   bool batch;
   /// Later statements wait even for a job whose input never ends.
   bool synchronous;
+  std::optional<std::chrono::milliseconds> commitInterval;
+  bool expiresState;
 };
 RunSettings readRunSettings(const rt::Options& settings);
 

@@ -21,9 +21,8 @@ TEST(Settings, AreChecked) {
       {"headrace.source.block-size", "0", "from 1 byte to 64 mb"},
       {"table.local-time-zone", "Atlantis/Harbour", "must be a time zone"},
       {"table.local-time-zone", "GMT+19", "must be a time zone"},
-      {"table.exec.state.ttl", "1 h", "not supported yet; remove it to run without expiry of state"},
+      {"table.exec.source.idle-timeout", "1 h", "not supported yet; remove it to run without marking"},
       {"table.exec.state.tll", "1 h", "did you mean"},
-      {"execution.checkpointing.interval", "10s", "not supported yet"},
       {"table.exec.legacy-cast-behaviour", "enabled", "not supported yet"},
   };
   for (const auto& [key, value, expected] : cases)
@@ -31,7 +30,7 @@ TEST(Settings, AreChecked) {
 
   const char* const accepted[][2] = {
       {"input", "a.csv"},
-      {"table.exec.state.ttl", "0 s"},
+      {"table.exec.source.idle-timeout", "0 s"},
       {"table.exec.legacy-cast-behaviour", "disabled"},
       {"table.local-time-zone", "UTC"},
       {"table.local-time-zone", "GMT-03:30"},

@@ -29,8 +29,10 @@ class Configuration : public Handle<table::ConfigurationState> {
   /// False if it was not set here.
   bool remove(const std::string& key) const;
 
-  /// A table environment's settings lie over its stream environment's, and these two see both.
+  /// A table environment's settings lie over its stream environment's, and these see both.
   std::optional<std::string> get(const std::string& key) const;
+  /// Of a duration such as "1 h".
+  std::optional<int64_t> getMillis(const std::string& key, Location where = {}) const;
   Options toMap() const;
 };
 
@@ -58,6 +60,8 @@ struct EnvironmentSettings {
   static EnvironmentSettings inBatchMode(Location where = {});
 
   Configuration configuration;
+  /// Starting an insert never waits, even under 'table.dml-sync': for a binding that waits in its own way.
+  bool callerWaits = false;
 };
 
 struct EnvironmentSettings::Builder {

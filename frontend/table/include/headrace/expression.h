@@ -63,11 +63,11 @@ class Expression : public Handle<const table::ExpressionState> {
   /// For such calls: a plain value among `more` becomes a literal at the place of `first`.
   template <class... More>
   static Expressions listOf(const Expression& first, const More&... more) {
-    return {first, at(more, first.location())...};
+    return {first, located(more, first.location())...};
   }
-  static Expression at(const Expression& expression, Location /*where*/) { return expression; }
+  static Expression located(const Expression& expression, Location /*where*/) { return expression; }
   template <class T>
-  static Expression at(const T& value, Location where) {
+  static Expression located(const T& value, Location where) {
     return {value, where};
   }
 
@@ -87,7 +87,7 @@ Expression callSql(std::string_view text, Location where = {});
 /// A function, an aggregate or an operator, by its name in SQL or among `builtinFunctions()`: "POWER", "+",
 /// "IS NULL", "ifThenElse". The arguments are in SQL's order.
 Expression call(std::string_view name, const Expressions& arguments = {}, Location where = {});
-template <class... More>
+template <std::convertible_to<Expression>... More>
 Expression call(std::string_view name, const Expression& first, const More&... more) {
   return call(name, Expression::listOf(first, more...), first.location());
 }
@@ -116,7 +116,7 @@ Expression callOperator(std::string_view name, const Left& left, const Right& ri
   if constexpr (std::same_as<Left, Expression>) {
     return call(name, left, right);
   } else {
-    return call(name, Expression::at(left, right.location()), right);
+    return call(name, Expression::located(left, right.location()), right);
   }
 }
 

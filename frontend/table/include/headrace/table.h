@@ -25,7 +25,7 @@ class TablePipeline;
 
 // Lets `name(a, b, c)` stand for `name({a, b, c})`.
 #define HEADRACE_VARIADIC(name)                                        \
-  template <class... More>                                             \
+  template <std::convertible_to<Expression>... More>                   \
   auto name(const Expression& first, const More&... more) const {      \
     return name(Expression::listOf(first, more...), first.location()); \
   }

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(headrace_table OBJECT ${sources})
+target_include_directories(headrace_table PUBLIC include ${PROJECT_BINARY_DIR}/include)
+target_link_libraries(headrace_table PUBLIC headrace_frontend headrace_connectors)
+add_dependencies(headrace_table headrace_api_headers)

@@ -1,0 +1,276 @@
+// Each operation is the SELECT that does the same, over its input as that has been bound.
+#include "headrace/table.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "frontend/binder/aggregation.h"
+#include "frontend/table/engine.h"
+#include "frontend/table/state.h"
+#include "frontend/table/values.h"
+
+namespace headrace {
+namespace {
+
+namespace ast = frontend::ast;
+using Items = std::vector<ast::SelectItem>;
+using table::checked;
+using table::locate;
+using table::refuse;
+
+// A chain of unions is one Union, as in SQL, up to this many inputs. Each link binds them all again.
+constexpr size_t kMostChainedInputs = 64;
+
+Table derive(const Table& input, ast::Query::Form form, Location where) {
+  return table::makeTable(input.state()->session, ast::makeQuery(std::move(form), locate(where)), where);
+}
+
+ast::SelectItem star(Location where) { return {.value = ast::makeExpr(ast::Star{}, {}, locate(where))}; }
+
+/// The name that Flink takes from a column, its field or its cast.
+std::optional<std::string> ownName(const ast::Expr& value) {
+  if (const auto* reference = value.as<ast::Reference>()) return reference->name.back().text;
+  const auto* access = value.as<ast::FieldAccess>();
+  const auto* cast = value.as<ast::Cast>();
+  const std::optional<std::string> inner =
+      access != nullptr || cast != nullptr ? ownName(*value.operands[0]) : std::nullopt;
+  if (!inner) return std::nullopt;
+  return access != nullptr ? *inner + "$" + access->field.text : *inner + "-" + cast->type.toString();
+}
+
+bool isAggregate(const ast::Expr& value) {
+  const auto* call = value.as<ast::Call>();
+  return call != nullptr && frontend::Aggregation::isAggregate(absl::AsciiStrToUpper(call->name));
+}
+
+Items columnsOf(const Table& input, Location where) {
+  const ir::Location location = locate(where);
+  Items items;
+  for (const ir::Field& column : input.state()->rows.columns) {
+    const ast::Identifier name{column.name, location};
+    items.push_back({ast::makeExpr(ast::Reference{{name}}, {}, location), name});
+  }
+  return items;
+}
+
+/// Adds the values under Flink's names: EXPR$0 for the first aggregate, _c2 for anything else in third place.
+void addItems(Items& items, const Expressions& values, const Table& input, Location where) {
+  size_t aggregates = 0;
+  for (const Expression& value : values) {
+    const auto& [tree, place, alias] = *value.state();
+    if (alias) {
+      items.push_back({tree, alias});
+    } else if (tree->as<ast::Star>() != nullptr) {
+      std::ranges::move(columnsOf(input, where), std::back_inserter(items));
+    } else if (isAggregate(*tree)) {
+      items.push_back({tree, {{frontend::positionalName(aggregates++), place}}});
+    } else {
+      items.push_back({tree, {{ownName(*tree).value_or(fmt::format("_c{}", items.size())), place}}});
+    }
+  }
+}
+
+Table project(const Table& input, Items items, Location where, std::optional<ast::Exprs> keys = {}) {
+  if (items.empty()) refuse(where, "a table needs at least one column");
+  std::set<std::string_view> names;
+  for (const ast::SelectItem& item : items) {
+    if (!names.insert(item.alias->text).second)
+      refuse(where, fmt::format("two columns would be called '{}'; give one another name", item.alias->text));
+  }
+  return derive(
+      input,
+      ast::Select{.items = std::move(items), .from = input.state()->bound(), .groupBy = std::move(keys)},
+      where);
+}
+
+/// The places of a table's columns.
+class ColumnIndex {
+ public:
+  explicit ColumnIndex(const Table& input) : names_(frontend::namesOf(input.state()->rows.columns)) {
+    for (const std::string& name : names_) positions_.emplace(name, positions_.size());
+  }
+
+  std::optional<size_t> find(const std::string& name) const {
+    const auto found = positions_.find(name);
+    return found == positions_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  size_t of(const Expression& column, std::string_view operation, Location where) const {
+    const auto* reference = column.state()->tree->as<ast::Reference>();
+    if (reference == nullptr || reference->name.size() > 1)
+      refuse(where, fmt::format("{} takes columns, and no other expressions", operation));
+    const std::optional<size_t> position = find(reference->name[0].text);
+    if (!position) checked(where, [&] { frontend::unknownName("column", reference->name[0], names_); });
+    return *position;
+  }
+
+ private:
+  frontend::Names names_;
+  std::map<std::string_view, size_t> positions_;
+};
+
+using Aliases = std::map<std::string, ast::ExprPtr>;
+
+/// Puts each key's expression in the place of its alias. Inside an aggregate, a column of that name wins.
+ast::ExprPtr withKeys(const ast::ExprPtr& value, const Aliases& keys, const ColumnIndex& input,
+                      bool inAggregate = false) {
+  if (const auto* reference = value->as<ast::Reference>();
+      reference != nullptr && reference->name.size() == 1) {
+    const std::string& name = reference->name[0].text;
+    return keys.contains(name) && !(inAggregate && input.find(name)) ? keys.at(name) : value;
+  }
+  inAggregate = inAggregate || isAggregate(*value);
+  ast::Exprs operands;
+  for (const ast::ExprPtr& operand : value->operands)
+    operands.push_back(withKeys(operand, keys, input, inAggregate));
+  return ast::makeExpr(value->form, std::move(operands), value->location);
+}
+
+Table unite(const Table& first, const Table& second, bool all, Location where) {
+  const auto* chain = std::get_if<ast::Union>(&first.state()->query->form);
+  const bool extends = chain != nullptr && chain->all == all && chain->inputs.size() < kMostChainedInputs;
+  ast::Union form = extends ? *chain : ast::Union{{first.state()->bound()}, all};
+  form.inputs.push_back(ast::makeQuery(second.state()->bound()->form, locate(where)));
+  return derive(first, std::move(form), where);
+}
+
+void checkCount(int64_t rows, Location where) {
+  if (rows < 0) refuse(where, fmt::format("a number of rows cannot be {}", rows));
+}
+
+}  // namespace
+
+ResolvedSchema Table::getResolvedSchema() const { return {table::fieldsOf(state()->rows.columns)}; }
+
+void Table::printSchema() const { table::engine::print(getResolvedSchema().toString() + "\n"); }
+
+std::string Table::explain(Explain form, Location where) const {
+  return checked(where, [&] {
+    auto [plan, settings] = *state()->session->binder().bind({state()->bound(), locate(where)});
+    return table::explain(table::makeJob(std::move(plan), std::move(settings)), form);
+  });
+}
+
+std::string Table::toString() const {
+  if (state()->viewName.empty()) {
+    const std::string name = fmt::format("UnnamedTable${}", state()->session->unnamedTables++);
+    TableEnvironment(state()->session).createTemporaryView(name, *this, {"", 0});
+    state()->viewName = name;
+  }
+  return state()->viewName;
+}
+
+Table Table::select(const Expressions& values, Location where) const {
+  Items items;
+  addItems(items, values, *this, where);
+  return project(*this, std::move(items), where);
+}
+
+Table Table::filter(const Expression& condition, Location where) const {
+  return derive(
+      *this, ast::Select{.items = {star(where)}, .from = state()->bound(), .where = condition.state()->tree},
+      where);
+}
+
+GroupedTable Table::groupBy(const Expressions& keys, Location where) const {
+  const GroupedTable groups(std::make_shared<const table::GroupingState>(*this, keys));
+  groups.select({lit(1, where)}, where);  // checks the keys now
+  return groups;
+}
+
+Table GroupedTable::select(const Expressions& values, Location where) const {
+  const Table& input = state()->input;
+  ast::Exprs keys;
+  Aliases aliases;
+  for (const Expression& key : state()->keys) {
+    keys.push_back(key.state()->tree);
+    if (key.state()->alias) aliases[key.state()->alias->text] = keys.back();
+  }
+  Items items;
+  addItems(items, values, input, where);
+  if (!aliases.empty()) {
+    const ColumnIndex columns(input);
+    for (ast::SelectItem& item : items)
+      item.value = checked(where, [&] { return withKeys(item.value, aliases, columns); });
+  }
+  return project(input, std::move(items), where, std::move(keys));
+}
+
+Table Table::distinct(Location where) const {
+  return derive(*this, ast::Select{.distinct = true, .items = {star(where)}, .from = state()->bound()},
+                where);
+}
+
+Table Table::as(const std::vector<std::string>& names, Location where) const {
+  Items items = columnsOf(*this, where);
+  if (names.size() > items.size())
+    refuse(where, fmt::format("{} names are too many for a table of {}", names.size(),
+                              frontend::counted(items.size(), "column")));
+  for (size_t index = 0; index < names.size(); ++index) items[index].alias->text = names[index];
+  return project(*this, std::move(items), where);
+}
+
+Table Table::addColumns(const Expressions& values, Location where) const {
+  Items items = columnsOf(*this, where);
+  addItems(items, values, *this, where);
+  return project(*this, std::move(items), where);
+}
+
+Table Table::addOrReplaceColumns(const Expressions& values, Location where) const {
+  Items all = columnsOf(*this, where);
+  addItems(all, values, *this, where);
+  Items items;
+  std::map<std::string, size_t> positions;
+  for (ast::SelectItem& item : all) {
+    const auto [position, isNew] = positions.emplace(item.alias->text, items.size());
+    (isNew ? items.emplace_back() : items[position->second]) = std::move(item);
+  }
+  return project(*this, std::move(items), where);
+}
+
+Table Table::renameColumns(const Expressions& renamings, Location where) const {
+  Items items = columnsOf(*this, where);
+  const ColumnIndex columns(*this);
+  for (const Expression& renaming : renamings) {
+    if (!renaming.state()->alias) refuse(where, "renameColumns needs a new name for each column");
+    items[columns.of(renaming, "renameColumns", where)].alias = renaming.state()->alias;
+  }
+  return project(*this, std::move(items), where);
+}
+
+Table Table::dropColumns(const Expressions& columns, Location where) const {
+  Items items = columnsOf(*this, where);
+  const ColumnIndex index(*this);
+  for (const Expression& column : columns) items[index.of(column, "dropColumns", where)].value = nullptr;
+  std::erase_if(items, [](const ast::SelectItem& item) { return !item.value; });
+  return project(*this, std::move(items), where);
+}
+
+Table Table::unionAll(const Table& other, Location where) const { return unite(*this, other, true, where); }
+Table Table::unionDistinct(const Table& other, Location where) const {
+  return unite(*this, other, false, where);
+}
+
+Table Table::offset(int64_t rows, Location where) const {
+  checkCount(rows, where);
+  return derive(*this, ast::Limit{.input = state()->bound(), .offset = rows}, where);
+}
+
+Table Table::fetch(int64_t rows, Location where) const {
+  checkCount(rows, where);
+  const auto* skipped = std::get_if<ast::Limit>(&state()->query->form);
+  ast::Limit limit = skipped != nullptr && !skipped->count ? *skipped : ast::Limit{.input = state()->bound()};
+  limit.count = rows;
+  return derive(*this, std::move(limit), where);
+}
+
+TableResult Table::execute(Location where) const {
+  return checked(where, [&] { return state()->session->startQuery(state()->rows, where); });
+}
+
+}  // namespace headrace
