@@ -24,6 +24,9 @@ std::vector<rt::ColumnSpec> describeColumns(const ir::Schema& schema) {
 
 rt::TableSpec describeTable(const ir::Table& table) {
   rt::TableSpec spec{.name = table.name, .columns = describeColumns(table.columns)};
+  std::erase_if(spec.columns,
+                [&](const rt::ColumnSpec& column) { return table.metadata.contains(column.name); });
+  for (const auto& [column, key] : table.metadata) spec.metadata.push_back(key.value);
   for (const auto& [key, option] : table.options) spec.options[key] = option.value;
   return spec;
 }
@@ -95,9 +98,9 @@ rt::JobSpec StagePlan::describe() const {
   for (const ir::NodePtr& node : plan_.sinks) {
     const ir::TablePtr& table = node->as<ir::Sink>()->table;
     job.sinks.push_back(table ? describeTable(*table)
-                              : rt::TableSpec{"result",
-                                              describeColumns(node->input().schema),
-                                              {{"connector", "result"}, {"format", "changelog"}}});
+                              : rt::TableSpec{.name = "result",
+                                              .columns = describeColumns(node->input().schema),
+                                              .options = {{"connector", "result"}, {"format", "changelog"}}});
     job.sinks.back().updating = node->input().changes.retracts();
   }
   for (const Stage& stage : stages_) {
@@ -107,7 +110,7 @@ rt::JobSpec StagePlan::describe() const {
       spec.source = job.sources.size();
       const auto* scan = stage.root->as<ir::Scan>();
       job.sources.push_back(scan ? describeTable(*scan->table)
-                                 : rt::TableSpec{"VALUES", {}, {{"connector", "values"}}});
+                                 : rt::TableSpec{.name = "VALUES", .options = {{"connector", "values"}}});
     }
     for (const ir::Node* node : stage.nodes) {
       if (channels_.contains(node) && std::ranges::count(spec.outputs, channel(*node)) == 0)

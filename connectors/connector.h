@@ -14,6 +14,9 @@ struct Connector {
   std::span<const OptionSpec> options;
   bool hasFormat = false;
   bool acceptsUpdates = false;
+  /// For a connector of messages, in place of `hasFormat`: sets the table's parts, with their prefixes and
+  /// columns. The registry gives them their formats.
+  std::optional<OptionFault> (*divide)(rt::TableSpec& table) = nullptr;
   /// Rules beyond the option table's, or null. With Placeholders::Pending, some value is still unknown.
   std::optional<OptionFault> (*check)(const rt::TableSpec& table, Role role,
                                       Placeholders placeholders) = nullptr;
@@ -25,6 +28,7 @@ struct Connector {
 extern const Connector kBlackholeConnector;
 extern const Connector kDatagenConnector;
 extern const Connector kFilesystemConnector;
+extern const Connector kKafkaConnector;
 extern const Connector kPrintConnector;
 extern const Connector kResultConnector;
 extern const Connector kValuesConnector;

@@ -19,23 +19,30 @@ struct Renaming {
 constexpr Renaming kRenamings[] = {
     {"connector.type", "connector"},
     {"connector.path", "path"},
+    {"connector.topic", "topic"},
+    {"connector.startup-mode", "scan.startup.mode"},
+    {"connector.specific-offsets", "scan.startup.specific-offsets"},
+    {"connector.startup-timestamp-millis", "scan.startup.timestamp-millis"},
+    {"connector.sink-partitioner", "sink.partitioner"},
     {"format.type", "format"},
     {"format.write-mode", kOlderWriteMode},
 };
 constexpr std::string_view kFormatPrefix = "format.";
+constexpr std::string_view kConnectorPrefix = "connector.";
 constexpr std::string_view kPrefixesToday[] = {"csv.", "json.", "raw."};
 
 // These restate the schema or the default, or count files, of which there is always one.
 bool saysNothingNew(const std::string& key, const std::string& value) {
-  return key == "connector.property-version" || key == "format.property-version" ||
-         key == "format.derive-schema" || key == "format.num-files" || key.starts_with("format.fields.") ||
-         (key == "update-mode" && value == "append") ||
+  return key == "connector.property-version" || key == "connector.version" ||
+         key == "format.property-version" || key == "format.derive-schema" || key == "format.num-files" ||
+         key.starts_with("format.fields.") || (key == "update-mode" && value == "append") ||
          (key == "format.line-delimiter" && (value == "\n" || value == "\r\n"));
 }
 
 std::string olderKey(const std::string& key) {
   const auto* renaming = std::ranges::find(kRenamings, key, &Renaming::today);
   if (renaming != std::end(kRenamings)) return std::string(renaming->older);
+  if (key.starts_with("properties.")) return std::string(kConnectorPrefix) + key;
   for (const std::string_view prefix : kPrefixesToday) {
     if (key.starts_with(prefix)) return std::string(kFormatPrefix) + key.substr(prefix.size());
   }
@@ -61,21 +68,23 @@ std::optional<OptionFault> translateOlderOptions(rt::Options& options) {
     const auto* renaming = std::ranges::find(kRenamings, key, &Renaming::older);
     if (renaming != std::end(kRenamings)) {
       today.emplace(renaming->today, value);
+    } else if (key.starts_with("connector.properties.")) {
+      today.emplace(key.substr(kConnectorPrefix.size()), value);
     } else {
       today.emplace(key.starts_with(kFormatPrefix) ? format + "." + key.substr(kFormatPrefix.size()) : key,
                     value);
     }
   }
   today.emplace(kOlderWriteMode, "NO_OVERWRITE");
-  // The older CSV neither reads nor writes quotes until it is given a quote character.
-  if (format == "csv" && !today.contains("csv.quote-character"))
+  // In files, the older CSV neither reads nor writes quotes until it is given a quote character.
+  if (format == "csv" && today["connector"] == "filesystem" && !today.contains("csv.quote-character"))
     today.emplace("csv.disable-quote-character", "true");
   options = std::move(today);
   return std::nullopt;
 }
 
 OptionFault inOlderSpelling(const OptionFault& fault) {
-  std::vector<std::pair<std::string, std::string>> respellings;
+  std::vector<std::pair<std::string, std::string>> respellings = {{"'properties.", "'connector.properties."}};
   for (const auto& [older, today] : kRenamings) {
     respellings.emplace_back(fmt::format("'{}'", today), fmt::format("'{}'", older));
   }

@@ -1,8 +1,10 @@
 #include "connectors/registry.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <vector>
 
 #include "base/check.h"
@@ -17,16 +19,15 @@ namespace {
 using enum OptionSpec::Kind;
 using enum OptionSpec::Support;
 
-constexpr const Connector* kConnectors[] = {&kFilesystemConnector, &kDatagenConnector, &kPrintConnector,
-                                            &kBlackholeConnector};
+constexpr const Connector* kConnectors[] = {&kFilesystemConnector, &kKafkaConnector, &kDatagenConnector,
+                                            &kPrintConnector, &kBlackholeConnector};
 // The compiler makes the tables of these; a script cannot name them.
 constexpr const Connector* kInternalConnectors[] = {&kValuesConnector, &kResultConnector};
 
 constexpr std::string_view kConnectorsToCome[] = {
-    "kafka",           "upsert-kafka", "jdbc",      "faker",  "elasticsearch-6",
-    "elasticsearch-7", "opensearch",   "hbase-2.2", "hive",   "kinesis",
-    "firehose",        "dynamodb",     "mongodb",   "pulsar", "mysql-cdc",
-    "postgres-cdc",    "paimon",       "iceberg",   "hudi"};
+    "upsert-kafka", "jdbc",      "faker",        "elasticsearch-6", "elasticsearch-7", "opensearch",
+    "hbase-2.2",    "hive",      "kinesis",      "firehose",        "dynamodb",        "mongodb",
+    "pulsar",       "mysql-cdc", "postgres-cdc", "paimon",          "iceberg",         "hudi"};
 constexpr std::string_view kFormatsToCome[] = {
     "avro",          "avro-confluent",          "parquet",    "orc",          "protobuf",
     "debezium-json", "debezium-avro-confluent", "canal-json", "maxwell-json", "ogg-json"};
@@ -51,7 +52,7 @@ auto findNamed(const Range& all, std::string_view name) {
   return found == std::end(all) ? nullptr : *found;
 }
 
-// Checks that `key`, which is "connector" or "format", names one of `built`.
+// Checks that `key`, which is "connector" or ends in "format", names one of `built`.
 template <class Range>
 std::optional<OptionFault> checkName(const rt::TableSpec& table, const std::string& key, const Range& built,
                                      std::span<const std::string_view> toCome) {
@@ -74,20 +75,20 @@ std::optional<OptionFault> checkName(const rt::TableSpec& table, const std::stri
   if (!findPlaceholder(*name).empty()) {
     return OptionFault{key, true, fmt::format("'{}' cannot hold ${{...}}: the job is compiled for it", key)};
   }
+  const std::string kind = key.substr(key.find('.') + 1);
   if (std::ranges::find(toCome, *name) != toCome.end()) {
-    return OptionFault{key, true, fmt::format("the {} {} is not supported yet", *name, key)};
+    return OptionFault{key, true, fmt::format("the {} {} is not supported yet", *name, kind)};
   }
   names.insert(names.end(), toCome.begin(), toCome.end());
   const std::string hint = didYouMean(*name, names);
   return OptionFault{key, true,
-                     fmt::format("unknown {} {}{}", key, rt::quoteForMessage(*name),
+                     fmt::format("unknown {} {}{}", kind, rt::quoteForMessage(*name),
                                  hint.empty() ? "; there are " + choices : hint)};
 }
 
-std::vector<OptionSpec> optionsFor(const Connector& connector, const Format* format, Role role) {
+std::vector<OptionSpec> optionsFor(const Connector& connector, Role role) {
   std::vector<OptionSpec> specs(std::begin(kCommonOptions), std::end(kCommonOptions));
   specs.insert(specs.end(), connector.options.begin(), connector.options.end());
-  if (format != nullptr) specs.insert(specs.end(), format->options.begin(), format->options.end());
   // What is missing on the way out does not keep a table from being read, and the other way round.
   for (OptionSpec& spec : specs) {
     const bool forReading = spec.key.starts_with("source.") || spec.key.starts_with("scan.");
@@ -96,8 +97,28 @@ std::vector<OptionSpec> optionsFor(const Connector& connector, const Format* for
   return specs;
 }
 
-std::optional<OptionFault> checkInTodaysSpelling(const rt::TableSpec& table, Role role,
-                                                 Placeholders placeholders) {
+// What the format of a part sees of a table's options.
+rt::Options optionsOfPart(const rt::Options& options, const std::string& prefix) {
+  rt::Options own{{"format", options.at(prefix + "format")}};
+  for (const auto& [key, value] : options) {
+    if (key.starts_with(prefix + own["format"] + ".")) own[key.substr(prefix.size())] = value;
+  }
+  return own;
+}
+
+std::optional<OptionFault> checkPart(rt::MessagePart part, const rt::Options& known) {
+  part.table.options = optionsOfPart(known, part.prefix);
+  const Format& format = formatOf(part.table);
+  std::optional<OptionFault> fault = format.check(part.table);
+  if (!fault) return std::nullopt;
+  fault->key.insert(0, part.prefix);
+  absl::StrReplaceAll({{"'format'", fmt::format("'{}format'", part.prefix)},
+                       {fmt::format("'{}.", format.name), fmt::format("'{}{}.", part.prefix, format.name)}},
+                      &fault->message);
+  return fault;
+}
+
+std::optional<OptionFault> checkInTodaysSpelling(rt::TableSpec& table, Role role, Placeholders placeholders) {
   if (auto fault = checkName(table, "connector", kConnectors, kConnectorsToCome)) return fault;
   const Connector& connector = *findNamed(kConnectors, table.options.at("connector"));
   const bool reading = role == Role::Source;
@@ -108,26 +129,41 @@ std::optional<OptionFault> checkInTodaysSpelling(const rt::TableSpec& table, Rol
                                    reading ? "takes" : "gives")};
   }
 
-  const Format* format = nullptr;
-  std::string owner = fmt::format("the {} connector", connector.name);
-  if (connector.hasFormat) {
-    if (auto fault = checkName(table, "format", formats(), kFormatsToCome)) return fault;
-    format = &formatOf(table);
-    owner += fmt::format(" with the {} format", format->name);
+  if (connector.divide != nullptr) {
+    if (auto fault = connector.divide(table)) return fault;
   }
-  const std::vector<OptionSpec> specs = optionsFor(connector, format, role);
+  // A file's record is checked as a message's value is.
+  std::vector<rt::MessagePart> record;
+  if (connector.hasFormat) record.push_back({.table = table});
+  const std::span<rt::MessagePart> parts = connector.hasFormat ? record : table.parts;
+
+  std::string owner = fmt::format("the {} connector", connector.name);
+  std::vector<OptionSpec> specs = optionsFor(connector, role);
+  std::deque<std::string> prefixedKeys;
+  for (rt::MessagePart& part : parts) {
+    if (auto fault = checkName(table, part.prefix + "format", formats(), kFormatsToCome)) return fault;
+    part.table.name = table.name;
+    part.table.options = optionsOfPart(table.options, part.prefix);
+    const Format& format = formatOf(part.table);
+    if (&part == parts.data()) owner += fmt::format(" with the {} format", format.name);
+    for (const OptionSpec& spec : format.options)
+      specs.emplace_back(spec).key = prefixedKeys.emplace_back(part.prefix + std::string(spec.key));
+  }
   if (auto fault = checkKeys(table.options, specs, owner)) return fault;
 
-  rt::TableSpec known = table;
-  const size_t pending = std::erase_if(known.options, [&](const auto& option) {
+  rt::Options known = table.options;
+  const size_t pending = std::erase_if(known, [&](const auto& option) {
     return placeholders == Placeholders::Pending && !findPlaceholder(option.second).empty();
   });
-  if (auto fault = checkValues(known.options, specs)) return fault;
+  if (auto fault = checkValues(known, specs)) return fault;
   if (connector.check != nullptr) {
     if (auto fault = connector.check(table, role, pending > 0 ? Placeholders::Pending : Placeholders::Filled))
       return fault;
   }
-  return format != nullptr ? format->check(known) : std::nullopt;
+  for (const rt::MessagePart& part : parts) {
+    if (auto fault = checkPart(part, known)) return fault;
+  }
+  return std::nullopt;
 }
 
 const Connector& connectorOf(const rt::TableSpec& table) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "ir/text.h"
+
 namespace headrace::ir {
 namespace {
 
@@ -20,6 +22,40 @@ std::string_view lineOf(std::string_view text, uint32_t number) {
     text.remove_prefix(end + 1);
   }
   return text.substr(0, text.find_first_of("\r\n"));
+}
+
+// Where the quoted text or the comment that begins at `start` ends. Anything else is one byte long.
+size_t endOfPiece(std::string_view text, size_t start) {
+  const auto after = [&](std::string_view close, size_t from) {
+    return std::min(text.find(close, from), text.size() - close.size()) + close.size();
+  };
+  const std::string_view rest = text.substr(start);
+  if (rest.starts_with("--")) return after("\n", start);
+  if (rest.starts_with("/*") && !rest.starts_with("/*+")) return after("*/", start + 2);
+  if (!rest.starts_with('\'') && !rest.starts_with('`')) return start + 1;
+  size_t end = start;
+  while (end < text.size() && text[end] == rest.front()) end = after(rest.substr(0, 1), end + 1);
+  return end;
+}
+
+// With asterisks over each secret in `'key' = 'value'`. A login's key may be misspelt, so any is suspect.
+std::string withoutSecrets(std::string text) {
+  std::string key;
+  for (size_t start = 0, end = 0; start < text.size(); start = end) {
+    end = endOfPiece(text, start);
+    if (text[start] != '\'') {
+      if (std::string_view("= \t\r\n-/").find(text[start]) == std::string_view::npos) key.clear();
+      continue;
+    }
+    const std::string quoted = text.substr(start, end - start);
+    if (key.empty()) {
+      key = quoted;
+    } else if (key.starts_with("'properties.sasl.") || key.starts_with("'properties.ssl.") ||
+               maskedValue(key, quoted) != quoted) {
+      for (size_t at = start + 1; at + 1 < end; ++at) text[at] = text[at] == '\n' ? '\n' : '*';
+    }
+  }
+  return text;
 }
 
 size_t characterStart(std::string_view line, size_t offset) {
@@ -44,7 +80,8 @@ std::string Location::toString() const {
 }
 
 std::string Location::excerpt() const {
-  const std::string_view whole = file ? lineOf(file->text, line) : "";
+  if (file && file->shown.empty()) file->shown = withoutSecrets(file->text);
+  const std::string_view whole = file ? lineOf(file->shown, line) : "";
   if (whole.empty()) return "";
   const size_t start = std::min<size_t>(column - 1, whole.size());
   const size_t first = characterStart(whole, start > kContextBytes ? start - kContextBytes / 2 : 0);

@@ -11,6 +11,8 @@ namespace headrace::ir {
 struct SourceFile {
   std::string name;
   std::string text;
+  /// The text with its secrets masked, made for the first excerpt.
+  mutable std::string shown = {};
 };
 
 /// A stretch of one line of a script. Lines and columns count from 1; columns and lengths are in bytes.

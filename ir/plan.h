@@ -22,13 +22,16 @@ struct Option {
 /// Where a program that uses the Table API gives or takes a table's rows itself.
 struct ProgramEnd;
 
-/// What a connector stores: the physical columns of a CREATE TABLE.
+/// What a connector stores: the physical and metadata columns of a CREATE TABLE.
 struct Table {
   std::string name;
   Schema columns;
   std::map<std::string, Option> options;
   Location location;
   std::shared_ptr<ProgramEnd> program = nullptr;  // in place of a connector
+  /// The connector's key for each metadata column, by the column's name. Its value is cast to or from that
+  /// column's type.
+  std::map<std::string, Option> metadata = {};
 };
 using TablePtr = std::shared_ptr<const Table>;
 

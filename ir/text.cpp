@@ -16,10 +16,10 @@
 namespace headrace::ir {
 namespace {
 
-constexpr std::string_view kSecretWords[] = {"password",   "passwd",       "secret",      "token",
-                                             "credential", "jaas",         "auth",        "apikey",
-                                             "api-key",    "access-key",   "access.key",  "account.key",
-                                             "private",    "keystore.key", "service-key", "http-headers"};
+constexpr std::string_view kSecretWords[] = {
+    "password", "passwd",       "secret",      "token",        "credential", "jaas",
+    "auth",     "apikey",       "api-key",     "access-key",   "access.key", "account.key",
+    "private",  "keystore.key", "service-key", "http-headers", "key.pem"};
 
 /// By its key, or as a URL that carries a password: "scheme://user:password@host" or "...?password=".
 bool looksSecret(const std::string& key, const std::string& value) {
@@ -46,6 +46,11 @@ const Table* tableOf(const Node& node) {
 
 void printTable(const Table& table, Printer& out) {
   out.text("  table ").table(table).text(" ").schema(table.columns);
+  if (!table.metadata.empty()) {
+    out.text(" metadata ").list(table.metadata, [&](const auto& entry) {
+      out.name(entry.first).text(" = ").string(entry.second.value);
+    });
+  }
   if (!table.options.empty()) {
     out.text(" with ").list(table.options, [&](const auto& entry) {
       const auto& [key, option] = entry;
@@ -92,10 +97,14 @@ class PlanParser {
   void table() {
     Table& table = in_.declareTable();
     table.columns = in_.schema();
-    if (!in_.accept("with")) return;
+    if (in_.accept("metadata")) options(table.metadata, &Parser::name);
+    if (in_.accept("with")) options(table.options, &Parser::string);
+  }
+
+  void options(std::map<std::string, Option>& all, std::string (Parser::*parseKey)()) {
     in_.list([&] {
       const Location keyLocation = in_.location();
-      Option& option = table.options[in_.string()];
+      Option& option = all[(in_.*parseKey)()];
       in_.expect("=");
       option.keyLocation = keyLocation;
       option.valueLocation = in_.location();

@@ -22,6 +22,8 @@ struct ColumnSpec {
   std::vector<ColumnSpec> fields;  // as ir::Type::fields
 };
 
+struct MessagePart;
+
 struct TableSpec {
   std::string name;
   std::vector<ColumnSpec> columns;  // all physical columns, used or not
@@ -29,6 +31,19 @@ struct TableSpec {
   Options options;
   /// A sink that gets -U, +U or -D.
   bool updating = false;
+  /// The keys of its metadata columns, which are not among `columns`.
+  std::vector<std::string> metadata;
+  /// For a checked table whose rows are messages: their value, and then any key.
+  std::vector<MessagePart> parts;
+};
+
+struct MessagePart {
+  /// What the table's options for this part begin with: "key.", "value." or nothing.
+  std::string prefix;
+  /// Places in the table's columns.
+  std::vector<uint32_t> columns;
+  /// What the part's format sees: those columns, and those options without the prefix.
+  TableSpec table;
 };
 
 /// One fused loop. Its function is "stage<N>", and if it drains it has a second, "drain<N>".

@@ -64,7 +64,10 @@ std::string formatOf(const rt::TableSpec& table) {
 void readRecords(StageBuilder& stage, const ir::Table& table, RecordBody body) {
   if (table.program) return readPacked(stage, table, body);
   if (stage.sourceTable().options.at("connector") == "datagen") return generateRecords(stage, table, body);
-  return formatOf(stage.sourceTable()) == "csv" ? readCsv(stage, table, body) : readSpans(stage, table, body);
+  readText(stage,
+           {runtime::frameDecoder(stage.b, stage.frame), formatOf(stage.sourceTable()), table.columns.size(),
+            table.location},
+           body);
 }
 
 }  // namespace headrace::codegen

@@ -22,11 +22,11 @@ struct RawField {
 
 class TextReader {
  public:
-  TextReader(StageBuilder& stage, const ir::Table& table)
+  TextReader(StageBuilder& stage, const TextInput& input)
       : stage_(stage),
         b_(stage.b),
-        table_(table),
-        decoder_(runtime::frameDecoder(b_, stage.frame)),
+        input_(input),
+        decoder_(input.decoder),
         spans_(runtime::decoderSpans(b_, decoder_)),
         decodedData_(b_.stackFor(Machine::Ptr)),
         decodedSize_(b_.stackFor(Machine::Int64)) {}
@@ -39,6 +39,10 @@ class TextReader {
       done.when(equal(records, 0));
       body(records);
     });
+  }
+
+  void forEachRecord(Int64 records, absl::FunctionRef<void(Int64)> body) const {
+    input_.beginsRows ? stage_.forEachRow(records, body) : b_.forRange(b_.int64(0), records, body);
   }
 
   /// For a column or field whose place the decoder gives as a span.
@@ -101,11 +105,11 @@ class TextReader {
   }
 
   Datum convert(const WantedColumn& column, const Datum& text, const Exit& isNull) const {
-    const char* function = formatOf(stage_.sourceTable()) == "raw" ? "$READ_RAW" : "$READ_TEXT";
+    const char* function = input_.format == "raw" ? "$READ_RAW" : "$READ_TEXT";
     const std::optional<Datum> value =
-        callOverload(stage_, function, {text}, column.field.type, table_.location);
+        callOverload(stage_, function, {text}, column.field.type, input_.location);
     if (!value)
-      ir::notSupportedYet(table_.location, "reading a column of type " + column.field.type.toString());
+      ir::notSupportedYet(input_.location, "reading a column of type " + column.field.type.toString());
     const auto reject = [&] {
       const Part& part = text.parts.front();
       follow(runtime::rejectValue(b_, decoder_, b_.int32(column.node), part.data(), *part.size), isNull);
@@ -117,25 +121,23 @@ class TextReader {
 
   StageBuilder& stage_;
   Builder& b_;
-  const ir::Table& table_;
+  const TextInput& input_;
   Ptr decoder_;
   Ptr spans_;
   Ptr decodedData_;
   Ptr decodedSize_;
 };
 
-}  // namespace
-
-void readCsv(StageBuilder& stage, const ir::Table& table, RecordBody body) {
+void readCsv(StageBuilder& stage, const TextInput& input, RecordBody body) {
   constexpr int64_t kEntryBytes = sizeof(int32_t);
   Builder& b = stage.b;
-  const TextReader reader(stage, table);
+  const TextReader reader(stage, input);
   reader.forEachRun([&](Int64 records) {
     const Ptr base = runtime::csvRunBase(b, reader.decoder());
     const Ptr ends = runtime::csvRunEnds(b, reader.decoder());
     const Bool plain = runtime::csvRunIsPlain(b, reader.decoder());
-    stage.forEachRow(records, [&](Int64 record) {
-      const Ptr recordEnds = ends + record * (table.columns.size() * kEntryBytes);
+    reader.forEachRecord(records, [&](Int64 record) {
+      const Ptr recordEnds = ends + record * (input.columns * kEntryBytes);
       const auto separator = [&](int64_t field) {
         return toInt64(b.load<Int32>(recordEnds + field * kEntryBytes));
       };
@@ -152,16 +154,23 @@ void readCsv(StageBuilder& stage, const ir::Table& table, RecordBody body) {
   });
 }
 
-void readSpans(StageBuilder& stage, const ir::Table& table, RecordBody body) {
+// For JSON and raw, whose decoders give each value's span.
+void readSpans(StageBuilder& stage, const TextInput& input, RecordBody body) {
   Builder& b = stage.b;
-  const TextReader reader(stage, table);
+  const TextReader reader(stage, input);
   reader.forEachRun([&](Int64 /*one*/) {
-    stage.forEachRow(b.int64(1), [&](Int64 /*first*/) {
+    reader.forEachRecord(b.int64(1), [&](Int64 /*first*/) {
       b.block([&](const Exit& skip) {
         body([&](const WantedColumn& column) { return reader.readSpan(column, 0, skip); }, skip);
       });
     });
   });
+}
+
+}  // namespace
+
+void readText(StageBuilder& stage, const TextInput& input, RecordBody body) {
+  input.format == "csv" ? readCsv(stage, input, body) : readSpans(stage, input, body);
 }
 
 }  // namespace headrace::codegen

@@ -46,25 +46,26 @@ struct Punctuation {
 
 // What follows $WRITE_ and $SPELL_ in the names of the functions for a table.
 std::string styleOf(const rt::TableSpec& table) {
-  return table.options.at("connector") == "print" ? "PRINT" : absl::AsciiStrToUpper(formatOf(table));
+  return formatOf(table).empty() ? "PRINT" : absl::AsciiStrToUpper(formatOf(table));
 }
 
 // The values, with a string in the place of each that the style has no writing function for.
-Datums spell(StageBuilder& stage, const ir::Node& sink, const std::string& style, Datums values) {
+Datums spell(StageBuilder& stage, const ir::Node& sink, const Encoding& encoding, Datums values) {
+  const std::string style = styleOf(encoding.table);
   for (Datum& value : values) {
     const TypeKind kind = value.type.kind();
     const std::array written{TypeKind::Address, TypeKind::Address, kind};
     if (kind == TypeKind::Null || ir::findOverload("$WRITE_" + style, written, TypeKind::Address) != nullptr)
       continue;
     if (kind == TypeKind::Row && style == "JSON") {
-      const Datums fields = spell(stage, sink, style, value.fields());
+      const Datums fields = spell(stage, sink, encoding, value.fields());
       ir::Schema schema = value.type.fields();
       for (size_t index = 0; index < fields.size(); ++index) schema[index].type = fields[index].type;
       const Datum row = Datum::row(stage.b, ir::Type::composite(kind, schema).notNull(), fields);
       value = value.type.nullable() ? row.nullIf(stage.b, value.isNull(stage.b)) : row;
     } else {
       const ir::Function& function = *ir::overloadsOf("$SPELL_" + style).front();
-      value = call(stage, function, Datums{address(stage.encoderFor(sink)), value},
+      value = call(stage, function, Datums{address(encoding.encoder), value},
                    ir::Type(function.result, ir::Type::kUnlimited), sink.location);
     }
   }
@@ -73,8 +74,13 @@ Datums spell(StageBuilder& stage, const ir::Node& sink, const std::string& style
 
 class LineWriter {
  public:
-  LineWriter(StageBuilder& stage, const ir::Node& sink, Ptr start)
-      : stage_(stage), b_(stage.b), sink_(sink), encoder_(stage.encoderFor(sink)), out_(start) {}
+  LineWriter(StageBuilder& stage, const ir::Node& sink, const Encoding& encoding, Ptr start)
+      : stage_(stage),
+        b_(stage.b),
+        sink_(sink),
+        style_(styleOf(encoding.table)),
+        encoder_(encoding.encoder),
+        out_(start) {}
 
   Ptr end() const { return out_.get(); }
   void text(std::string_view constant) { out_.set(b_.append(out_.get(), constant)); }
@@ -130,9 +136,9 @@ class LineWriter {
  private:
   void scalar(const Datum& value) {
     if (value.type.kind() == TypeKind::Null) return;
-    const std::optional<Datum> end = callOverload(stage_, "$WRITE_" + styleOf(stage_.sinkTable(sink_)),
-                                                  {address(out_.get()), address(encoder_), value.present()},
-                                                  ir::Type(TypeKind::Address), sink_.location);
+    const std::optional<Datum> end =
+        callOverload(stage_, "$WRITE_" + style_, {address(out_.get()), address(encoder_), value.present()},
+                     ir::Type(TypeKind::Address), sink_.location);
     HEADRACE_CHECK(end.has_value());
     out_.set(end->parts.front().data());
   }
@@ -140,13 +146,14 @@ class LineWriter {
   StageBuilder& stage_;
   Builder& b_;
   const ir::Node& sink_;
+  std::string style_;
   Ptr encoder_;
   Variable<Ptr> out_;
 };
 
 void writeLine(LineWriter& line, const rt::TableSpec& table, const ir::Schema& names, const Row& row) {
   const std::string format = formatOf(table);
-  if (table.options.at("connector") == "print") {
+  if (styleOf(table) == "PRINT") {
     line.kind(row.kind);
     line.list(row.columns, {", ", "null", "[", "]"});
   } else if (format == "changelog") {
@@ -169,21 +176,26 @@ void writeLine(LineWriter& line, const rt::TableSpec& table, const ir::Schema& n
   } else {
     line.json(names, row.columns);
   }
-  line.text("\n");
 }
 
 }  // namespace
 
-void writeRow(StageBuilder& stage, const ir::Node& sink, const Row& row) {
+Ptr encodeRow(StageBuilder& stage, const ir::Node& sink, const Encoding& encoding, const Row& row) {
   Builder& b = stage.b;
+  const Row spelt{spell(stage, sink, encoding, row.columns), row.kind};
+  const Int64 mostBytes =
+      textBytes(b, spelt.columns) * kMostBytesPerTextByte + mostFixedBytes(encoding.names);
+  LineWriter line(stage, sink, encoding, runtime::beginRow(b, stage.outputFor(sink), mostBytes));
+  writeLine(line, encoding.table, encoding.names, spelt);
+  line.text(encoding.ending);
+  return line.end();
+}
+
+void writeRow(StageBuilder& stage, const ir::Node& sink, const Row& row) {
   const ir::TablePtr& table = sink.as<ir::Sink>()->table;
   const ir::Schema& names = table ? table->columns : sink.input().schema;
-  const Ptr batch = stage.outputFor(sink);
-  const Row spelt{spell(stage, sink, styleOf(stage.sinkTable(sink)), row.columns), row.kind};
-  const Int64 mostBytes = textBytes(b, spelt.columns) * kMostBytesPerTextByte + mostFixedBytes(names);
-  LineWriter line(stage, sink, runtime::beginRow(b, batch, mostBytes));
-  writeLine(line, stage.sinkTable(sink), names, spelt);
-  runtime::endRow(b, batch, line.end(), stage.position(), b.int64(0));
+  const Ptr end = encodeRow(stage, sink, {stage.sinkTable(sink), names, stage.encoderFor(sink), "\n"}, row);
+  runtime::endRow(stage.b, stage.outputFor(sink), end, stage.position(), stage.b.int64(0));
 }
 
 }  // namespace headrace::codegen

@@ -2,7 +2,8 @@
 #include <algorithm>
 
 #include "codegen/expression.h"
-#include "codegen/formats/readers.h"
+#include "codegen/formats/messages.h"
+#include "codegen/formats/metadata.h"
 #include "codegen/operators/operators.h"
 
 namespace headrace::codegen {
@@ -16,22 +17,36 @@ void forEachColumn(const ir::Expr& expr, absl::FunctionRef<void(size_t)> visit) 
 }  // namespace
 
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Scan& scan) {
-  const std::vector<WantedColumn> wanted = locateColumns(scan.columns, scan.table->columns);
-  readRecords(stage, *scan.table, [&](const ReadColumn& read, const Exit& skip) {
-    Row row{Datums(wanted.size()), rowKind(stage.b, rt::RowKind::Insert)};
-    std::vector<bool> converted(wanted.size());
+  checkReadableMetadata(stage, *scan.table);
+  const ir::Table stored = withoutMetadata(*scan.table);
+  ir::Schema physical;
+  std::vector<std::optional<size_t>> places;  // in `physical`, of each of the scan's columns
+  for (const ir::Field& column : scan.columns) {
+    const bool isMetadata = scan.table->metadata.contains(column.name);
+    places.push_back(isMetadata ? std::nullopt : std::optional(physical.size()));
+    if (!isMetadata) physical.push_back(column);
+  }
+  const std::vector<WantedColumn> wanted = locateColumns(physical, stored.columns);
+
+  const auto body = [&](const ReadColumn& read, const Exit& skip) {
+    Row row{Datums(places.size()), rowKind(stage.b, rt::RowKind::Insert)};
+    std::vector<bool> converted(places.size());
     const auto convert = [&](size_t column) {
-      if (!converted[column]) row.columns[column] = read(wanted[column]);
+      if (converted[column]) return;
       converted[column] = true;
+      row.columns[column] = places[column] ? read(wanted[*places[column]])
+                                           : readMetadata(stage, *scan.table, scan.columns[column]);
     };
     Evaluator evaluator(stage, row.columns);
     for (const ir::ExprPtr& filter : scan.filters) {
       forEachColumn(*filter, convert);
       evaluator.require(*filter, skip);
     }
-    for (size_t column = 0; column < wanted.size(); ++column) convert(column);
+    for (size_t column = 0; column < places.size(); ++column) convert(column);
     stage.emit(node, row);
-  });
+  };
+  stage.sourceTable().parts.empty() ? readRecords(stage, stored, body)
+                                    : readMessages(stage, stored, wanted, body);
 }
 
 }  // namespace headrace::codegen

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "codegen/formats/messages.h"
+#include "codegen/formats/metadata.h"
 #include "codegen/formats/packed.h"
 #include "codegen/formats/writers.h"
 #include "codegen/operators/operators.h"
@@ -8,7 +10,7 @@ namespace headrace::codegen {
 namespace {
 
 void refuseNulls(StageBuilder& stage, const ir::Node& node, const ir::Table& table, const Row& row) {
-  const bool raw = formatOf(stage.sinkTable(node)) == "raw";
+  const bool raw = formatOf(stage.sinkTable(node)) == "raw" && stage.sinkTable(node).parts.empty();
   for (size_t index = 0; index < row.columns.size(); ++index) {
     const ir::Field& column = table.columns[index];
     if (column.type.nullable() && !raw) continue;
@@ -36,6 +38,8 @@ void keepEverything(Builder& b, const Row& row) {
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Sink& sink, const Row& row) {
   if (sink.table && sink.table->program) return writePacked(stage, node, row);
   if (sink.table) refuseNulls(stage, node, *sink.table, row);
+  if (!stage.sinkTable(node).parts.empty()) return writeMessage(stage, node, row);
+  if (sink.table) checkWritableMetadata(stage, node);
   if (stage.sinkTable(node).options.at("connector") == "blackhole") return keepEverything(stage.b, row);
   writeRow(stage, node, row);
 }

@@ -50,6 +50,13 @@ void CsvDecoder::begin(const rt::Block& block) {
     position_ = afterLine(position_);
 }
 
+void CsvDecoder::beginMessage(std::string_view text) {
+  TextDecoder::beginMessage(text);
+  indexed_ = cursor_ = 1;
+  base = position_;
+  beforeRecords_ = false;
+}
+
 // A carriage return alone ends a line too.
 const char* CsvDecoder::afterLine(const char* at) const {
   while (*at != '\n' && *at != '\r') ++at;
@@ -155,6 +162,7 @@ bool CsvDecoder::readIrregular() {
     return fmt::format("{} follows a closing quote; a quote inside quotes is written twice{}", shown,
                        adviceOnFieldCount({start, position_}));
   });
+  if (inMessage_) position_ = end_;
   return false;
 }
 

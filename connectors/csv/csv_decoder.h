@@ -17,6 +17,7 @@ class CsvDecoder final : public TextDecoder {
   explicit CsvDecoder(const rt::TableSpec& table);
 
   void begin(const rt::Block& block) override;
+  void beginMessage(std::string_view text) override;
   size_t nextRun() override;
   FieldState decodeField(uint32_t node, rt::String& text, rt::Context& context) override;
   FieldState rejectValue(uint32_t node, rt::String text) override;

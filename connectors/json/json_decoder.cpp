@@ -35,13 +35,22 @@ void JsonDecoder::begin(const rt::Block& block) {
   shape_.forgetSpans();
 }
 
+void JsonDecoder::beginMessage(std::string_view text) {
+  TextDecoder::beginMessage(text);
+  openArrays_ = 0;
+}
+
 size_t JsonDecoder::nextRun() {
-  while (!outcome.fault) {
+  while (!outcome.fault && position_ != end_) {
     const char* start = position_ + (*position_ == '\n');
     // A block cannot know whether it starts inside an array of records, so brackets count as space.
     while (*start != '{' && (*(start = rt::skipJsonSpace(start)) == ',' || *start == '[' || *start == ']'))
-      ++start;
-    if (start == end_) break;
+      openArrays_ += (*start == '[') - (*start == ']'), ++start;
+    if (start == end_) {
+      if (inMessage_ && openArrays_ != 0)
+        tolerate(end_ - 1, [] { return "invalid JSON: the brackets of this message do not match"; });
+      break;
+    }
     const rt::JsonStep step =
         *start == '{' ? shape_.read(start) : rt::JsonStep{start, "'{' to begin a record"};
     if (step.expected != nullptr) [[unlikely]] {
@@ -58,7 +67,7 @@ size_t JsonDecoder::nextRun() {
 void JsonDecoder::skipBrokenRecord(const char* start, rt::JsonStep fault) {
   const bool unfinished = fault.at == end_;
   if (unfinished && leaveUnfinished(start)) return;
-  position_ = nextLine(start);
+  position_ = inMessage_ ? end_ : nextLine(start);
   shape_.forgetSpans();
   tolerate(unfinished ? start : fault.at, [&] {
     if (unfinished) return fmt::format("this JSON record is still open at {}", whyUnfinished());

@@ -11,6 +11,7 @@ class JsonDecoder final : public TextDecoder {
   explicit JsonDecoder(const rt::TableSpec& table);
 
   void begin(const rt::Block& block) override;
+  void beginMessage(std::string_view text) override;
   size_t nextRun() override;
   FieldState decodeField(uint32_t node, rt::String& text, rt::Context& context) override;
 
@@ -33,6 +34,7 @@ class JsonDecoder final : public TextDecoder {
 
   JsonShape shape_;
   const bool failOnMissingField_;
+  int64_t openArrays_ = 0;  // around the records of a message
 };
 
 }  // namespace headrace::connectors

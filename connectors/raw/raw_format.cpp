@@ -1,5 +1,7 @@
-// Each line is the value of the table's one column.
+// Each line, or each message, is the value of the table's one column.
 #include <fmt/core.h>
+
+#include <utility>
 
 #include "connectors/format.h"
 #include "connectors/raw/raw_values.h"
@@ -21,7 +23,14 @@ class RawDecoder final : public TextDecoder {
         column_(table.columns.front()),
         width_(encodedWidth(column_.kind)) {}
 
+  void beginMessage(std::string_view text) override {
+    TextDecoder::beginMessage(text);
+    spans[1] = text.empty() ? Span{position_} : spanOf(position_, end_ - 1, Span::Form::Encoded);
+    messageUnread_ = true;
+  }
+
   size_t nextRun() override {
+    if (inMessage_) return std::exchange(messageUnread_, false);
     if (position_ == end_) return 0;
     std::string_view line(position_, nextLine(position_) - 1);
     position_ = line.data() + line.size() + 1;
@@ -56,6 +65,7 @@ class RawDecoder final : public TextDecoder {
   const RawDialect dialect_;
   const rt::ColumnSpec& column_;
   const size_t width_;
+  bool messageUnread_ = false;
 };
 
 std::optional<OptionFault> check(const rt::TableSpec& table) {

@@ -55,18 +55,25 @@ void TextDecoder::begin(const rt::Block& block) {
   }
 }
 
+void TextDecoder::beginMessage(std::string_view text) {
+  inMessage_ = true;
+  spans.front().data = position_ = decodedField_ = text.data();
+  end_ = position_ + text.size();
+}
+
 const char* TextDecoder::nextLine(const char* at) const {
   return static_cast<const char*>(std::memchr(at, '\n', end_ - at)) + 1;
 }
 
 bool TextDecoder::leaveUnfinished(const char* start) {
-  if (block_->last || static_cast<size_t>(end_ - start) > rt::kMaxRecordBytes) return false;
+  if (inMessage_ || block_->last || static_cast<size_t>(end_ - start) > rt::kMaxRecordBytes) return false;
   outcome.leftover = end_ - start;
   position_ = end_;
   return true;
 }
 
 std::string TextDecoder::whyUnfinished() const {
+  if (inMessage_) return "the end of the message";
   if (block_->last) return "the end of the input";
   return fmt::format("the limit of {} MiB for one record", rt::kMaxRecordBytes >> 20);
 }
@@ -78,8 +85,9 @@ const char* TextDecoder::placeOf(const char* text) const {
 FieldState TextDecoder::checkEncoding(uint32_t node, rt::String text) {
   if (!isText(nodes_[node].column->kind) || rt::isUtf8({text.data, text.size})) return FieldState::Value;
   const bool ignored = tolerate(placeOf(text.data), [&] {
-    return fmt::format("{} in column '{}' is not UTF-8; save the file as UTF-8",
-                       rt::quoteForMessage(text.view()), nodes_[node].path);
+    return fmt::format("{} in column '{}' is not UTF-8; {}", rt::quoteForMessage(text.view()),
+                       nodes_[node].path,
+                       inMessage_ ? "read it as BYTES, in the raw format" : "save the file as UTF-8");
   });
   return ignored ? FieldState::Null : FieldState::Failed;
 }

@@ -45,6 +45,11 @@ class TextDecoder : public rt::Decoder {
  public:
   void begin(const rt::Block& block) override;
 
+  /// For a block of messages: narrows decoding to one of them, or to its key. It has no byte order mark and
+  /// no header, and no record goes on after it. A line feed that is not its own ends `text`, and a zero
+  /// follows. A null message is empty.
+  virtual void beginMessage(std::string_view text);
+
   /// Finds the next few records. Zero means that the block has ended, or that `outcome` has a fault.
   virtual size_t nextRun() = 0;
   /// Turns a field as it stands into its value's text, which may then lie in the arena. A collection
@@ -108,6 +113,7 @@ class TextDecoder : public rt::Decoder {
   const rt::Block* block_ = nullptr;
   const char* position_ = nullptr;
   const char* end_ = nullptr;
+  bool inMessage_ = false;
   /// The field that decodeField saw last, whose text may no longer be in the block.
   const char* decodedField_ = nullptr;
 

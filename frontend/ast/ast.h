@@ -243,10 +243,18 @@ QueryPtr makeQuery(Query::Form form, const ir::Location& location);
 
 // Statements
 
+struct Metadata {
+  /// What the connector calls it: the column's name, unless FROM gives another.
+  Identifier key;
+  /// It is only read, and an INSERT leaves it out.
+  bool isVirtual = false;
+};
+
 struct ColumnDefinition {
   Identifier name;
   ir::Type type;
   ExprPtr computed;  // if set, the type comes from it
+  std::optional<Metadata> metadata;
 };
 
 struct Watermark {

@@ -212,6 +212,11 @@ class TreePrinter {
   void print(const ColumnDefinition& column) {
     const Line line(*this, "column ");
     out_.name(column.name.text).text(column.computed ? " as " : " " + column.type.toString());
+    if (column.metadata) {
+      out_.text(" metadata ")
+          .string(column.metadata->key.text)
+          .text(column.metadata->isVirtual ? " virtual" : "");
+    }
     if (column.computed) print(*column.computed);
   }
 

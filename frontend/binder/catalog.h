@@ -13,6 +13,8 @@ struct Table {
   ir::TablePtr stored;
   /// The one Scan that every reader shares, with the computed columns on top.
   Relation rows;
+  /// What an INSERT fills: `stored`, without any VIRTUAL column.
+  ir::TablePtr written;
 };
 
 /// As in Flink, a view is its query: what the query names is looked up when the view is read.

@@ -26,8 +26,9 @@ std::vector<size_t> storedPositions(const ast::Identifiers& listed, const ir::Sc
     const auto found = byName.find(name.text);
     if (found == byName.end()) {
       if (std::ranges::find(all, name.text) == all.end()) unknownName("column", name, namesOf(stored));
-      throw ir::Diagnostic(name.location,
-                           fmt::format("column '{}' is computed, so the table does not store it", name.text));
+      throw ir::Diagnostic(
+          name.location,
+          fmt::format("column '{}' is computed or VIRTUAL, so the table does not store it", name.text));
     }
     positions.push_back(found->second);
   }
@@ -54,14 +55,51 @@ const ir::Node& firstToRetract(const ir::Node& node) {
   return input == node.inputs.end() ? node : firstToRetract(**input);
 }
 
+std::map<std::string, ir::Option> metadataOf(const ast::CreateTable& definition) {
+  std::map<std::string, ir::Option> metadata;
+  std::unordered_map<std::string_view, std::string_view> columnOfKey;
+  for (const ast::ColumnDefinition& column : definition.columns) {
+    if (!column.metadata) continue;
+    const ast::Identifier& key = column.metadata->key;
+    if (const auto [other, isNew] = columnOfKey.emplace(key.text, column.name.text); !isNew) {
+      throw ir::Diagnostic(
+          key.location, fmt::format("column '{}' has the metadata '{}' already; make '{}' a computed column",
+                                    other->second, key.text, column.name.text));
+    }
+    metadata[column.name.text] = {key.text, column.name.location, key.location};
+  }
+  for (const ast::Identifier& key : definition.primaryKey) {
+    if (metadata.contains(key.text))
+      throw ir::Diagnostic(key.location,
+                           fmt::format("metadata column '{}' cannot be in a PRIMARY KEY", key.text));
+  }
+  return metadata;
+}
+
+ir::TablePtr withoutVirtualColumns(const ir::TablePtr& stored, const ast::CreateTable& definition) {
+  if (stored->metadata.empty()) return stored;
+  ir::Table written = *stored;
+  for (const ast::ColumnDefinition& column : definition.columns) {
+    if (column.metadata && column.metadata->isVirtual) written.metadata.erase(column.name.text);
+  }
+  const size_t dropped = std::erase_if(written.columns, [&](const ir::Field& column) {
+    return stored->metadata.contains(column.name) && !written.metadata.contains(column.name);
+  });
+  return dropped == 0 ? stored : std::make_shared<const ir::Table>(std::move(written));
+}
+
 }  // namespace
 
 Table defineTable(const ast::CreateTable& definition, ir::Schema columns) {
   const ast::Identifier& name = definition.target.name.back();
-  const auto stored =
-      std::make_shared<const ir::Table>(name.text, std::move(columns), definition.options, name.location);
+  const auto stored = std::make_shared<const ir::Table>(ir::Table{.name = name.text,
+                                                                  .columns = std::move(columns),
+                                                                  .options = definition.options,
+                                                                  .location = name.location,
+                                                                  .metadata = metadataOf(definition)});
   return {stored,
-          relationOf(ir::makeNode(ir::Scan{.table = stored, .columns = stored->columns}, {}, name.location))};
+          relationOf(ir::makeNode(ir::Scan{.table = stored, .columns = stored->columns}, {}, name.location)),
+          withoutVirtualColumns(stored, definition)};
 }
 
 Table defineTable(const ast::CreateTable& definition, const Settings& settings) {
@@ -93,7 +131,7 @@ ir::NodePtr bindInsert(const CatalogObject& target, const ast::Identifier& name,
   const auto* table = std::get_if<Table>(&target);
   if (table == nullptr)
     throw ir::Diagnostic(name.location, fmt::format("cannot insert into view '{}'", name.text));
-  const ir::Schema& stored = table->stored->columns;
+  const ir::Schema& stored = table->written->columns;
   const ir::Note declaration{table->stored->location, "the table is created here"};
 
   std::vector<size_t> positions = storedPositions(columns, stored, namesOf(table->rows.columns));
@@ -131,7 +169,7 @@ ir::NodePtr bindInsert(const CatalogObject& target, const ast::Identifier& name,
     values[i] = ir::makeNull(stored[i].type, name.location);
   }
   const Relation converted = project(rows.node, std::move(values), namesOf(stored), name.location);
-  return ir::makeNode(ir::Sink{table->stored}, {converted.node}, name.location);
+  return ir::makeNode(ir::Sink{table->written}, {converted.node}, name.location);
 }
 
 void refuseUpdates(const ir::Node& rows, const std::string& taker, const ir::Location& location) {

@@ -35,13 +35,24 @@ bool acceptWatermark(Tokens& tokens, ast::CreateTable& table) {
   return true;
 }
 
+std::optional<ast::Metadata> acceptMetadata(Tokens& tokens, const ast::Identifier& column) {
+  if (!tokens.accept("METADATA")) return std::nullopt;
+  ast::Metadata metadata{.key = column};
+  if (tokens.accept("FROM")) {
+    metadata.key.location = tokens.here();
+    metadata.key.text = parseString(tokens, "a metadata key in single quotes");
+  }
+  metadata.isVirtual = tokens.accept("VIRTUAL");
+  return metadata;
+}
+
 void parseColumn(Tokens& tokens, ast::CreateTable& table) {
   ast::ColumnDefinition column{.name = tokens.identifier("a column name"), .type = ir::Type()};
   if (tokens.accept("AS")) {
     column.computed = parseExpression(tokens);
   } else {
     column.type = parseType(tokens);
-    tokens.refuse({"METADATA"}, "a metadata column");
+    column.metadata = acceptMetadata(tokens, column.name);
     acceptPrimaryKey(tokens, table, &column.name);
   }
   skipComment(tokens);

@@ -90,7 +90,9 @@ ast::CreateTable table::definitionOf(ast::Target target, const TableDescriptor& 
     ast::ColumnDefinition& definition = table.columns.emplace_back(ast::Identifier{column.name, location});
     if (column.type) definition.type = *column.type->state();
     if (column.computed) definition.computed = column.computed->state()->tree;
-    if (column.metadata) refuse(where, "a metadata column is not supported yet");
+    if (column.metadata)
+      definition.metadata = {{column.metadata->empty() ? column.name : *column.metadata, location},
+                             column.isVirtual};
   }
   for (const std::string& name : schema.key) table.primaryKey.push_back({name, location});
   if (schema.eventTime)

@@ -21,8 +21,14 @@ void serialize(Archive& archive, ColumnSpec& column) {
 
 template <class Archive>
 void serialize(Archive& archive, TableSpec& table) {
-  auto& [name, columns, options, updating] = table;
-  archive(name, columns, options, updating);
+  auto& [name, columns, options, updating, metadata, parts] = table;
+  archive(name, columns, options, updating, metadata, parts);
+}
+
+template <class Archive>
+void serialize(Archive& archive, MessagePart& part) {
+  auto& [prefix, columns, table] = part;
+  archive(prefix, columns, table);
 }
 
 template <class Archive>

@@ -33,7 +33,8 @@ rt::ColumnSpec text(const std::string& name) { return column(name, TypeKind::Var
 
 std::string faultOf(const rt::Options& options, Role role = Role::Source,
                     Placeholders placeholders = Placeholders::Pending) {
-  rt::TableSpec table{"t", {column("n", TypeKind::TinyInt), text("word")}, options};
+  rt::TableSpec table{
+      .name = "t", .columns = {column("n", TypeKind::TinyInt), text("word")}, .options = options};
   const auto fault = checkTable(table, role, placeholders);
   return fault ? fault->key + ": " + fault->message : "";
 }
@@ -69,7 +70,7 @@ TEST(Options, ReadFlinksSpellings) {
 TEST(Options, FaultsSayWhatToDo) {
   const std::pair<rt::Options, const char*> cases[] = {
       {{{"conector", "print"}}, "conector: unknown option 'conector'; did you mean 'connector'?"},
-      {{{"connector", "kafka"}}, "the kafka connector is not supported yet"},
+      {{{"connector", "jdbc"}}, "the jdbc connector is not supported yet"},
       {{{"connector", "filesytem"}}, "did you mean 'filesystem'?"},
       {{{"connector", "values"}}, "unknown connector 'values'"},
       {{{"connector", "print"}}, "cannot read from table 't'"},
@@ -104,7 +105,9 @@ TEST(Options, PlaceholdersWaitUntilTheyAreFilled) {
 }
 
 TEST(Options, OlderSpellingIsTranslatedOnce) {
-  rt::TableSpec table{"t", {text("s")}, older({{"format.field-delimiter", ";"}, {"update-mode", "append"}})};
+  rt::TableSpec table{.name = "t",
+                      .columns = {text("s")},
+                      .options = older({{"format.field-delimiter", ";"}, {"update-mode", "append"}})};
   const rt::Options expected = files({{"csv.field-delimiter", ";"},
                                       {"csv.disable-quote-character", "true"},
                                       {"headrace.write-mode", "NO_OVERWRITE"}});
@@ -132,7 +135,8 @@ class Tables : public testing::Test {
 
   const rt::TableSpec& checked(const rt::Options& options, Role role,
                                const std::vector<rt::ColumnSpec>& columns = {text("s")}) {
-    rt::TableSpec& table = *tables_.emplace_back(new rt::TableSpec{"t", columns, options});
+    rt::TableSpec& table =
+        *tables_.emplace_back(new rt::TableSpec{.name = "t", .columns = columns, .options = options});
     EXPECT_FALSE(checkTable(table, role));
     return table;
   }

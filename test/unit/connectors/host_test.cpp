@@ -58,8 +58,8 @@ TEST(Prepare, FillsInOnce) {
 
 TEST(Prepare, SetWinsOverDefinesAndFilledValuesAreChecked) {
   rt::JobSpec job;
-  job.sources = {{"g", {}, {{"connector", "datagen"}, {"number-of-rows", "${rows}"}}}};
-  job.sinks = {{"", {}, {{"connector", "result"}}}};
+  job.sources = {{.name = "g", .options = {{"connector", "datagen"}, {"number-of-rows", "${rows}"}}}};
+  job.sinks = {{.options = {{"connector", "result"}}}};
   const HostOptions options{{{"rows", "many"}}, "json"};
   EXPECT_THAT(std::string(prepareJob(job, {}).status().message()),
               HasSubstr("table 'g': ${rows} has no value"));

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "connectors/kafka/client.h"
+
+namespace headrace::connectors::kafka {
+
+/// How far a job has come in each split, and the telling of that to the table's consumer group, if it has
+/// one.
+class GroupOffsets {
+ public:
+  GroupOffsets(Client& client, const rt::Options& options);
+
+  /// Splits are numbered as they are added. A negative offset is not known yet.
+  void add(const Partition& partition, int64_t next);
+  void advance(uint32_t split, int64_t next);
+  Partition partitionOf(uint32_t split) const;
+
+  /// Only the `last` commit is waited for, and can fail: any other is made good by the next.
+  absl::Status commit(bool last);
+
+ private:
+  struct Position {
+    Partition partition;
+    int64_t next;
+  };
+
+  void send();
+  static void hearAnswer(rd_kafka_t* handle, rd_kafka_resp_err_t error, rd_kafka_topic_partition_list_t* list,
+                         void* self);
+  std::string action() const { return "commit offsets to group '" + group_ + "'"; }
+
+  Client& client_;
+  std::string group_;  // empty if nothing is committed
+  Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> answers_;
+  bool unanswered_ = false;
+  rd_kafka_resp_err_t answer_ = RD_KAFKA_RESP_ERR_NO_ERROR;
+
+  mutable std::mutex mutex_;
+  std::vector<Position> positions_;
+};
+
+}  // namespace headrace::connectors::kafka

@@ -1,0 +1,152 @@
+// Messages are sent as they come. Preparing a commit waits until the brokers have acknowledged them all.
+#include <fmt/core.h>
+
+#include <array>
+
+#include "connectors/io.h"
+#include "connectors/kafka/client.h"
+#include "connectors/kafka/kafka.h"
+#include "connectors/kafka/message.h"
+#include "connectors/kafka/topics.h"
+
+namespace headrace::connectors::kafka {
+namespace {
+
+constexpr std::chrono::milliseconds kBetweenLooks{100};
+constexpr std::chrono::milliseconds kWaitForRoom{1};
+
+using Headers = Owned<rd_kafka_headers_t, rd_kafka_headers_destroy>;
+
+// As in Flink, an entry whose key is NULL is left out.
+Headers headersOf(std::string_view entries) {
+  if (entries.empty()) return nullptr;
+  Headers headers(rd_kafka_headers_new(list::count(entries) / 2));
+  for (size_t item = 0; item < list::count(entries); item += 2) {
+    const std::optional<std::string_view> name = list::item(entries, item);
+    const std::string_view value = list::item(entries, item + 1).value_or(std::string_view());
+    if (name) rd_kafka_header_add(headers.get(), name->data(), name->size(), value.data(), value.size());
+  }
+  return headers;
+}
+
+class KafkaSink final : public rt::Sink {
+ public:
+  KafkaSink(const rt::TableSpec& table, std::unique_ptr<Client> client)
+      : topics_(table.options),
+        partition_(optionIs(table.options, "sink.partitioner", "fixed") ? 0 : RD_KAFKA_PARTITION_UA),
+        client_(std::move(client)) {
+    for (size_t part = 0; part < table.parts.size(); ++part) {
+      dialects_[part] = formatOf(table.parts[part].table).makeEncoder(table.parts[part].table);
+      encoders_[part] = dialects_[part].get();
+    }
+  }
+
+  ~KafkaSink() override {
+    rd_kafka_purge(client_->handle(), RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
+    client_->poll().IgnoreError();
+  }
+
+  absl::Status open() {
+    if (topics_.listed().size() != 1) return absl::OkStatus();
+    HEADRACE_TRY(turnTo(topics_.listed().front()));
+    only_ = current_;
+    return absl::OkStatus();
+  }
+
+  /// An array, by Piece.
+  const void* encoder() const override { return encoders_.data(); }
+
+  absl::Status write(std::string_view rows) override {
+    for (const char* at = rows.data(); at != rows.end() && Message::at(at).size != 0;
+         at = Message::at(at).end())
+      HEADRACE_TRY(send(Message::at(at)));
+    return client_->poll();
+  }
+
+  absl::Status flush() override { return client_->poll(); }
+
+  absl::Status prepare(bool /*last*/) override {
+    while (rd_kafka_flush(client_->handle(), kBetweenLooks.count()) == RD_KAFKA_RESP_ERR__TIMED_OUT)
+      HEADRACE_TRY(client_->poll());
+    return client_->poll();
+  }
+
+  absl::Status commit() override { return absl::OkStatus(); }
+
+ private:
+  absl::Status turnTo(std::string_view name) {
+    if (name.data() == nullptr) {
+      current_ = only_;
+      return only_ != nullptr ? absl::OkStatus() : client_->fault("a row's 'topic' is NULL");
+    }
+    auto known = known_.find(name);
+    if (known == known_.end()) {
+      if (!topics_.include(name))
+        return client_->fault(
+            fmt::format("a row's topic, {}, is not one of the table's", rt::quoteForMessage(name)));
+      const std::string topic(name);
+      HEADRACE_TRY(client_->countPartitions(topic).status());
+      known = known_.emplace(topic, client_->topic(topic)).first;
+    }
+    current_ = known->second;
+    return absl::OkStatus();
+  }
+
+  absl::Status send(const Message& message) {
+    HEADRACE_TRY(turnTo(message[Piece::Topic]));
+    const bool timed = message.timestamp != Message::kNoTimestamp;
+    // Kafka has no negative timestamps, and librdkafka would take zero for "now".
+    if (timed && message.timestamp <= 0)
+      return client_->fault("a message's timestamp must be after 1970-01-01 00:00:00 UTC");
+    const std::string_view key = message[Piece::Key], value = message[Piece::Value];
+    Headers headers = headersOf(message[Piece::Headers]);
+    for (bool queueWasEmpty = false;;) {
+      const rd_kafka_resp_err_t error =
+          rd_kafka_producev(client_->handle(), RD_KAFKA_V_RKT(current_), RD_KAFKA_V_PARTITION(partition_),
+                            RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY), RD_KAFKA_V_KEY(key.data(), key.size()),
+                            RD_KAFKA_V_VALUE(const_cast<char*>(value.data()), value.size()),
+                            RD_KAFKA_V_TIMESTAMP(timed ? message.timestamp : 0),
+                            RD_KAFKA_V_HEADERS(headers.get()), RD_KAFKA_V_END);
+      if (error == RD_KAFKA_RESP_ERR_NO_ERROR) break;
+      HEADRACE_TRY(client_->poll(kWaitForRoom));
+      if (error != RD_KAFKA_RESP_ERR__QUEUE_FULL || queueWasEmpty)
+        return refusal(error, key.size() + value.size());
+      queueWasEmpty = rd_kafka_outq_len(client_->handle()) == 0;
+    }
+    std::ignore = headers.release();  // the message has taken them
+    return absl::OkStatus();
+  }
+
+  absl::Status refusal(rd_kafka_resp_err_t error, size_t bytes) const {
+    const char* limit = error == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE ? "max.request.size"
+                        : error == RD_KAFKA_RESP_ERR__QUEUE_FULL      ? "buffer.memory"
+                                                                      : nullptr;
+    return client_->fault(fmt::format(
+        "cannot write to topic '{}': {}", rd_kafka_topic_name(current_),
+        limit != nullptr
+            ? fmt::format("a message of {} bytes is more than 'properties.{}' allows", bytes, limit)
+            : std::string(describe(error))));
+  }
+
+  const Topics topics_;
+  const int32_t partition_;
+  const std::unique_ptr<Client> client_;
+  std::array<std::shared_ptr<const void>, 2> dialects_;
+  std::array<const void*, 2> encoders_{};
+  std::map<std::string, rd_kafka_topic_t*, std::less<>> known_;
+  rd_kafka_topic_t* only_ = nullptr;
+  rd_kafka_topic_t* current_ = nullptr;
+};
+
+}  // namespace
+
+OpenedSink openProducer(const rt::TableSpec& table, const Surroundings& /*around*/) {
+  absl::StatusOr<std::unique_ptr<Client>> client =
+      Client::connect(table, Role::Sink, {{"delivery.report.only.error", "true"}});
+  if (!client.ok()) return client.status();
+  auto sink = std::make_unique<KafkaSink>(table, *std::move(client));
+  HEADRACE_TRY(sink->open());
+  return sink;
+}
+
+}  // namespace headrace::connectors::kafka
