@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <unordered_set>
 #include <utility>
 
@@ -116,6 +117,8 @@ rt::JobSpec StagePlan::describe() const {
       if (channels_.contains(node) && std::ranges::count(spec.outputs, channel(*node)) == 0)
         spec.outputs.push_back(channel(*node));
     }
+    const auto* limit = stage.nodes.empty() ? nullptr : stage.nodes.front()->as<ir::Limit>();
+    spec.limits = limit != nullptr && limit->count < std::numeric_limits<int64_t>::max() - limit->offset;
     job.stages.push_back(spec);
   }
   for (const ir::Node* source : readFirst(plan_))

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <mutex>
 
 #include "connectors/io.h"
@@ -20,6 +21,12 @@ struct Screen {
   std::mutex mutex;
   bool showsStatus = false;
   Clock::time_point lastOutput;
+
+  // For signal handlers.
+  std::atomic<pid_t> writer = 0;
+  std::atomic<uint64_t> writes = 0;
+  std::atomic<uint64_t> writesWhenAsked = 0;
+  std::atomic<bool> abandoned = false;
 };
 constinit Screen screen;
 
@@ -47,10 +54,22 @@ absl::Status writeLines(Console console, std::string_view lines) {
   const std::lock_guard lock(screen.mutex);
   const bool visible = mayReachScreen(console);
   if (visible) drawStatus("");
-  absl::Status status =
-      writeAll(static_cast<int>(console), lines, console == Console::Output ? "<stdout>" : "<stderr>");
+  const bool isOutput = console == Console::Output;
+  ++screen.writes;
+  screen.writer = isOutput ? ::gettid() : 0;
+  absl::Status status = writeAll(static_cast<int>(console), lines, isOutput ? "<stdout>" : "<stderr>",
+                                 isOutput ? &screen.abandoned : nullptr);
+  screen.writer = 0;
   if (visible) screen.lastOutput = Clock::now();
   return status;
+}
+
+void abandonStuckOutput(int signal) {
+  const uint64_t writes = screen.writes;
+  const pid_t writer = screen.writer;
+  if (screen.writesWhenAsked.exchange(writes) != writes || writer == 0 || screen.abandoned.exchange(true))
+    return;
+  ::tgkill(::getpid(), writer, signal);
 }
 
 void showStatusLine(std::string_view text) {

@@ -38,4 +38,8 @@ class ConsoleSink : public rt::Sink {
   std::shared_ptr<const void> encoder_;
 };
 
+/// For a signal handler. If one write to standard output has been under way since the last call, that and
+/// all later ones fail as if the reader had gone away. `signal` wakes the writer, so it must not restart.
+void abandonStuckOutput(int signal);
+
 }  // namespace headrace::connectors

@@ -23,8 +23,11 @@ absl::Status systemFault(std::string_view place, std::string_view action, int er
   return faultAt(place, fmt::format("cannot {}: {}", action, std::generic_category().message(error)));
 }
 
-absl::Status writeAll(int descriptor, std::string_view bytes, std::string_view place) {
+absl::Status writeAll(int descriptor, std::string_view bytes, std::string_view place,
+                      const std::atomic<bool>* abandoned) {
   while (!bytes.empty()) {
+    if (abandoned != nullptr && *abandoned)
+      return absl::CancelledError(fmt::format("{}: error: nothing reads it", place));
     const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
     if (written >= 0) {
       bytes.remove_prefix(written);

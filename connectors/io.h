@@ -3,6 +3,7 @@
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdint>
 #include <string>
@@ -40,8 +41,10 @@ absl::Status faultAt(std::string_view place, std::string_view cause);
 /// "place: error: cannot `action`: No space left on device"
 absl::Status systemFault(std::string_view place, std::string_view action, int error = errno);
 
-/// Waits until all of `bytes` is written. EPIPE gives absl::CancelledError.
-absl::Status writeAll(int descriptor, std::string_view bytes, std::string_view place);
+/// Waits until all of `bytes` is written. EPIPE gives absl::CancelledError, and so does a signal
+/// after `abandoned` has been set.
+absl::Status writeAll(int descriptor, std::string_view bytes, std::string_view place,
+                      const std::atomic<bool>* abandoned = nullptr);
 
 /// All that is left to read, unless that is more than `mostBytes`.
 absl::StatusOr<std::string> readAll(int descriptor, std::string_view place, size_t mostBytes = SIZE_MAX);

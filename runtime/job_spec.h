@@ -70,6 +70,8 @@ struct StageSpec {
   uint32_t stateTables = 0;
   uint32_t scratchTables = 0;
   Drain drains = Drain::Nothing;
+  /// It is a LIMIT, and so ends even if its input does not.
+  bool limits = false;
 };
 
 /// An expression that can fail, as ir::Location prints it.

@@ -155,10 +155,14 @@ bool CsvDecoder::readIrregular() {
   }
   const bool unfinished = result == CsvRecord::Result::Unfinished;
   if (unfinished && leaveUnfinished(start)) return false;
-  position_ = afterLine(record_.stop());
-  tolerate(record_.stop(), [&] {
-    const std::string shown = rt::quoteForMessage(withoutLineEnd({record_.stop(), position_}));
+  // A stray quote takes the next one, lines further on, for its end. Only its own line is broken.
+  position_ = afterLine(record_.lastField());
+  const bool stray = record_.stop() >= position_;
+  const char* fault = stray ? record_.lastField() : record_.stop();
+  tolerate(fault, [&] {
+    const std::string shown = rt::quoteForMessage(withoutLineEnd({fault, position_}));
     if (unfinished) return fmt::format("the field {} is still open at {}", shown, whyUnfinished());
+    if (stray) return fmt::format("the field {} has no closing quote", shown);
     return fmt::format("{} follows a closing quote; a quote inside quotes is written twice{}", shown,
                        adviceOnFieldCount({start, position_}));
   });
@@ -209,10 +213,20 @@ void CsvDecoder::lookForHeader() {
 
 // True for a line of the columns' names, which is a fault if they are in another order.
 bool CsvDecoder::isHeader(const char* start) {
-  if (!namesColumns(record_)) return false;
+  if (!dialect_.findsHeader || !namesColumns(record_)) return false;
   size_t differing = 0;
   while (differing < columns_ && normalName(record_.text(differing).view()) == names_[differing]) ++differing;
-  if (differing == columns_) return true;
+  if (differing == columns_) {
+    // Where every column is text the line could be a row, and with just one column that is as likely.
+    if (std::ranges::all_of(table_.columns, isText, &rt::ColumnSpec::kind)) {
+      outcome.remark = rt::RecordFault{offsetOf(start),
+                                       fmt::format("this line repeats the column names, and was {}; to say "
+                                                   "which is meant, set 'csv.ignore-first-line'",
+                                                   columns_ == 1 ? "read as a row" : "skipped as a header")};
+      return columns_ > 1;
+    }
+    return true;
+  }
   outcome.fault = rt::RecordFault{
       offsetOf(start),
       fmt::format("the header has {} where table '{}' has '{}'; CSV columns go by position, so "

@@ -42,6 +42,7 @@ CsvDialect::CsvDialect(const rt::Options& options)
   if (const auto value = textOption(options, "csv.quote-character")) quote = optionCharacter(*value)->front();
   if (const auto value = textOption(options, "csv.escape-character"))
     escape = optionCharacter(*value)->front();
+  findsHeader = booleanOption(options, "csv.ignore-first-line", true);
   if (booleanOption(options, "csv.disable-quote-character")) quote.reset();
 
   delimiterSize = delimiter.copy(delimiterBytes, sizeof delimiterBytes);

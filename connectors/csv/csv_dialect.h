@@ -22,6 +22,8 @@ struct CsvDialect {
   std::string commentPrefix;
   int64_t skippedLines;  // at the top of each file
   bool ignoreErrors;
+  /// A first line of the column names is a header, unless 'csv.ignore-first-line' is false.
+  bool findsHeader = true;
 
   // For the writer.
   bool plainDecimals;

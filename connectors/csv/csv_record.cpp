@@ -27,7 +27,7 @@ CsvRecord::Result CsvRecord::parse(const CsvDialect& dialect, std::string_view t
   const auto atSeparator = [&] { return *at == '\n' || *at == '\r' || atDelimiter(); };
 
   for (;; at += dialect.delimiter.size()) {
-    stop_ = at;
+    lastField_ = stop_ = at;
     const size_t begin = out - texts_.data();
     const bool quoted = *at == dialect.quote;
     for (at += quoted; quoted || at == end || !atSeparator(); ++at) {

@@ -21,6 +21,8 @@ class CsvRecord {
   Result parse(const CsvDialect& dialect, std::string_view text);
 
   const char* stop() const { return stop_; }
+  /// Where the last field that was begun starts.
+  const char* lastField() const { return lastField_; }
   size_t size() const { return fields_.size(); }
   /// With its quotes and escapes undone.
   rt::String text(size_t field) const;
@@ -37,6 +39,7 @@ class CsvRecord {
   std::vector<Field> fields_;
   rt::Buffer texts_;
   const char* stop_ = nullptr;
+  const char* lastField_ = nullptr;
 };
 
 }  // namespace headrace::connectors

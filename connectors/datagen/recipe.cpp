@@ -196,7 +196,10 @@ class RecipeReader {
     const std::string name = key.substr(kFieldPrefix.size(), key.rfind('.') - kFieldPrefix.size());
     const bool exists = std::ranges::find(names_, name) != names_.end();
     fail({key, false,
-          exists ? fmt::format("'{}' does not apply to a column of this type and kind", key)
+          exists ? fmt::format("'{}' does not apply to a column of this type and kind{}", key,
+                               key.ends_with(".start") || key.ends_with(".end")
+                                   ? fmt::format("; set '{}{}.kind' = 'sequence'", kFieldPrefix, name)
+                                   : "")
                  : fmt::format("{} names no column of the table{}", rt::quoteForMessage(key),
                                didYouMean(name, names_))});
   }

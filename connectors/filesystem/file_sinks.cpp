@@ -1,5 +1,9 @@
 #include <sys/stat.h>
 
+#include <filesystem>
+#include <mutex>
+#include <set>
+
 #include "connectors/filesystem/filesystem.h"
 #include "connectors/filesystem/staging.h"
 
@@ -40,12 +44,48 @@ class FolderSink final : public rt::Sink {
   std::optional<StagedFile> part_;
 };
 
+// While it lives, no other sink of this process may write the same file: the later commit would replace the
+// earlier one, or fail after it.
+class Claim {
+ public:
+  Claim() = default;
+  Claim(const Claim&) = delete;
+  ~Claim() {
+    const std::lock_guard lock(mutex());
+    claimed().erase(path_);
+  }
+
+  absl::Status take(const std::string& path) {
+    std::error_code ignored;
+    const std::string whole =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+    const std::lock_guard lock(mutex());
+    if (!claimed().insert(whole).second)
+      return faultAt(path, "two INSERTs write this one file; make them one with UNION ALL");
+    path_ = whole;
+    return absl::OkStatus();
+  }
+
+ private:
+  static std::mutex& mutex() {
+    static std::mutex one;
+    return one;
+  }
+  static std::set<std::string>& claimed() {
+    static std::set<std::string> paths;
+    return paths;
+  }
+
+  std::string path_;
+};
+
 class SingleFileSink final : public rt::Sink {
  public:
   SingleFileSink(std::string path, bool overwrite, std::shared_ptr<const void> encoder)
       : path_(std::move(path)), overwrite_(overwrite), encoder_(std::move(encoder)) {}
 
   absl::Status open() {
+    HEADRACE_TRY(claim_.take(path_));
     HEADRACE_TRY(checkPlaceIsFree());
     const size_t slash = path_.rfind('/');
     HEADRACE_TRY(folder_.make(slash == std::string::npos ? "." : path_.substr(0, slash + 1)));
@@ -79,6 +119,7 @@ class SingleFileSink final : public rt::Sink {
 
   std::string path_;
   bool overwrite_;
+  Claim claim_;
   std::shared_ptr<const void> encoder_;
   StagedFolder folder_;
   StagedFile file_;

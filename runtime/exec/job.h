@@ -41,6 +41,9 @@ struct JobControl {
   std::atomic<uint64_t> rowsWritten = 0;
 };
 
+/// Whether a job is bounded: no row of an endless source reaches a sink but through a LIMIT.
+bool endsByItself(const JobSpec& spec, const Endpoints& endpoints);
+
 /// Runs a job to its end, on this thread and `parallelism - 1` more, and commits its sinks.
 /// After `stop`, a bounded job commits nothing and gives absl::AbortedError; an unbounded one commits
 /// what it has read and gives OK. Any other status holds a whole report, "place: error: cause".

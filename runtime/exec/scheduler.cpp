@@ -35,7 +35,7 @@ class Scheduler {
         endpoints_(endpoints),
         options_(options),
         control_(control),
-        bounded_(std::ranges::all_of(endpoints.sources, &Source::bounded)),
+        bounded_(endsByItself(spec, endpoints)),
         graph_(spec),
         agenda_(spec, graph_),
         runner_(spec, code, endpoints, graph_, options),
@@ -354,6 +354,19 @@ class Scheduler {
 };
 
 }  // namespace
+
+bool endsByItself(const JobSpec& spec, const Endpoints& endpoints) {
+  std::vector<bool> endless(spec.channels);
+  for (const StageSpec& stage : spec.stages) {
+    const bool goesOn =
+        stage.input == StageSpec::Input::Source
+            ? !endpoints.sources[stage.source]->bounded()
+            : std::ranges::any_of(stage.inputs, [&](uint32_t channel) -> bool { return endless[channel]; });
+    for (const uint32_t channel : stage.outputs)
+      endless[channel] = endless[channel] || (goesOn && !stage.limits);
+  }
+  return std::count(endless.begin(), endless.begin() + spec.sinks.size(), true) == 0;
+}
 
 absl::Status runJob(const JobSpec& spec, const JobCode& code, Endpoints& endpoints, const RunOptions& options,
                     JobControl& control) {

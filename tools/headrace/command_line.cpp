@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
+#include "base/suggest.h"
 #include "connectors/io.h"
 #include "tools/driver/commands.h"
 #include "tools/driver/replace_file.h"
@@ -100,6 +101,15 @@ void compile(const Arguments& arguments) {
   require(driver::replaceFile(arguments.executable, job, 0777));
 }
 
+void checkCommand(const std::string& word) {
+  const std::vector<std::string> commands = {"run", "compile", "explain"};
+  if (word.starts_with('-') || std::ranges::count(commands, word) != 0) return;
+  if (word == "check" || word == "test" || word == "shell") ir::notSupportedYet({}, "the command " + word);
+  const std::string advice =
+      word.ends_with(".sql") ? fmt::format("; did you mean 'run {}'?", word) : didYouMean(word, commands);
+  throw CLI::ValidationError(fmt::format("unknown command '{}'{}", word, advice));
+}
+
 int dispatch(const CLI::App& app, const Arguments& arguments) {
   if (app.got_subcommand("run")) return driver::run(readScript(arguments), arguments.host);
   if (app.got_subcommand("compile")) {
@@ -124,6 +134,7 @@ int api::commandLine(int argc, char** argv) {
   Arguments arguments;
   describe(app, arguments);
   try {
+    if (argc > 1) checkCommand(argv[1]);
     app.parse(argc, argv);
     return dispatch(app, arguments);
   } catch (const CLI::ParseError& error) {

@@ -82,10 +82,10 @@ absl::Status OpenJob::openSources(const connectors::Surroundings& around) {
                       "'number-of-rows', or use streaming mode",
                       spec.sources[index].name));
     }
-    bounded = bounded && source->bounded();
     const std::optional<uint64_t> size = source->size();
     inputSize = inputSize && size ? std::optional(std::max(*inputSize + *size, *size)) : std::nullopt;
   }
+  bounded = rt::endsByItself(spec, endpoints);
   return absl::OkStatus();
 }
 

@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "connectors/console.h"
 #include "tools/host/host.h"
 
 namespace headrace::host {
@@ -14,15 +15,25 @@ constexpr std::chrono::nanoseconds kEcho = std::chrono::milliseconds(50);
 
 constinit std::atomic<StopOnSignal*> current = nullptr;
 
+// A job cannot stop while it waits for a pipe that nobody reads.
+void watchOutput(int signal) {
+  connectors::abandonStuckOutput(signal);
+  ::alarm(1);
+}
+
 }  // namespace
 
 StopOnSignal::StopOnSignal(std::span<rt::JobControl> jobs) : jobs_(jobs) {
   current = this;
   for (size_t i = 0; i < std::size(kSignals); ++i) {
     struct sigaction action{};
-    action.sa_handler = kSignals[i] == SIGINT || kSignals[i] == SIGTERM ? handle : SIG_IGN;
-    action.sa_flags = SA_RESTART;
-    ::sigaction(kSignals[i], &action, &before_[i]);
+    const int signal = kSignals[i];
+    ::sigaction(signal, nullptr, &before_[i]);
+    const bool ignored = signal == SIGPIPE || signal == SIGXFSZ ||
+                         (signal == SIGHUP && before_[i].sa_handler == SIG_IGN);  // as under nohup
+    action.sa_handler = ignored ? SIG_IGN : signal == SIGALRM ? watchOutput : handle;
+    action.sa_flags = signal == SIGALRM ? 0 : SA_RESTART;
+    ::sigaction(signal, &action, nullptr);
   }
 }
 
@@ -45,6 +56,7 @@ void StopOnSignal::handle(int /*signal*/) {
   int64_t first = 0;
   if (self->firstSignalAt_.compare_exchange_strong(first, now)) {
     self->stopAll();
+    watchOutput(SIGALRM);
   } else if (now - first > kEcho.count()) {
     ::_exit(kExitInterrupted);
   }

@@ -9,7 +9,7 @@
 
 namespace headrace::host {
 
-/// While it lives, the first SIGINT or SIGTERM asks every job to stop, and a second ends the process.
+/// While it lives, the first SIGINT, SIGTERM or SIGHUP asks every job to stop, and a second ends the process.
 /// A closed pipe and a file past its size limit are errors of the write, and no signals. One at a time.
 class StopOnSignal {
  public:
@@ -24,7 +24,7 @@ class StopOnSignal {
  private:
   static void handle(int signal);
 
-  static constexpr int kSignals[] = {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ};
+  static constexpr int kSignals[] = {SIGINT, SIGTERM, SIGHUP, SIGALRM, SIGPIPE, SIGXFSZ};
 
   std::span<rt::JobControl> jobs_;
   std::atomic<int64_t> firstSignalAt_ = 0;

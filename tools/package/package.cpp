@@ -33,8 +33,8 @@ void serialize(Archive& archive, MessagePart& part) {
 
 template <class Archive>
 void serialize(Archive& archive, StageSpec& stage) {
-  auto& [input, source, inputs, outputs, stateTables, scratchTables, drains] = stage;
-  archive(input, source, inputs, outputs, stateTables, scratchTables, drains);
+  auto& [input, source, inputs, outputs, stateTables, scratchTables, drains, limits] = stage;
+  archive(input, source, inputs, outputs, stateTables, scratchTables, drains, limits);
 }
 
 template <class Archive>

@@ -1,10 +1,11 @@
 """Runs nested aggregates over seeded random rows, and checks them against a plain recomputation."""
 
 import random
-import subprocess
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
+
+from changelogs import csv_table, fold, run, shown
 
 QUERY = """
 SELECT band, COUNT(*), SUM(total), MIN(last_word), MAX(total), COUNT(DISTINCT last_word)
@@ -14,35 +15,9 @@ GROUP BY band;
 FLOATING = "SELECT k, SUM(x) FROM t GROUP BY k;"
 
 
-def run(path, query, mode, threads=1, block="512kb", effort="low"):
-    table = f"""CREATE TABLE t (k STRING, n BIGINT, word STRING, x DOUBLE) WITH (
-      'connector' = 'filesystem', 'path' = '{path}', 'format' = 'csv', 'csv.null-literal' = '');"""
-    settings = {
-        "execution.runtime-mode": mode,
-        "parallelism.default": threads,
-        "headrace.source.block-size": block,
-        "headrace.compile.effort": effort,
-    }
-    flags = [word for key, value in settings.items() for word in ("-D", f"{key}={value}")]
-    return subprocess.check_output(["headrace", "run", *flags, "-e", table + query], text=True)
-
-
-def fold(changelog):
-    rows = Counter()
-    for line in changelog.splitlines()[1:]:
-        op, *row = line.split("\t")
-        rows[tuple(row)] += 1 if op[0] == "+" else -1
-        assert rows[tuple(row)] >= 0, f"retracts a row that is not there: {line}"
-    return sorted(rows.elements())
-
-
 def present(function, values):
     values = [value for value in values if value is not None]
     return function(values) if values else None
-
-
-def shown(*values):
-    return tuple("\\N" if value is None else str(value) for value in values)
 
 
 def recompute(groups):
@@ -53,7 +28,9 @@ def recompute(groups):
     for band, members in bands.items():
         totals, words = zip(*members, strict=True)
         distinct = len(set(words) - {None})
-        yield shown(band, len(members), present(sum, totals), present(min, words), present(max, totals), distinct)
+        yield shown(
+            band, len(members), present(sum, totals), present(min, words), present(max, totals), distinct
+        )
 
 
 def check(seed, path):
@@ -68,24 +45,31 @@ def check(seed, path):
 
     keys = 10**seed
     rows = [
-        (sometimes(text(keys)), sometimes(chance.randint(-50, 50)), sometimes(text(60)), chance.uniform(-1e3, 1e3))
+        (
+            sometimes(text(keys)),
+            sometimes(chance.randint(-50, 50)),
+            sometimes(text(60)),
+            chance.uniform(-1e3, 1e3),
+        )
         for _ in range(4000)
     ]
-    path.write_text("".join(",".join("" if v is None else str(v) for v in row) + "\n" for row in rows), "utf-8")
+    table = csv_table("t", "k STRING, n BIGINT, word STRING, x DOUBLE", path, rows)
     groups = defaultdict(list)
     for row in rows:
         groups[row[0]].append(row)
 
     for mode in ("streaming", "batch"):
-        plain = run(path, QUERY, mode)
+        plain = run(table + QUERY, mode)
         assert fold(plain) == sorted(recompute(groups)), (seed, mode)
-        assert run(path, QUERY, mode, 4, "1kb", "high") == plain, (seed, mode)
-        assert run(path, QUERY, mode, 3, "100b") == plain, (seed, mode)
+        assert run(table + QUERY, mode, 4, "1kb", "high") == plain, (seed, mode)
+        assert run(table + QUERY, mode, 3, "100b") == plain, (seed, mode)
 
     in_order = defaultdict(float)
     for key, _, _, x in rows:
         in_order[shown(key)[0]] += x
-    assert {key: float(total) for key, total in fold(run(path, FLOATING, "batch", 4, "1kb"))} == in_order, seed
+    assert {key: float(total) for key, total in fold(run(table + FLOATING, "batch", 4, "1kb"))} == in_order, (
+        seed
+    )
 
 
 for seed in range(4):

@@ -177,20 +177,12 @@ constexpr Fault kStatements[] = {
 
 /// The message is what comes before "is not supported yet".
 constexpr Fault kNotSupportedYet[] = {
-    {"SELECT * FROM t^, o", "a join"},
-    {"SELECT * FROM t u ^LEFT JOIN o ON TRUE", "a join"},
-    {"SELECT * FROM ((TABLE t) u ^JOIN o ON TRUE)", "a join"},
-    {"SELECT * FROM t ^CROSS JOIN UNNEST(id)", "UNNEST"},
+    {"SELECT * FROM t CROSS JOIN ^UNNEST(id)", "UNNEST"},
     {"SELECT * FROM TABLE(^TUMBLE(TABLE t, DESCRIPTOR(id), INTERVAL '1' HOUR))", "a window"},
     {"SELECT * FROM t ^MATCH_RECOGNIZE (PATTERN (A))", "MATCH_RECOGNIZE"},
     {"SELECT * FROM t ^/*+ OPTIONS('a' = '*/') */", "a hint"},
-    {"SELECT id IN (^SELECT a FROM o) FROM t", "a subquery in an expression"},
-    {"SELECT id FROM t ^ORDER BY id", "ORDER BY"},
-    {"SELECT id FROM t ^EXCEPT SELECT a FROM o", "EXCEPT"},
-    {"SELECT id FROM t GROUP BY ^ROLLUP (id)", "ROLLUP"},
-    {"SELECT SUM(id) ^OVER () FROM t", "OVER"},
+    {"SELECT ^SUM(id) OVER () FROM t", "SUM with OVER"},
     {"SELECT ^LISTAGG(name) FROM t", "the function LISTAGG"},
-    {"SELECT ^ARRAY[1]", "ARRAY[...]"},
     {"SELECT ^CURRENT_WATERMARK(id) FROM t", "the function CURRENT_WATERMARK"},
     {"CREATE TABLE k (a INT) ^PARTITIONED BY (a)", "PARTITIONED BY"},
     {"CREATE TABLE k ^LIKE t", "CREATE TABLE LIKE"},
@@ -232,8 +224,19 @@ TEST(Diagnostics, Aggregates) { expectAll(kAggregates); }
 TEST(Diagnostics, Statements) { expectAll(kStatements); }
 TEST(Diagnostics, NotSupportedYet) { expectAll(kNotSupportedYet, " is not supported yet"); }
 
-TEST(Diagnostics, LimitOverChangingRowsIsNotSupportedYet) {
-  EXPECT_THAT(faultIn("SELECT COUNT(*) FROM t LIMIT 1").message(), HasSubstr("not supported yet"));
+TEST(Diagnostics, Relational) {
+  constexpr std::pair<const char*, const char*> kFaults[] = {
+      {"SELECT id FROM t, t AS u", "'id' is ambiguous"},
+      {"SELECT 1 FROM t, t", "two tables in FROM are called 't'"},
+      {"SELECT 1 FROM t JOIN o", "expected ON or USING"},
+      {"SELECT id FROM t ORDER BY id", "add a LIMIT"},
+      {"SELECT id FROM t ORDER BY 2 LIMIT 1", "ORDER BY 2 is out of range"},
+      {"SELECT DISTINCT id FROM t ORDER BY name LIMIT 1", "only what is selected"},
+      {"SELECT (SELECT id, name FROM t)", "must have 1 column, but it has 2"},
+      {"SELECT id FROM t WHERE ROW_NUMBER() OVER (ORDER BY id) = 1", "QUALIFY"},
+      {"SELECT GROUPING(name) FROM t GROUP BY ROLLUP (id)", "must be in GROUP BY"},
+  };
+  for (const auto& [script, message] : kFaults) EXPECT_THAT(faultIn(script).message(), HasSubstr(message));
 }
 
 TEST(Diagnostics, NeitherAByteOrderMarkNorACarriageReturnMovesTheCaret) {
