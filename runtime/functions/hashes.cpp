@@ -100,13 +100,14 @@ String randomUuid(Context& context) {
   char* bytes = takeRandomUuidBytes();
   bytes[6] = static_cast<char>((bytes[6] & 0x0F) | 0x40);  // the version
   bytes[8] = static_cast<char>((bytes[8] & 0x3F) | 0x80);  // the variant
+  char digits[2 * kUuidBytes + kSlack];
+  formatHex(digits, {bytes, kUuidBytes}, LetterCase::Lower);
   char* out = context.arena.reserve(36);
-  for (const size_t size : {4, 2, 2, 2, 6}) {
-    out = formatHex(out, {bytes, size}, LetterCase::Lower);
-    *out++ = '-';
-    bytes += size;
-  }
-  return context.arena.keep(out - 1);
+  std::memset(out, '-', 24);
+  std::memcpy(out, digits, 8);
+  for (int group = 0; group < 3; ++group) std::memcpy(out + 9 + 5 * group, digits + 8 + 4 * group, 4);
+  std::memcpy(out + 24, digits + 20, 12);
+  return context.arena.keep(out + 36);
 }
 
 }  // namespace headrace::rt

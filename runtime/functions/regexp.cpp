@@ -1,11 +1,14 @@
 #include "runtime/functions/regexp.h"
 
+#include <utility>
+
 #include "runtime/functions/text_limit.h"
 #include "runtime/prepared.h"
 #include "runtime/regex/regex.h"
 #include "runtime/regex/similar.h"
 #include "runtime/values/collection_builder.h"
 #include "runtime/values/text.h"
+#include "runtime/values/text_builder.h"
 
 namespace headrace::rt {
 namespace {
@@ -75,25 +78,18 @@ Fallible<std::optional<Array>> regexpExtractAll(Context& context, String text, P
 
 Fallible<String> regexpReplace(Context& context, String text, Prepared<Regex> pattern, String replacement) {
   Matches matches(*pattern, text);
+  TextBuilder result(context.arena);
   String rest = text;
-  size_t room = 0;
-  char* begin = nullptr;
-  size_t size = 0;
-  while (matches.next()) {
+  while (result.text().size <= kMaxTextBytes && matches.next()) {
     const String before = textBefore(matches.match().data, rest);
+    result.setEnd(copyText(copyText(result.reserve(before.size + replacement.size), before), replacement));
     rest = textFrom(matches.match().end(), text);
-    if (size + before.size + replacement.size > kMaxTextBytes) return failTooLong(context, text.view());
-    if (const size_t needed = size + before.size + replacement.size + rest.size; needed >= room) {
-      room = 2 * needed;
-      char* moved = context.arena.reserve(room);
-      if (size > 0 && moved != begin) std::memcpy(moved, begin, size);
-      begin = moved;
-    }
-    size = copyText(copyText(begin + size, before), replacement) - begin;
   }
   if (matches.failed()) return matches.fail(context);
-  if (size + rest.size > kMaxTextBytes) return failTooLong(context, text.view());
-  return begin == nullptr ? text : context.arena.keep(copyText(begin + size, rest));
+  if (result.text().size + rest.size > kMaxTextBytes) return failTooLong(context, text.view());
+  if (result.text().size == 0) return rest;
+  result.append(rest.view());
+  return result.text();
 }
 
 Fallible<Map> textToMap(Context& context, String text, Prepared<Regex> betweenPairs,

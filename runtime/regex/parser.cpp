@@ -163,7 +163,7 @@ class Parser {
   /// Unlike \w, it counts the letters of every alphabet.
   Node wordBoundary(bool wanted) {
     const CharacterSet word = in_.has('U') ? property("IsWord") : CharacterSet(U"__", R"(\p{L}\p{Nd}\p{Mn})");
-    return anchor(fmt::format("(?(?<={0})(?{1}{0})|(?{2}{0}))", word.toPattern(), wanted ? '!' : '=',
+    return anchor(fmt::format("(?:(?<={0})(?{1}{0})|(?<!{0})(?{2}{0}))", word.toPattern(), wanted ? '!' : '=',
                               wanted ? '=' : '!'),
                   wanted ? "\\b" : "\\B", Fidelity::Plain);
   }
