@@ -1,8 +1,10 @@
 // The start of every compiled job: loads the package at the end of its own file, and runs it.
 #include <absl/strings/match.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -21,6 +23,15 @@ int fail(const std::string& message, int status = host::kExitFault) {
   return status;
 }
 
+/// Only its end is wanted. Reading it all would make every job start later for each function that we add.
+std::optional<std::string_view> mapExecutable() {
+  const connectors::Descriptor file(open("/proc/self/exe", O_RDONLY | O_CLOEXEC));
+  const off_t size = lseek(file.get(), 0, SEEK_END);
+  const void* bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (bytes == MAP_FAILED) return std::nullopt;
+  return std::string_view(static_cast<const char*>(bytes), size);
+}
+
 absl::StatusOr<void*> loadCode(const std::string& sharedObject) {
   const int file = memfd_create("job", MFD_CLOEXEC);
   if (file < 0) return absl::InternalError(std::strerror(errno));
@@ -35,8 +46,8 @@ int run(int argc, char** argv) {
   host::HostOptions options;
   if (const std::optional<int> status = host::parseJobCommand(argc, argv, options)) return *status;
 
-  const absl::StatusOr<std::string> executable = connectors::readFile("/proc/self/exe");
-  if (!executable.ok()) return fail("cannot read this executable through /proc/self/exe");
+  const std::optional<std::string_view> executable = mapExecutable();
+  if (!executable) return fail("cannot read this executable through /proc/self/exe");
   const std::optional<Package> package = unpack(*executable);
   if (!package) return fail("this executable is damaged or was stripped; compile it again");
   if (!std::ranges::find(cpuLevels(), package->cpu, &CpuLevel::name)->available()) {
