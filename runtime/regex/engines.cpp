@@ -77,12 +77,13 @@ struct Backtracker::State {
 Backtracker::Backtracker(const Translation& translation, Limit limit)
     : state_(new State{.translation = translation}) {
   const bool metered = limit == Limit::Metered;
+  // The short cuts of PCRE2 10.42 miss the match of (?=a)b?a in "a", and find false ones in atomic groups.
+  const uint32_t options = PCRE2_UTF | PCRE2_DOTALL | PCRE2_DUPNAMES | (metered ? PCRE2_AUTO_CALLOUT : 0) |
+                           (translation.regular ? 0 : PCRE2_NO_START_OPTIMIZE);
   int error = 0;
   size_t offset = 0;
-  state_->code.reset(
-      pcre2_compile(reinterpret_cast<PCRE2_SPTR>(translation.pattern.data()), translation.pattern.size(),
-                    PCRE2_UTF | PCRE2_DOTALL | PCRE2_DUPNAMES | (metered ? PCRE2_AUTO_CALLOUT : 0), &error,
-                    &offset, nullptr));
+  state_->code.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(translation.pattern.data()),
+                                   translation.pattern.size(), options, &error, &offset, nullptr));
   if (state_->code) error = pcre2_jit_compile(state_->code.get(), PCRE2_JIT_COMPLETE);
   if (error != 0) {
     PCRE2_UCHAR message[256];

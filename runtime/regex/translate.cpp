@@ -85,7 +85,11 @@ class Writer {
         size_t bytes = 0;
         for (const Node& part : node.parts)
           checkSize(1, bytes += choices.emplace_back(write(part)).pattern.size());
-        return enclose({"(?:", {}}, choices);
+        Way way = enclose({"(?:", {}}, choices);
+        // The JIT of PCRE2 10.42 skips a repeat that has failed further on, which after a choice loses
+        // matches: (?:ba|b)a*[ab] in "ba". An empty lookahead ends that short cut.
+        if (dialect_ == Dialect::Pcre2) way.pattern += "(?=)";
+        return way;
       }
       case Kind::Anchor:
         return {dialect_ == Dialect::Re2 && !node.simpler.empty() ? std::string(node.simpler) : node.text,
@@ -176,6 +180,12 @@ int64_t longestMatch(const Node& node) {
   return std::min<int64_t>(bytes, kUnbounded);
 }
 
+bool isRegular(const Node& node) {
+  const bool atomic = node.text == "(?>" || (node.kind == Kind::Repeat && node.text == "+");
+  return !atomic && node.kind != Kind::Ahead && node.kind != Kind::Behind && node.kind != Kind::Reference &&
+         std::ranges::all_of(node.parts, isRegular);
+}
+
 /// The parts that a match passes through in turn, once each.
 void listSteps(const Node& node, std::vector<const Node*>& steps) {
   if (node.kind != Kind::Sequence && node.kind != Kind::Group) return steps.push_back(&node);
@@ -187,7 +197,7 @@ void listSteps(const Node& node, std::vector<const Node*>& steps) {
 Translation translate(const Syntax& syntax, Dialect dialect) {
   Way way = Writer(syntax, dialect).write(syntax.root);
   way.groups.insert(way.groups.begin(), 0);
-  return {std::move(way.pattern), std::move(way.groups)};
+  return {std::move(way.pattern), std::move(way.groups), isRegular(syntax.root)};
 }
 
 Landmark findLandmark(const Syntax& syntax) {

@@ -15,6 +15,8 @@ struct Translation {
   std::string pattern;
   /// Java's number for each group in it, from the whole match on. A lookbehind may have copies of a group.
   std::vector<int32_t> groups;
+  /// It has no lookaround, back-reference, atomic group or possessive quantifier.
+  bool regular = false;
 };
 
 Translation translate(const Syntax& syntax, Dialect dialect);

@@ -225,6 +225,12 @@ TEST_F(Text, HardPatternsEndInAnAnswerOrAnError) {
     EXPECT_TRUE(count(run, pattern).ends_with("it backtracks too much")) << pattern;
 }
 
+TEST_F(Text, NoShortCutOfPcre2ChangesAMatch) {
+  EXPECT_EQ(marked("ba", "(?:ba|b)a*[ab]"), "#");
+  EXPECT_EQ(marked("a", "(?=a)b?a"), "#");
+  EXPECT_EQ(marked("aaaa", "(?>a+|\\w)a"), "aaaa");
+}
+
 // A long text passes by the brief search, and a lookahead rules RE2 out.
 TEST_F(Text, EveryEngineFindsTheSameMatches) {
   const std::string filler = times("~", 1100);
