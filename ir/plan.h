@@ -142,7 +142,6 @@ struct Join {
   enum class Emit : uint8_t {
     Changes,  // streaming: an unmatched row is given at once, and retracted when a partner comes
     Final,    // batch: the right input is read first and held, where the plan allows it
-    Lookup,   // the right input, which nothing else reads, is read to its end before the left one starts
   };
   /// A Mark join gives every row, with one more column that says whether it has a partner.
   enum class Kind : uint8_t { Inner, Left, Right, Full, Semi, Anti, Mark, RightSemi, RightAnti, RightMark };

@@ -62,13 +62,10 @@ class HashJoin {
     }
     const Int64 hash = row.hash.value_or(b_.int64(0));
     const Int64 weight = node_.inputs[side]->changes.retracts() ? weightOf(row.kind) : b_.int64(1);
-    const Bool lookup = b_.boolean(join_.emit == Emit::Lookup);
-    const Bool stored = canMatch & (join_.emit == Emit::Lookup
-                                        ? b_.boolean(side == 1)
-                                        : !runtime::inputHasEnded(b_, stage_.frame, b_.int32(1 - side)));
+    const Bool stored = canMatch & !runtime::inputHasEnded(b_, stage_.frame, b_.int32(1 - side));
 
     const Variable<Int64> matches(b_.int64(0));
-    b_.ifThen(side == 1 ? canMatch & !lookup : canMatch, [&] {
+    b_.ifThen(canMatch, [&] {
       sides_[1 - side].byKey().ifFound(
           stage_.keyGroup(hash, 1 - side), hash, keys,
           [&](const KeyedTable::Entry& partners) { meet(side, row, weight, keys, partners, matches); });

@@ -13,7 +13,7 @@
 namespace headrace::ir {
 namespace {
 
-constexpr std::array<std::string_view, 3> kEmitNames{"changes", "final", "lookup"};
+constexpr std::array<std::string_view, 2> kEmitNames{"changes", "final"};
 constexpr std::array<std::string_view, 10> kKindNames{
     "inner", "left", "right", "full", "semi", "anti", "mark", "right_semi", "right_anti", "right_mark"};
 
@@ -59,12 +59,10 @@ void check(const Node& node) {
     verifyExpr(*join.condition, joinedSchema(left, right));
     require(join.condition->type.kind() == TypeKind::Boolean, node, "the condition must be BOOLEAN");
   }
-  require(join.emit == Join::Emit::Changes || !node.inputs[1]->changes.retracts(), node,
-          "the right input cannot retract");
-  require(join.emit != Join::Emit::Final || !node.inputs[0]->changes.retracts(), node,
-          "the left input cannot retract");
-  require(join.emit != Join::Emit::Lookup || join.keep(1) == Keep::None, node,
-          "a lookup keeps no row of its table");
+  for (const NodePtr& input : node.inputs) {
+    require(join.emit == Join::Emit::Changes || !input->changes.retracts(), node,
+            "only one that emits changes takes input that retracts");
+  }
 }
 
 void print(const Node& node, Printer& out) {
