@@ -157,9 +157,16 @@ Ptr StageBuilder::encoderFor(const ir::Node& sink) {
   return runtime::sinkEncoder(b, frame, b.int32(plan_.channel(sink)));
 }
 
+uint32_t StageBuilder::errorSite(const ir::Location& location) {
+  rt::ErrorSite site{location.toString(), location.excerpt()};
+  std::vector<rt::ErrorSite>& sites = job_.sites;
+  if (sites.empty() || sites.back().place != site.place || sites.back().excerpt != site.excerpt)
+    sites.push_back(std::move(site));
+  return sites.size() - 1;
+}
+
 void StageBuilder::fail(const ir::Location& location) {
-  runtime::failAt(b, frame, b.int32(job_.sites.size()), position_);
-  job_.sites.push_back({location.toString(), location.excerpt()});
+  runtime::failAt(b, frame, b.int32(errorSite(location)), position_);
   b.returnNow();
 }
 

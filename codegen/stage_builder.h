@@ -93,6 +93,8 @@ class StageBuilder {
   Ptr outputFor(const ir::Node& node);
   Ptr encoderFor(const ir::Node& sink);
 
+  /// Numbers a place that can fail. The same place twice in a row keeps its number.
+  uint32_t errorSite(const ir::Location& location);
   /// Ends the run, with the error that a function has left in the context, or with this one.
   void fail(const ir::Location& location);
   void fail(const ir::Location& location, std::string_view message);

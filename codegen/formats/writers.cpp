@@ -194,6 +194,8 @@ Ptr encodeRow(StageBuilder& stage, const ir::Node& sink, const Encoding& encodin
 void writeRow(StageBuilder& stage, const ir::Node& sink, const Row& row) {
   const ir::TablePtr& table = sink.as<ir::Sink>()->table;
   const ir::Schema& names = table ? table->columns : sink.input().schema;
+  // Only some formats can fail, but a job has one list of sites for all the formats of its result.
+  stage.errorSite(sink.location);
   const Ptr end = encodeRow(stage, sink, {stage.sinkTable(sink), names, stage.encoderFor(sink), "\n"}, row);
   runtime::endRow(stage.b, stage.outputFor(sink), end, stage.position(), stage.b.int64(0));
 }
