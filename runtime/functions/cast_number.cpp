@@ -4,9 +4,9 @@
 
 namespace headrace::rt {
 
-Fallible<Decimal> castPrintedDigits(Context& context, double value, ResultType type) {
+Fallible<Int128> castPrintedDigits(Context& context, double value, ResultType type) {
   if (const auto result = std::isfinite(value) ? rescale(printedDigits(value), type) : std::nullopt)
-    return *result;
+    return result->unscaled;
   return failOverflow(context, toString(value), type);
 }
 

@@ -1,3 +1,4 @@
+// Family: Casts
 #pragma once
 
 #include <limits>
@@ -23,7 +24,7 @@ To saturate(From value) {
 /// of INT or BIGINT first. Zero is FALSE and every other number is TRUE, which is 1.
 template <class From, class To>
   requires(Number<From> || OneOf<From, bool>) && (Machine<To> || OneOf<To, bool>) && (!OneOf<From, To>)
-HEADRACE_SCALAR(Names("CAST"), Returns::Given)
+HEADRACE_SCALAR(Names("CAST"), Returns::Given, Example("CAST(-8.9 AS INT)", "-8"))
 To castNumber(From value) {
   if constexpr (OneOf<From, Decimal>) {
     if constexpr (Floating<To>) return static_cast<To>(toDouble(value));
@@ -40,7 +41,7 @@ To castNumber(From value) {
 /// Rounds a tie away from zero. A number with too many digits before the point is an error.
 template <class From>
   requires Integer<From> || OneOf<From, bool, Decimal>
-HEADRACE_SCALAR(Names("CAST"), Returns::Given)
+HEADRACE_SCALAR(Names("CAST"), Returns::Given, Example("CAST(6.785 AS DECIMAL(3, 2))", "6.79"))
 Fallible<Decimal> castToDecimal(Context& context, From value, ResultType type) {
   Decimal exact{};
   if constexpr (OneOf<From, Decimal>) {
@@ -52,13 +53,18 @@ Fallible<Decimal> castToDecimal(Context& context, From value, ResultType type) {
   return failOverflow(context, exact.unscaled, exact.scale, type);
 }
 
-Fallible<Decimal> castPrintedDigits(Context& context, double value, ResultType type);
+Fallible<Int128> castPrintedDigits(Context& context, double value, ResultType type);
 
 /// Rounds the digits that the number prints as a DOUBLE: 0.045e0 becomes 0.05, although it is a little less.
 template <Floating From>
 HEADRACE_SCALAR(Names("CAST"), Returns::Given)
 Fallible<Decimal> castToDecimal(Context& context, From value, ResultType type) {
-  return castPrintedDigits(context, value, type);
+  if (const auto units = nearestUnits(value, type.scale); units && !units->isNearTie()) [[likely]] {
+    if (const auto result = rescale({units->count, 13, type.scale}, type)) return *result;
+  }
+  const Fallible<Int128> unscaled = castPrintedDigits(context, value, type);
+  if (!unscaled.ok()) return Failure{};
+  return Decimal{*unscaled, type.precision, type.scale};
 }
 
 }  // namespace headrace::rt

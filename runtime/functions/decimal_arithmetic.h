@@ -1,3 +1,4 @@
+// Family: Arithmetic
 #pragma once
 
 #include <algorithm>
@@ -43,9 +44,9 @@ inline std::optional<Decimal> exactSum(Decimal left, Decimal right) {
 inline std::optional<Decimal> exactProduct(Decimal left, Decimal right) {
   const int32_t digits = left.precision + right.precision;
   const int32_t scale = left.scale + right.scale;
-  if (fitsDigits(left, 18) && fitsDigits(right, 18)) {
-    return Decimal{Int128{static_cast<int64_t>(left.unscaled)} * static_cast<int64_t>(right.unscaled), digits,
-                   scale};
+  if (fitsWord(left) && fitsWord(right)) [[likely]] {
+    return Decimal{Int128{static_cast<int64_t>(left.unscaled)} * static_cast<int64_t>(right.unscaled),
+                   std::min(digits, kMaxDigits), scale};
   }
   if (digits > kMaxDigits) return std::nullopt;
   return Decimal{left.unscaled * right.unscaled, digits, scale};
@@ -78,8 +79,9 @@ inline Decimal negate(Decimal value) { return {-value.unscaled, value.precision,
 HEADRACE_SCALAR(Names("ABS"), Returns::FirstArgument)
 inline Decimal absolute(Decimal value) { return value.unscaled < 0 ? negate(value) : value; }
 
-/// The sum: 0.1 + 0.25 is 0.35.
-HEADRACE_SCALAR(Names("+"), Returns::DecimalSum)
+/// The exact sum. A DECIMAL result with more than 38 digits gives up places, down to six, and is rounded; one
+/// that is still too large is an error.
+HEADRACE_SCALAR(Names("+"), Returns::DecimalSum, Example("0.1 + 0.25", "0.35"))
 inline Fallible<Decimal> add(Context& context, Decimal left, Decimal right, ResultType type) {
   return finishDecimal(context, exactSum(left, right), DecimalOperator::Add, left, right, type);
 }
@@ -90,21 +92,21 @@ inline Fallible<Decimal> subtract(Context& context, Decimal left, Decimal right,
   return finishDecimal(context, exactSum(left, negate(right)), DecimalOperator::Subtract, left, right, type);
 }
 
-/// The product: 1.5 * 0.20 is 0.300.
-HEADRACE_SCALAR(Names("*"), Returns::DecimalProduct)
+/// The product, with the places of both factors.
+HEADRACE_SCALAR(Names("*"), Returns::DecimalProduct, Example("1.5 * 0.20", "0.300"))
 inline Fallible<Decimal> multiply(Context& context, Decimal left, Decimal right, ResultType type) {
   return finishDecimal(context, exactProduct(left, right), DecimalOperator::Multiply, left, right, type);
 }
 
-/// The quotient, to at least six places: 2.0 / 3.0 is 0.666667. Dividing by zero is an error.
-HEADRACE_SCALAR(Names("/"), Returns::DecimalQuotient)
+/// The quotient, to at least six places. Dividing by zero is an error.
+HEADRACE_SCALAR(Names("/"), Returns::DecimalQuotient, Example("2.0 / 3.0", "0.666667"))
 inline Fallible<Decimal> divide(Context& context, Decimal left, Decimal right, ResultType type) {
   return finishDecimal(context, roundedQuotient(left, right, type.scale), DecimalOperator::Divide, left,
                        right, type);
 }
 
-/// What division leaves, with the sign of the dividend: MOD(7.5, 2) is 1.5. Dividing by zero is an error.
-HEADRACE_SCALAR(Names("MOD", "%"), Returns::Remainder)
+/// What division leaves, with the sign of the dividend. Dividing by zero is an error.
+HEADRACE_SCALAR(Names("MOD", "%"), Returns::Remainder, Example("MOD(7.5, 2)", "1.5"))
 inline Fallible<Decimal> modulo(Context& context, Decimal left, Decimal right, ResultType type) {
   return finishDecimal(context, exactRemainder(left, right), DecimalOperator::Modulo, left, right, type);
 }

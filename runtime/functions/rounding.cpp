@@ -5,17 +5,26 @@
 namespace headrace::rt {
 
 double roundPrintedDigits(double value, int32_t places) {
-  if (places >= 0 && places < std::ssize(kDoublePowersOfTen)) {
-    // Below 10^12 the product is off by less than a thousandth, so only a near tie needs the digits.
-    const double scaled = value * kDoublePowersOfTen[places];
-    if (std::abs(scaled) < 1e12) {
-      const auto nearest = static_cast<double>(static_cast<int64_t>(scaled + std::copysign(0.5, scaled)));
-      if (std::abs(scaled - nearest) < 0.499) return nearest / kDoublePowersOfTen[places];
-    }
-  }
   if (!std::isfinite(value)) return value;
   const Decimal rounded = roundToPlaces(printedDigits(value), places);
   return nearestDouble(rounded.unscaled, rounded.scale);
+}
+
+double truncatePrintedDigits(double value, int32_t places) {
+  // Flink first makes the number a DECIMAL with this scale, which must be too fine to matter to the short
+  // cut.
+  constexpr int32_t kScale = 18;
+  if (const auto units = nearestUnits(value, places); units && places <= kScale - 4) {
+    const auto count = static_cast<double>(units->count);
+    const double nearest = count / kDoublePowersOfTen[places];
+    if (nearest == value) return nearest;
+    if (std::abs(units->rest) > NearestUnits::kError) {
+      return (count - (units->rest * value < 0) * std::copysign(1.0, value)) / kDoublePowersOfTen[places];
+    }
+  }
+  if (!std::isfinite(value)) return value;
+  const Decimal kept = truncateToPlaces(roundToPlaces(printedDigits(value), kScale), places);
+  return nearestDouble(kept.unscaled, kept.scale);
 }
 
 }  // namespace headrace::rt

@@ -1,52 +1,28 @@
 #include "runtime/values/decimal.h"
 
-#include <fmt/format.h>
-
-#include <cmath>
+#include <fast_float/fast_float.h>
 
 #include "runtime/values/format.h"
 #include "runtime/values/parse.h"
 
 namespace headrace::rt {
-namespace {
-
-/// Java 17 prints a whole number below 2^63 from its exact digits, less those that are worth less than a
-/// quarter of its last bit. That may be more than the fewest that tell it from its neighbours.
-template <Floating T>
-Decimal wholeNumberDigits(T value) {
-  const auto exact = static_cast<int64_t>(value);
-  const uint64_t quarterBit =
-      std::bit_floor<uint64_t>(std::abs(exact)) >> (std::numeric_limits<T>::digits + 1);
-  int32_t dropped = 0;
-  while (kPowersOfTen[dropped + 1] <= quarterBit) ++dropped;
-  auto digits = static_cast<int64_t>(divideRounded(exact, kPowersOfTen[dropped]));
-  for (; digits % 10 == 0; digits /= 10) ++dropped;
-  return {digits, 19, -dropped};
-}
-
-template <Floating T>
-Decimal digitsOf(T value) {
-  const T size = std::abs(value);
-  if (size == 0) return {0, 1, 0};
-  if (size >= T{1} / std::numeric_limits<T>::epsilon() && size < T{0x1p63}) return wholeNumberDigits(value);
-  // Java prints at least two digits, which shows in the least number of each type.
-  if (size == std::numeric_limits<T>::denorm_min()) {
-    return OneOf<T, double> ? Decimal{withSign(49, value < 0), 2, 325}
-                            : Decimal{withSign(14, value < 0), 2, 46};
-  }
-  // The digits as a number, where std::to_chars would give a text to be taken apart again.
-  const auto shortest = fmt::detail::dragonbox::to_decimal(size);
-  return {withSign(shortest.significand, value < 0), 17, -shortest.exponent};
-}
-
-}  // namespace
 
 UInt128 divideLarge(UInt128 dividend, UInt128 divisor) { return dividend / divisor; }
 
-Decimal printedDigits(double value) { return digitsOf(value); }
-Decimal printedDigits(float value) { return digitsOf(value); }
-
 double nearestDouble(Int128 unscaled, int32_t scale) {
+  // The digits that fit in a word nearly always settle it: the next number of that length gives the same
+  // double.
+  const UInt128 size = magnitude(unscaled);
+  const int32_t cut = size >> 64 == 0 ? 0 : (std::bit_width(static_cast<uint64_t>(size >> 64)) * 77 >> 8) + 1;
+  const auto first = static_cast<uint64_t>(cut == 0 ? size : size / kPowersOfTen[cut]);
+  const auto convert = [&](uint64_t digits) {
+    return fast_float::compute_float<fast_float::binary_format<double>>(int64_t{cut} - scale, digits);
+  };
+  if (const auto binary = convert(first); binary.power2 >= 0 && (cut == 0 || binary == convert(first + 1))) {
+    double value = 0;
+    fast_float::to_float(unscaled < 0, binary, value);
+    return value;
+  }
   char text[2 * kMaxFormattedBytes + kSlack];
   char* end = formatAnyDecimal(text, unscaled, 0);
   *end++ = 'e';

@@ -30,6 +30,11 @@ constexpr bool fitsDigits(Decimal value, int32_t digits) {
          magnitude(value.unscaled) < static_cast<UInt128>(kPowersOfTen[std::max(digits, 0)]);
 }
 
+/// Whether the unscaled value fits in 64 bits, as most do whatever their type allows.
+constexpr bool fitsWord(Decimal value) {
+  return value.precision <= 18 || value.unscaled == static_cast<int64_t>(value.unscaled);
+}
+
 UInt128 divideLarge(UInt128 dividend, UInt128 divisor);
 
 inline UInt128 divideMagnitudes(UInt128 dividend, UInt128 divisor) {
@@ -64,6 +69,26 @@ inline std::optional<Decimal> rescale(Decimal value, ResultType type) {
 /// The digits that Java prints for a finite number, without zeros at their end. The scale may be any number.
 Decimal printedDigits(double value);
 Decimal printedDigits(float value);
+
+/// `value` in units of its `places`th place after the point: the nearest whole count, and what is left over.
+struct NearestUnits {
+  /// The printed digits of the value are less than this far from `count` + `rest`.
+  static constexpr double kError = 0.001;
+
+  int64_t count;
+  double rest;
+
+  bool isNearTie() const { return __builtin_elementwise_abs(rest) >= 0.5 - kError; }
+};
+
+/// Spares most roundings the printed digits. It gives nothing where it would be less exact than it promises.
+inline std::optional<NearestUnits> nearestUnits(double value, int32_t places) {
+  if (places < 0 || places >= std::ssize(kDoublePowersOfTen)) return std::nullopt;
+  const double scaled = value * kDoublePowersOfTen[places];
+  if (!(__builtin_elementwise_abs(scaled) < 1e12)) return std::nullopt;
+  const auto count = static_cast<int64_t>(scaled + __builtin_elementwise_copysign(0.5, scaled));
+  return NearestUnits{count, scaled - static_cast<double>(count)};
+}
 
 /// The scale may be any number.
 double nearestDouble(Int128 unscaled, int32_t scale);

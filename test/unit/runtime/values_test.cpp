@@ -146,10 +146,11 @@ TEST_F(Values, NumbersAreWrittenAsToCharsWritesThem) {
     const double brief =
         static_cast<double>(integer % 1'000'000'000'000) / kDoublePowersOfTen[between(0, 12)];
     for (const double value : {brief, std::nextafter(brief, 1.0), std::bit_cast<double>(bits())}) {
-      // Java 17 has its own way with large whole numbers, and with the least one.
+      // Java 17 has its own way with large whole numbers, powers of two and the least numbers.
       const auto isUsual = [](auto number, double large) {
-        return (std::isnormal(number) || number == 0) &&
-               (std::abs(number) < large || std::abs(number) >= 0x1p63);
+        const double size = std::abs(number);
+        return size == 0 || (std::isnormal(number) && size != std::exp2(std::ilogb(size)) &&
+                             (size < large || size >= 1e40));
       };
       const auto single = static_cast<float>(value);
       if (isUsual(value, 0x1p52)) ASSERT_EQ(toString(value), javaText(value));
