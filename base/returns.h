@@ -36,9 +36,10 @@ enum class Operands : uint8_t {
 };
 
 enum class Effects : uint8_t {
-  Pure,      // equal arguments give equal results
-  Stable,    // likewise within one job: it reads the session, such as its time zone
-  Volatile,  // reads the clock or chance, or writes through an address
+  Pure,        // equal arguments give equal results
+  Stable,      // likewise within one job: it reads the session, such as its time zone
+  Volatile,    // reads the clock or chance, or writes through an address
+  Sequential,  // goes on from its call for the row before, so that its job runs on one thread
 };
 
 }  // namespace headrace

@@ -76,6 +76,7 @@ Datum unbox(StageBuilder& stage, const Datum& bytes, const ir::Type& row) {
 Datum call(StageBuilder& stage, const ir::Function& function, std::span<const Datum> arguments,
            const ir::Type& result, const ir::Location& location, OnFailure onFailure) {
   Builder& b = stage.b;
+  if (function.effects == Effects::Sequential) stage.runOnOneThread();
   const Ptr cells = stage.cells(arguments.size() + 1);
   const auto invoke = [&](const Exit* givesNull) {
     Datums passed;

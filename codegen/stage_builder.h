@@ -87,6 +87,8 @@ class StageBuilder {
   /// Memory for the cells of one call.
   Ptr cells(size_t count);
 
+  void runOnOneThread() { job_.settings["table.exec.resource.default-parallelism"] = "1"; }
+
   const rt::TableSpec& sourceTable() const { return job_.sources[job_.stages[stage_].source]; }
   const rt::TableSpec& sinkTable(const ir::Node& sink) const { return job_.sinks[plan_.channel(sink)]; }
   /// The rt::Batch that takes the rows for a Sink or an Exchange, and a Sink's encoder.

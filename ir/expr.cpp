@@ -107,7 +107,7 @@ ExprPtr makeCall(const Function& function, Exprs operands, const Type& type, con
                  .location = location,
                  .operands = std::move(operands),
                  .function = &function,
-                 .pure = function.effects != Effects::Volatile,
+                 .pure = function.effects <= Effects::Stable,
                  .fallible = function.mayFail});
 }
 

@@ -153,7 +153,8 @@ ir::Type parseType(Tokens& tokens) {
   const Tokens::Nested nested(tokens);
   ir::Type type = parseNamedType(tokens);
   while (true) {
-    if (!tokens.accept("NULL") && tokens.accept("NOT")) {
+    // In JSON_VALUE, `RETURNING INT NULL ON EMPTY` has a clause after the type.
+    if (!tokens.at("NULL ON") && !tokens.accept("NULL") && tokens.accept("NOT")) {
       tokens.expect("NULL");
       type = type.notNull();
     }

@@ -6,6 +6,7 @@ namespace headrace::ir {
 
 std::span<const Pass> passes() {
   static constexpr Pass kPasses[] = {
+      {"embed-json", embedJson},  // goes by the calls as the query has them
       {"fold-constants", foldConstants},
       {"push-filters", pushFilters},
       {"find-join-keys", findJoinKeys},

@@ -18,6 +18,7 @@ struct PassContext {
 };
 
 // Each is described in its own file.
+Plan embedJson(const Plan& plan, const PassContext& context);
 Plan foldConstants(const Plan& plan, const PassContext& context);
 Plan mergeProjects(const Plan& plan, const PassContext& context);
 Plan pushFilters(const Plan& plan, const PassContext& context);

@@ -41,12 +41,12 @@ struct RandomSequence {
 HEADRACE_SCALAR(Names("RAND"), Effects::Volatile, Example("FLOOR(RAND())", "0.0"))
 double randomFraction();
 
-/// With a constant seed, the next number of java.util.Random's sequence for it. Otherwise the first number
-/// for each row's seed.
+/// With a constant seed, the next number of java.util.Random's sequence for it; the job then runs on one
+/// thread. With any other, the first number for each row's seed.
 HEADRACE_SCALAR(Names("RAND"), Example("RAND(11)", "0.7303407149712222"))
 inline double randomFraction(int32_t seed) { return JavaRandom(seed).nextDouble(); }
 
-HEADRACE_SCALAR(Names("$NEXT_RAND"), Effects::Volatile)
+HEADRACE_SCALAR(Names("$NEXT_RAND"), Effects::Sequential)
 inline double nextFraction(Prepared<RandomSequence> sequence) { return sequence->random.nextDouble(); }
 
 /// A random integer from 0 up to, but not including, `bound`, which must be positive.
@@ -59,7 +59,7 @@ inline Fallible<int32_t> randomInteger(Context& context, int32_t seed, int32_t b
   return JavaRandom(seed).nextBelow(context, bound);
 }
 
-HEADRACE_SCALAR(Names("$NEXT_RAND_INTEGER"), Effects::Volatile)
+HEADRACE_SCALAR(Names("$NEXT_RAND_INTEGER"), Effects::Sequential)
 inline Fallible<int32_t> nextInteger(Context& context, Prepared<RandomSequence> sequence, int32_t bound) {
   return sequence->random.nextBelow(context, bound);
 }

@@ -17,7 +17,10 @@ struct JsonStep {
 };
 
 inline const char* skipJsonSpace(const char* at) {
-  while (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t') ++at;
+  while (static_cast<uint8_t>(*at) <= ' ' && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'))
+      [[unlikely]] {
+    ++at;
+  }
   return at;
 }
 
@@ -38,7 +41,6 @@ inline const char* skipJsonSpace(const char* at) {
 
 /// From a place inside a string to just past its closing quote.
 JsonStep finishJsonString(const char* at);
-JsonStep skipJsonNumber(const char* at);
 /// Any value, which is checked throughout.
 JsonStep skipJsonValue(const char* at);
 /// From before a key to the start of its value. `key` is left as it stands between the quotes.
@@ -48,7 +50,19 @@ JsonStep readJsonKey(const char* at, std::string_view& key);
 String unescapeJson(std::string_view text, Arena& arena);
 /// A value that has been checked, without the space between its tokens.
 String compactJson(std::string_view text, Arena& arena);
+
+/// Flink has three ways to write a string.
+enum class JsonEscapes : uint8_t {
+  Fewest,       // quotes, backslashes and control characters: most functions
+  Pairs,        // also what takes two units in UTF-16: the format
+  AllButAscii,  // also slashes, and in lower case: JSON_QUOTE
+};
+
 /// Writes the inside of a string, at most six bytes for each of `text`.
-char* escapeJson(char* out, std::string_view text);
+char* escapeJson(char* out, std::string_view text, JsonEscapes escapes = JsonEscapes::Pairs);
+
+constexpr size_t quotedJsonSize(String text) { return 6 * text.size + 2; }
+/// Writes a whole string, in at most quotedJsonSize bytes.
+char* quoteJson(char* out, String text, JsonEscapes escapes);
 
 }  // namespace headrace::rt

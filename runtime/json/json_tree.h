@@ -1,0 +1,49 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "runtime/arena.h"
+
+namespace headrace::rt {
+
+/// A JSON value. It owns nothing, and lasts as long as the arena's other values.
+struct JsonNode {
+  enum class Kind : uint8_t { Null, Boolean, Number, String, Array, Object, Written };
+
+  Kind kind = Kind::Null;
+  /// In an object: which of its members has the key that would be here if they were sorted.
+  uint32_t sorted = 0;
+  /// In an object.
+  std::string_view key;
+  /// A string's characters, or the JSON text of another scalar or of anything that is already Written.
+  String text = {};
+  std::span<const JsonNode> items;
+
+  bool isContainer() const { return kind == Kind::Array || kind == Kind::Object; }
+  /// Null unless this is an object with that key.
+  const JsonNode* member(std::string_view name) const;
+};
+
+/// By UTF-16 units, as Java orders strings.
+std::strong_ordering compareLikeJava(std::string_view left, std::string_view right);
+
+/// The value of one token that has been checked. The token of an array or object gives an empty one.
+JsonNode jsonToken(Arena& arena, String token, bool escaped);
+/// These keep their items where they are.
+inline JsonNode jsonArray(std::span<const JsonNode> items) {
+  return {.kind = JsonNode::Kind::Array, .items = items};
+}
+/// A repeated key keeps its first place and its last value.
+JsonNode jsonObject(Arena& arena, std::span<JsonNode> members);
+
+/// Gives what was expected where the text is broken, or null.
+const char* parseJson(Arena& arena, String text, JsonNode& value);
+
+/// Without spaces, and with the keys of each object sorted. Gives nothing past `limit` bytes.
+std::optional<String> writeJson(Arena& arena, const JsonNode& value, size_t limit);
+
+}  // namespace headrace::rt
