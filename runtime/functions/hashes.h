@@ -84,7 +84,8 @@ int32_t hashCode(T value) {
     return value;
   } else if constexpr (Floating<T>) {
     using Bits = std::conditional_t<OneOf<T, float>, int32_t, int64_t>;
-    return hashCode(std::bit_cast<Bits>(value == value ? value : std::numeric_limits<T>::quiet_NaN()));
+    return hashCode(
+        std::bit_cast<Bits>(__builtin_isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value));
   } else if constexpr (OneOf<T, String>) {
     const int64_t hash = javaHash(value);
     return static_cast<int32_t>(hash < 0 ? -hash : hash);

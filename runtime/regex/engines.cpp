@@ -119,6 +119,9 @@ Outcome Backtracker::find(Search& search, int64_t& allowance) {
 }
 
 struct Automaton::State {
+  State(const Translation& translation, const RE2::Options& options)
+      : program(translation.pattern, options), groups(translation.groups.size()) {}
+
   RE2 program;
   std::vector<re2::StringPiece> groups;
 };
@@ -127,8 +130,7 @@ Automaton::Automaton(const Translation& translation) {
   RE2::Options options(RE2::Quiet);
   options.set_dot_nl(true);
   options.set_max_mem(64 << 20);
-  state_.reset(
-      new State{RE2(translation.pattern, options), std::vector<re2::StringPiece>(translation.groups.size())});
+  state_ = std::make_unique<State>(translation, options);
 }
 
 Automaton::~Automaton() = default;

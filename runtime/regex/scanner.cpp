@@ -17,7 +17,7 @@ Scanner::Scanner(std::string_view pattern) {
       at += 2;
       continue;
     }
-    codes_ += takeCharacter(at) | (quoting ? kQuoted : 0);
+    codes_.push_back(takeCharacter(at) | (quoting ? kQuoted : 0));
     if (codes_.back() == '\\' && at < pattern.end()) codes_ += takeCharacter(at);
   }
 }
