@@ -25,3 +25,4 @@ config.environment["PATH"] = os.pathsep.join(
 config.environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")
 config.substitutions.append(("%{build}", str(build)))
 config.substitutions.append(("%{examples}", str(Path(__file__).parent.parent / "examples")))
+config.substitutions.append(("%{conformance}", str(Path(__file__).parent.parent / "conformance")))
