@@ -23,11 +23,20 @@ COLUMNS = {
     "x": ("DOUBLE", "(1 + h % 99991) / 100.0"),
     "price": ("DECIMAL(12, 2)", "((h >> 8) % 1000000 / 100)::DECIMAL(12, 2)"),
     "digits": ("STRING", "((h >> 16) % 100000000)::TEXT"),
-    "word": ("STRING", "['Mill', 'harbour', 'Åsgård', 'north-quay'][1 + (h % 4)::INT] || ' ' || hex(h >> 30)"),
-    "url": ("STRING", "'https://example.com/' || lower(hex(h >> 40)) || '/item?id=' || (h % 99991) || '&page=2'"),
+    "word": (
+        "STRING",
+        "['Mill', 'harbour', 'Åsgård', 'north-quay'][1 + (h % 4)::INT] || ' ' || hex(h >> 30)",
+    ),
+    "url": (
+        "STRING",
+        "'https://example.com/' || lower(hex(h >> 40)) || '/item?id=' || (h % 99991) || '&page=2'",
+    ),
     "ts": ("TIMESTAMP(3)", "epoch_ms((1700000000000 + (h >> 4) % 60000000000)::BIGINT)"),
     "day_text": ("STRING", "strftime(epoch_ms((1700000000000 + h % 60000000000)::BIGINT), '%d/%m/%Y %H:%M')"),
-    "doc": ("STRING", "json_object('id', h % 1000, 'user', json_object('name', hex(h >> 44), 'age', h % 90))"),
+    "doc": (
+        "STRING",
+        "json_object('id', h % 1000, 'user', json_object('name', hex(h >> 44), 'age', h % 90))",
+    ),
 }
 
 # Every expression gives a number, whose sum both engines must agree on. A pair is Flink's and DuckDB's.
@@ -41,7 +50,12 @@ FAMILIES: dict[str, list[str | tuple[str, str]]] = {
         "COALESCE(NULLIF(n, 7), 0)",
         f"CASE WHEN n IN ({', '.join(str(37 * i) for i in range(200))}) THEN 1 ELSE 0 END",
     ],
-    "casts": ["CAST(digits AS BIGINT)", "CAST(digits AS DOUBLE)", "LENGTH(CAST(n AS STRING))", "CAST(price AS DOUBLE)"],
+    "casts": [
+        "CAST(digits AS BIGINT)",
+        "CAST(digits AS DOUBLE)",
+        "LENGTH(CAST(n AS STRING))",
+        "CAST(price AS DOUBLE)",
+    ],
     "text": [
         "LENGTH(UPPER(word))",
         "LENGTH(SUBSTRING(word, 3, 6) || word)",
@@ -65,7 +79,10 @@ FAMILIES: dict[str, list[str | tuple[str, str]]] = {
         "EXTRACT(HOUR FROM ts + INTERVAL '90' MINUTE)",
         ("EXTRACT(DOY FROM FLOOR(ts TO MONTH))", "EXTRACT(DOY FROM date_trunc('month', ts))"),
         ("ASCII(DATE_FORMAT(ts, 'HH:mm dd/MM/yyyy'))", "ASCII(strftime(ts, '%H:%M %d/%m/%Y'))"),
-        ("MINUTE(TO_TIMESTAMP(day_text, 'dd/MM/yyyy HH:mm'))", "MINUTE(strptime(day_text, '%d/%m/%Y %H:%M'))"),
+        (
+            "MINUTE(TO_TIMESTAMP(day_text, 'dd/MM/yyyy HH:mm'))",
+            "MINUTE(strptime(day_text, '%d/%m/%Y %H:%M'))",
+        ),
     ],
     "collections": [
         ("CARDINALITY(SPLIT(url, '/'))", "len(string_split(url, '/'))"),
@@ -82,11 +99,15 @@ FAMILIES: dict[str, list[str | tuple[str, str]]] = {
 def load(database: Any, rows: int, columns: list[str], file: Path) -> None:
     """Makes the table t in DuckDB's memory, and the same rows as a file."""
     values = ", ".join(f"{COLUMNS[name][1]} AS {name}" for name in columns)
-    database.execute(f"CREATE OR REPLACE TABLE t AS SELECT {values} FROM (SELECT hash(range) AS h FROM range({rows}))")
+    database.execute(
+        f"CREATE OR REPLACE TABLE t AS SELECT {values} FROM (SELECT hash(range) AS h FROM range({rows}))"
+    )
     database.execute(f"COPY t TO '{file}' (HEADER false, DELIMITER '|', QUOTE '')")
 
 
-def time_headrace(command: str, file: Path, columns: list[str], items: list[str]) -> tuple[float, list[float]]:
+def time_headrace(
+    command: str, file: Path, columns: list[str], items: list[str]
+) -> tuple[float, list[float]]:
     script = f"""SET 'execution.runtime-mode' = 'batch';
         CREATE TABLE t ({", ".join(f"{name} {COLUMNS[name][0]}" for name in columns)})
         WITH ('connector' = 'filesystem', 'path' = '{file}', 'format' = 'csv', 'csv.field-delimiter' = '|',
@@ -131,7 +152,9 @@ def main() -> int:
             whole, got = time_headrace(options.command, file, columns, sums)
             reading, _ = time_headrace(options.command, file, columns, [f"COUNT({name})" for name in columns])
         ours = whole - reading
-        wrong = [one for one, a, b in zip(sums, got, expected, strict=True) if not math.isclose(a, b, rel_tol=1e-9)]
+        wrong = [
+            one for one, a, b in zip(sums, got, expected, strict=True) if not math.isclose(a, b, rel_tol=1e-9)
+        ]
         failed += bool(wrong)
         verdict = f"  FAIL {wrong[0]} differs" if wrong else ""
         print(f"{family:16}{peer:10.2f}{ours:9.2f}{reading:11.2f}{peer / ours:8.1f}{verdict}", flush=True)
