@@ -82,7 +82,7 @@ constexpr Spelling kMethods[] = {
     {"isNotFalse", "IS FALSE", 1, 1, negated}, {"notBetween", "BETWEEN", 3, 3, negated},
     {"then", "IF", 3, 3}, {"at", "ITEM", 2, 2}, {"log", "LOG", 1, 2, reversed},
     {"upperCase", "UPPER", 1, 1}, {"lowerCase", "LOWER", 1, 1}, {"like", "LIKE", 2, 3},
-    {"trim", "BTRIM", 1, 2, trimmed}, {"trimLeading", "LTRIM", 1, 2, trimmed},
+    {"trim", "TRIM", 1, 2, trimmed}, {"trimLeading", "LTRIM", 1, 2, trimmed},
     {"trimTrailing", "RTRIM", 1, 2, trimmed},
     {"extract", "EXTRACT", 2, 2, reversed},
     {"toDate", "", 1, 1, castTo<TypeKind::Date>}, {"toTime", "", 1, 1, castTo<TypeKind::Time>},

@@ -67,11 +67,6 @@ ir::ExprPtr bindIsFalse(Call& call) {
   return ir::makeCoalesce({bindNot(call), ir::makeBoolean(false, call.location)}, call.location);
 }
 
-ir::ExprPtr bindNotEquals(Call& call) {
-  if (call.arguments[0]->kind == ir::ExprKind::MakeRow) return negation(bindEquals(call), call.location);
-  return ir::resolveCall("<>", std::move(call.arguments), call.location);
-}
-
 ir::ExprPtr bindIsNotDistinct(Call& call) {
   const auto& [name, sides, location, settings] = call;
   const ir::ExprPtr bothNull =
@@ -153,6 +148,14 @@ ir::ExprPtr bindCoalesce(Call& call) {
   return ir::makeCoalesce(std::move(call.arguments), call.location);
 }
 
+/// Unlike COALESCE, it leaves a text that is never NULL its own type.
+ir::ExprPtr bindIfNull(Call& call) {
+  ir::ExprPtr value = call.arguments[0];
+  ir::ExprPtr either = bindCoalesce(call);
+  return isText(value->type.kind()) && isText(either->type.kind()) && !value->type.nullable() ? value
+                                                                                              : either;
+}
+
 ir::ExprPtr bindNullIf(Call& call) {
   const ir::ExprPtr& value = call.arguments[0];
   return bindCase({bindEquals(call), ir::makeNull(value->type, call.location), value}, call.name,
@@ -230,7 +233,6 @@ constexpr Form kForms[] = {
       "Like `<>` and `=`, but NULL equals NULL and differs from every value.", "1 IS DISTINCT FROM NULL",
       "TRUE"}},
     {"=", 2, 2, bindEquals},
-    {"<>", 2, 2, bindNotEquals},
     {"+", 1, 2, bindPlus},
     {kPlusOrConcat, 2, 2, bindPlusOrConcat},
     {"BETWEEN",
@@ -258,7 +260,7 @@ constexpr Form kForms[] = {
     {"IFNULL",
      2,
      2,
-     bindCoalesce,
+     bindIfNull,
      {"Conditional", "IFNULL(value, otherwise)", "COALESCE of two values.", "IFNULL(NULLIF('', ''), 'none')",
       "none"}},
     {"NULLIF",

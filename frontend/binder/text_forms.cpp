@@ -1,6 +1,7 @@
 // Each of these only adapts its arguments, and leaves the call to the catalog.
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/forms.h"
+#include "ir/typing.h"
 
 namespace headrace::frontend {
 namespace {
@@ -22,6 +23,22 @@ ir::ExprPtr bindTranslate(Call& call) {
           ir::makeCoalesce({convert(characters, ir::Type::string()), text("", call.location)}, call.location);
   }
   return nullptr;
+}
+
+ir::ExprPtr bindTrim(Call& call) {
+  return ir::resolveCall("BTRIM", std::move(call.arguments), call.location);
+}
+
+/// Unlike TRIM, it forgets the declared length of the text.
+ir::ExprPtr bindTrimBoth(Call& call) {
+  return ir::resolveCallAs(call.name, call.arguments, ir::Type::string(), call.location);
+}
+
+/// The result has the type that the choices have in common.
+ir::ExprPtr bindChoice(Call& call) {
+  const ir::Type type = unify(std::span(call.arguments).subspan(1), call.name, ir::Among::Arguments);
+  if (!isText(type.kind()) && !isBinary(type.kind())) return nullptr;
+  return ir::resolveCallAs(call.name, call.arguments, type, call.location);
 }
 
 ir::ExprPtr bindTextToMap(Call& call) {
@@ -52,11 +69,17 @@ ir::ExprPtr bindPrintf(Call& call) {
   return nullptr;
 }
 
-constexpr Form kForms[] = {
-    {"CONCAT_WS", 1, kAny, bindConcatWith, {}}, {"TRANSLATE", 3, 3, bindTranslate, {}},
-    {"TRANSLATE3", 3, 3, bindTranslate, {}},    {"STR_TO_MAP", 1, 3, bindTextToMap, {}},
-    {"IS_ALPHA", 1, 1, bindTextTest, {}},       {"IS_DIGIT", 1, 1, bindTextTest, {}},
-    {"IS_DECIMAL", 1, 1, bindTextTest, {}},     {"PRINTF", 1, kAny, bindPrintf, {}}};
+constexpr Form kForms[] = {{"CONCAT_WS", 1, kAny, bindConcatWith, {}},
+                           {"TRANSLATE", 3, 3, bindTranslate, {}},
+                           {"TRANSLATE3", 3, 3, bindTranslate, {}},
+                           {"STR_TO_MAP", 1, 3, bindTextToMap, {}},
+                           {"IS_ALPHA", 1, 1, bindTextTest, {}},
+                           {"IS_DIGIT", 1, 1, bindTextTest, {}},
+                           {"IS_DECIMAL", 1, 1, bindTextTest, {}},
+                           {"PRINTF", 1, kAny, bindPrintf, {}},
+                           {"TRIM", 2, 2, bindTrim, {}},
+                           {"BTRIM", 1, 2, bindTrimBoth, {}},
+                           {"ELT", 2, kAny, bindChoice, {}}};
 
 }  // namespace
 

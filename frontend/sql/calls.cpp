@@ -27,7 +27,7 @@ ast::ExprPtr parseCast(Tokens& tokens, bool orNull, const ir::Location& location
 
 /// TRIM([[BOTH | LEADING | TRAILING] [characters] FROM] text).
 ast::ExprPtr parseTrim(Tokens& tokens, const ir::Location& location) {
-  const char* name = tokens.at("LEADING") ? "LTRIM" : tokens.at("TRAILING") ? "RTRIM" : "BTRIM";
+  const char* name = tokens.at("LEADING") ? "LTRIM" : tokens.at("TRAILING") ? "RTRIM" : "TRIM";
   const bool hasSide = tokens.accept("BOTH") || tokens.accept("LEADING") || tokens.accept("TRAILING");
   ast::ExprPtr characters = ast::makeText(" ", location);
   ast::ExprPtr text = tokens.at("FROM") ? characters : parseExpression(tokens);

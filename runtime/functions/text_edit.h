@@ -33,11 +33,13 @@ Fallible<String> replace(Context& context, String text, String old, String repla
 
 /// Puts `replacement` in the place of `length` characters from `start` on. A `start` outside the text changes
 /// nothing. As in Flink, a `length` below 1 means all the rest.
-HEADRACE_SCALAR(Names("OVERLAY"), Example("OVERLAY('headrace' PLACING 'mill-' FROM 1 FOR 4)", "mill-race"))
+HEADRACE_SCALAR(Names("OVERLAY"), Returns::Concatenation,
+                Example("OVERLAY('headrace' PLACING 'mill-' FROM 1 FOR 4)", "mill-race"))
 Fallible<String> overlay(Context& context, String text, String replacement, int64_t start, int64_t length);
 
 /// Writes over as many characters as `replacement` has.
-HEADRACE_SCALAR(Names("OVERLAY"), Example("OVERLAY('headrace' PLACING 'tail' FROM 1)", "tailrace"))
+HEADRACE_SCALAR(Names("OVERLAY"), Returns::Concatenation,
+                Example("OVERLAY('headrace' PLACING 'tail' FROM 1)", "tailrace"))
 Fallible<String> overlay(Context& context, String text, String replacement, int64_t start);
 
 class CharacterMap {

@@ -172,13 +172,14 @@ class LooseReader {
   bool ok_ = true;
 };
 
-/// CAST also takes "2024" and "2024-02", and ignores whatever follows a space.
+/// CAST also takes "2024" and "2024-02", and ignores whatever follows a space, unless the text starts with
+/// one.
 [[gnu::noinline]] std::optional<Date> parseAnyDate(String text, Spelling spelling) {
   LooseReader reader(withoutBlanks(text));
   const bool isCast = spelling == Spelling::Cast;
   const CivilDate date = isCast ? reader.date(1, 1) : reader.date(4, 3);
-  if (!exists(date) || (!reader.finished() && !(isCast && reader.ok() && reader.take(' '))))
-    return std::nullopt;
+  const bool ignoresRest = isCast && reader.ok() && text.data[0] != ' ' && reader.take(' ');
+  if (!exists(date) || !(ignoresRest || reader.finished())) return std::nullopt;
   return Date{static_cast<int32_t>(daysFromCivil(date))};
 }
 
