@@ -36,6 +36,32 @@ ast::ExprPtr trimmed(const std::string& sqlName, ast::Exprs& operands, const ir:
   return plain(sqlName, operands, location);
 }
 
+bool isKeyword(const ast::ExprPtr& operand) {
+  return operand->as<ast::Literal>() != nullptr &&
+         operand->as<ast::Literal>()->type.kind() == TypeKind::Keyword;
+}
+
+/// (text, path, type, default) is for both an empty result and an error. A behaviour of NULL is a default.
+ast::ExprPtr jsonValue(const std::string& sqlName, ast::Exprs& operands, const ir::Location& location) {
+  const ast::ExprPtr givesDefault = ast::makeKeyword("DEFAULT", location);
+  if (operands.size() == 4 && !isKeyword(operands[3]))
+    operands = {operands[0], operands[1], operands[2], givesDefault, operands[3], givesDefault, operands[3]};
+  for (size_t place = 3; place < operands.size(); place += 2) {
+    if (!isKeyword(operands[place]) || operands[place]->as<ast::Literal>()->value != ir::Constant("NULL"))
+      continue;
+    operands[place] = givesDefault;
+    if (place + 1 < operands.size()) operands[place + 1] = ast::makeNull(location);
+  }
+  return plain(sqlName, operands, location);
+}
+
+/// The type may be left out before the keywords.
+ast::ExprPtr jsonQuery(const std::string& sqlName, ast::Exprs& operands, const ir::Location& location) {
+  if (operands.size() > 2 && isKeyword(operands[2]))
+    operands.insert(operands.begin() + 2, ast::makeExpr(ast::Literal{ir::Type::string(), {}}, {}, location));
+  return plain(sqlName, operands, location);
+}
+
 template <TypeKind Kind, int32_t Precision = 0>
 ast::ExprPtr castTo(const std::string& /*sqlName*/, ast::Exprs& operands, const ir::Location& location) {
   if (operands.size() != 1) return nullptr;
@@ -85,6 +111,7 @@ constexpr Spelling kMethods[] = {
     {"trim", "TRIM", 1, 2, trimmed}, {"trimLeading", "LTRIM", 1, 2, trimmed},
     {"trimTrailing", "RTRIM", 1, 2, trimmed},
     {"extract", "EXTRACT", 2, 2, reversed},
+    {"jsonValue", "JSON_VALUE", 2, 7, jsonValue}, {"jsonQuery", "JSON_QUERY", 2, 6, jsonQuery},
     {"toDate", "", 1, 1, castTo<TypeKind::Date>}, {"toTime", "", 1, 1, castTo<TypeKind::Time>},
     {"toTimestamp", "", 1, 1, castTo<TypeKind::Timestamp, 3>},
     {"year", "", 1, 1, kMonths<12>}, {"years", "", 1, 1, kMonths<12>},

@@ -51,12 +51,28 @@ Expression makeCall(std::string_view name, ast::Exprs operands, const Expression
   });
 }
 
+Expression directed(const Expression& key, bool descending) {
+  auto state = std::make_shared<table::ExpressionState>(*key.state());
+  state->descending = descending;
+  return Expression(std::move(state));
+}
+
 }  // namespace
 
 Expression::Expression(Keyword keyword, Location where)
     : Expression(make(where, [&](const ir::Location& location) {
         return ast::makeKeyword(absl::AsciiStrToUpper(std::string(keyword.word)), location);
       })) {}
+
+Expression::Expression(const DataType& type, Location where)
+    : Expression(make(ast::Literal{type.state()->withNullable(true), {}}, {}, where)) {}
+
+Expression Expression::asc() const { return directed(*this, false); }
+Expression Expression::desc() const { return directed(*this, true); }
+
+Expression Expression::in(const Table& rows, Location where) const {
+  return make(ast::Subquery{ast::Subquery::Kind::Any, rows.state()->bound(), "="}, {state()->tree}, where);
+}
 
 Expression Expression::literal(const Value& value, Location where) { return lit(value, where); }
 

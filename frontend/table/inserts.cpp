@@ -46,7 +46,7 @@ TablePipeline Table::insertInto(const TableDescriptor& sink, Location where) con
   const ast::CreateTable definition = table::definitionOf({{name}}, described, where);
   return pipelineOf(*this, checked(where, [&] {
     return frontend::bindInsert(frontend::defineTable(definition, state()->session->binder().settings()),
-                                name, {}, state()->rows);
+                                name, {}, state()->rows());
   }));
 }
 

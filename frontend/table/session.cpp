@@ -18,6 +18,16 @@ bool sameValues(const Settings& left, const Settings& right) {
   });
 }
 
+/// Nothing for an operator that is the same in both modes.
+std::optional<bool> isForBatch(const ir::Node& node) {
+  return std::visit(
+      []<class Op>(const Op& op) -> std::optional<bool> {
+        if constexpr (requires { Op::Emit::Changes; }) return op.emit != Op::Emit::Changes;
+        return std::same_as<Op, ir::Sort> ? std::optional(true) : std::nullopt;
+      },
+      node.op);
+}
+
 const std::string& nameOf(const ir::NodePtr& sink) { return sink->as<ir::Sink>()->table->name; }
 
 TableResult resultOfOneRow(ir::Schema columns, Row row, const std::shared_ptr<Job>& job) {
@@ -112,9 +122,9 @@ Table makeTable(const std::shared_ptr<Session>& session, const ast::QueryPtr& qu
 }
 
 frontend::BoundJob makeJob(ir::Plan plan, Settings settings) {
-  const ir::Aggregate::Emit emit = frontend::emitFor(settings);
+  const bool batch = frontend::emitFor(settings) == ir::Aggregate::Emit::Final;
   for (const ir::Node* node : ir::nodesInOrder(plan)) {
-    if (const auto* aggregate = node->as<ir::Aggregate>(); aggregate != nullptr && aggregate->emit != emit)
+    if (isForBatch(*node).value_or(batch) != batch)
       throw ir::Diagnostic(node->location,
                            "this table was made in another 'execution.runtime-mode'; set the mode first");
   }

@@ -21,6 +21,7 @@ struct ExpressionState {
   /// The caller's, even where the tree was parsed from text.
   ir::Location place;
   std::optional<ast::Identifier> alias = {};
+  bool descending = false;
 };
 
 struct ConfigurationState {
@@ -76,11 +77,19 @@ struct TableState {
   std::shared_ptr<Session> session;
   /// Its last operation, whose inputs are ast::Bound.
   ast::QueryPtr query;
-  Relation rows;
+  Relation relation;
+  /// Why it cannot be read as it is: a stream's `orderBy` waits for its `fetch`. Then only its columns count.
+  std::string unfinished = {};
   mutable std::string viewName = {};
 
+  const Relation& rows() const {
+    if (!unfinished.empty()) throw ValidationException(unfinished);
+    return relation;
+  }
   /// For a query that reads it.
-  ast::QueryPtr bound() const { return ast::makeQuery(ast::Bound{rows.node, rows.columns}, query->location); }
+  ast::QueryPtr bound() const {
+    return ast::makeQuery(ast::Bound{rows().node, rows().columns}, query->location);
+  }
 };
 
 struct GroupingState {
@@ -116,7 +125,7 @@ struct ResultState {
 Table makeTable(const std::shared_ptr<Session>& session, const ast::QueryPtr& query, Location where);
 /// Of a statement that moves no rows.
 TableResult okResult();
-/// Checks that the rows' aggregates were bound in the runtime mode that the settings have now.
+/// Checks that the plan was bound in the runtime mode that the settings have now.
 frontend::BoundJob makeJob(ir::Plan plan, Settings settings);
 std::string explain(const frontend::BoundJob& job, Explain form);
 void awaitAll(std::vector<JobClient> jobs);

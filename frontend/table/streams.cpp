@@ -57,7 +57,7 @@ void addPackedSink(const table::StreamState& stream, Take take, Location where) 
 
 DataStream streamOf(const table::Session& session, const Table& rows, Element element, bool upserts = false) {
   return DataStream(std::make_shared<const table::StreamState>(session.streams, session.configuration.state(),
-                                                               rows.state()->rows, element, upserts));
+                                                               rows.state()->rows(), element, upserts));
 }
 
 table::engine::Parallelism parallelismOf(const table::Streams& streams, Location where) {
@@ -163,8 +163,8 @@ DataStream StreamTableEnvironment::toChangelogStream(const Table& table, Changel
                                                      Location where) const {
   if (mode == ChangelogMode::InsertOnly) {
     checked(where, [&] {
-      frontend::refuseUpdates(*table.state()->rows.node, "unlike a changelog or retract stream, this stream",
-                              locate(where));
+      frontend::refuseUpdates(*table.state()->rows().node,
+                              "unlike a changelog or retract stream, this stream", locate(where));
     });
   }
   return streamOf(*state(), table, Element::Row, mode == ChangelogMode::Upsert);

@@ -19,6 +19,7 @@ namespace {
 
 namespace ast = frontend::ast;
 using Items = std::vector<ast::SelectItem>;
+using JoinKind = ir::Join::Kind;
 using table::checked;
 using table::locate;
 using table::refuse;
@@ -51,7 +52,7 @@ bool isAggregate(const ast::Expr& value) {
 Items columnsOf(const Table& input, Location where) {
   const ir::Location location = locate(where);
   Items items;
-  for (const ir::Field& column : input.state()->rows.columns) {
+  for (const ir::Field& column : input.state()->relation.columns) {
     const ast::Identifier name{column.name, location};
     items.push_back({ast::makeExpr(ast::Reference{{name}}, {}, location), name});
   }
@@ -62,7 +63,7 @@ Items columnsOf(const Table& input, Location where) {
 void addItems(Items& items, const Expressions& values, const Table& input, Location where) {
   size_t aggregates = 0;
   for (const Expression& value : values) {
-    const auto& [tree, place, alias] = *value.state();
+    const auto& [tree, place, alias, descending] = *value.state();
     if (alias) {
       items.push_back({tree, alias});
     } else if (tree->as<ast::Star>() != nullptr) {
@@ -91,7 +92,7 @@ Table project(const Table& input, Items items, Location where, std::optional<ast
 /// The places of a table's columns.
 class ColumnIndex {
  public:
-  explicit ColumnIndex(const Table& input) : names_(frontend::namesOf(input.state()->rows.columns)) {
+  explicit ColumnIndex(const Table& input) : names_(frontend::namesOf(input.state()->relation.columns)) {
     for (const std::string& name : names_) positions_.emplace(name, positions_.size());
   }
 
@@ -139,13 +140,53 @@ Table unite(const Table& first, const Table& second, bool all, Location where) {
   return derive(first, std::move(form), where);
 }
 
+Table compare(const Table& left, const Table& right, ast::SetDifference form, Location where) {
+  form.left = left.state()->bound();
+  form.right = right.state()->bound();
+  return derive(left, std::move(form), where);
+}
+
+Table joinOf(JoinKind kind, const Table& left, const Table& right, ast::ExprPtr condition, Location where) {
+  const ColumnIndex leftColumns(left);
+  for (const ir::Field& column : right.state()->relation.columns) {
+    if (leftColumns.find(column.name))
+      refuse(where, fmt::format("both sides of the join have a column '{}'; rename one", column.name));
+  }
+  return derive(left,
+                ast::Join{.kind = kind,
+                          .left = left.state()->bound(),
+                          .right = right.state()->bound(),
+                          .condition = std::move(condition)},
+                where);
+}
+
+/// `orderBy`, `offset` and `fetch` add to one Limit, as the clauses of a query do.
+ast::Limit openLimitOf(const Table& input) {
+  const auto* last = std::get_if<ast::Limit>(&input.state()->query->form);
+  return last != nullptr && !last->count ? *last : ast::Limit{.input = input.state()->bound()};
+}
+
+/// Checks the keys now. What only a count would mend is left for whatever reads the table without one.
+Table awaitingFetch(const Table& input, const ast::Limit& limit, Location where) {
+  ast::Limit counted = limit;
+  counted.count = 1;
+  const Table sample = derive(input, std::move(counted), where);
+  try {
+    return derive(input, limit, where);
+  } catch (const ValidationException& fault) {
+    return Table(std::make_shared<const table::TableState>(input.state()->session,
+                                                           ast::makeQuery(limit, locate(where)),
+                                                           sample.state()->relation, fault.what()));
+  }
+}
+
 void checkCount(int64_t rows, Location where) {
   if (rows < 0) refuse(where, fmt::format("a number of rows cannot be {}", rows));
 }
 
 }  // namespace
 
-ResolvedSchema Table::getResolvedSchema() const { return {table::fieldsOf(state()->rows.columns)}; }
+ResolvedSchema Table::getResolvedSchema() const { return {table::fieldsOf(state()->relation.columns)}; }
 
 void Table::printSchema() const { table::engine::print(getResolvedSchema().toString() + "\n"); }
 
@@ -256,21 +297,57 @@ Table Table::unionDistinct(const Table& other, Location where) const {
   return unite(*this, other, false, where);
 }
 
+Table Table::intersect(const Table& other, Location where) const {
+  return compare(*this, other, {.intersect = true}, where);
+}
+Table Table::intersectAll(const Table& other, Location where) const {
+  return compare(*this, other, {.intersect = true, .all = true}, where);
+}
+Table Table::minus(const Table& other, Location where) const { return compare(*this, other, {}, where); }
+Table Table::minusAll(const Table& other, Location where) const {
+  return compare(*this, other, {.all = true}, where);
+}
+
+Table Table::join(const Table& right, Location where) const {
+  return joinOf(JoinKind::Inner, *this, right, nullptr, where);
+}
+Table Table::join(const Table& right, const Expression& condition, Location where) const {
+  return joinOf(JoinKind::Inner, *this, right, condition.state()->tree, where);
+}
+Table Table::leftOuterJoin(const Table& right, const Expression& condition, Location where) const {
+  return joinOf(JoinKind::Left, *this, right, condition.state()->tree, where);
+}
+Table Table::rightOuterJoin(const Table& right, const Expression& condition, Location where) const {
+  return joinOf(JoinKind::Right, *this, right, condition.state()->tree, where);
+}
+Table Table::fullOuterJoin(const Table& right, const Expression& condition, Location where) const {
+  return joinOf(JoinKind::Full, *this, right, condition.state()->tree, where);
+}
+
+Table Table::orderBy(const Expressions& keys, Location where) const {
+  ast::Limit limit{.input = state()->bound()};
+  for (const Expression& key : keys)
+    limit.order.push_back({key.state()->tree, {.descending = key.state()->descending}});
+  return awaitingFetch(*this, limit, where);
+}
+
 Table Table::offset(int64_t rows, Location where) const {
   checkCount(rows, where);
-  return derive(*this, ast::Limit{.input = state()->bound(), .offset = rows}, where);
+  ast::Limit limit = openLimitOf(*this);
+  if (limit.offset != 0) limit = {.input = state()->bound()};
+  limit.offset = rows;
+  return awaitingFetch(*this, limit, where);
 }
 
 Table Table::fetch(int64_t rows, Location where) const {
   checkCount(rows, where);
-  const auto* skipped = std::get_if<ast::Limit>(&state()->query->form);
-  ast::Limit limit = skipped != nullptr && !skipped->count ? *skipped : ast::Limit{.input = state()->bound()};
+  ast::Limit limit = openLimitOf(*this);
   limit.count = rows;
   return derive(*this, std::move(limit), where);
 }
 
 TableResult Table::execute(Location where) const {
-  return checked(where, [&] { return state()->session->startQuery(state()->rows, where); });
+  return checked(where, [&] { return state()->session->startQuery(state()->rows(), where); });
 }
 
 }  // namespace headrace

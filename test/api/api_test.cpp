@@ -70,6 +70,7 @@ TEST_F(Api, PrintsTheSameIrAsSql) {
       "('connector' = 'datagen')");
   const Table g = tables_.from("g");
   const Expression id = col("id"), n = col("n");
+  const Table renamed = g.select(id.as("key"));
   using namespace functions;
   const std::pair<Table, std::string> queries[] = {
       {g.filter(id == "a" && n > 1 && !col("x").isNull()).select(id, (n * 2 + 1).as("m")),
@@ -97,6 +98,18 @@ TEST_F(Api, PrintsTheSameIrAsSql) {
        "SELECT n * 0.908 AS a, n + 1 AS b FROM g"},
       {g.select(id).distinct(), "SELECT DISTINCT id FROM g"},
       {g.unionAll(g).unionAll(g), "SELECT * FROM g UNION ALL SELECT * FROM g UNION ALL SELECT * FROM g"},
+      {g.leftOuterJoin(renamed, id == col("key")),
+       "SELECT * FROM g LEFT JOIN (SELECT id AS key FROM g) ON id = key"},
+      {g.filter(id.in(renamed)), "SELECT * FROM g WHERE id IN (SELECT id AS key FROM g)"},
+      {g.select(id).minusAll(renamed).intersect(renamed),
+       "WITH r AS (SELECT id AS key FROM g) (SELECT id FROM g EXCEPT ALL TABLE r) INTERSECT TABLE r"},
+      {g.orderBy(n.desc(), id).offset(1).fetch(2), "SELECT * FROM g ORDER BY n DESC, id LIMIT 2 OFFSET 1"},
+      {g.select(id.jsonValue("$.a", DataTypes::INT(), 0).as("a"),
+                id.jsonQuery("$.a", Keyword{"CONDITIONAL"}).as("b"), jsonObject("k", n).as("c"),
+                id.isJson().as("d"), array(n, 2).at(1).as("e")),
+       "SELECT JSON_VALUE(id, '$.a' RETURNING INT DEFAULT 0 ON EMPTY DEFAULT 0 ON ERROR) AS a, "
+       "JSON_QUERY(id, '$.a' WITH CONDITIONAL WRAPPER) AS b, JSON_OBJECT('k' VALUE n) AS c, id IS JSON AS d, "
+       "ARRAY[n, 2][1] AS e FROM g"},
       {g.offset(3).fetch(2), "SELECT * FROM g LIMIT 2 OFFSET 3"}};
   for (const auto& [table, sql] : queries) {
     for (const Explain form : {Explain::Ir, Explain::Optimized})
@@ -112,6 +125,16 @@ TEST_F(Api, MixesWithSqlBothWays) {
   EXPECT_TRUE(tables_.dropTemporaryView("doubled"));
   EXPECT_FALSE(tables_.dropTemporaryView("doubled"));
   EXPECT_THAT(linesOf(kept), ElementsAre("+I[5]", "+I[7]"));
+}
+
+TEST_F(Api, SortsABatchButNotAStream) {
+  const Table stream = readings_.orderBy(col("n").desc());
+  EXPECT_THAT(failureOf([&] { stream.execute(); }), HasSubstr("no end to sort"));
+  EXPECT_THAT(failureOf([&] { stream.select(col("n")); }), HasSubstr("no end to sort"));
+  streams_.setRuntimeMode(RuntimeExecutionMode::Batch).setParallelism(4);
+  const Table pairs = readings_.join(readings_.as("key", "m", "y")).where(col("id") == col("key"));
+  EXPECT_THAT(linesOf(pairs.orderBy(col("n").desc(), col("m")).select(col("n") * 10 + col("m"))),
+              ElementsAre("+I[31]", "+I[33]", "+I[22]", "+I[11]", "+I[13]"));
 }
 
 TEST_F(Api, ChangesColumns) {
@@ -199,6 +222,8 @@ TEST_F(Api, PointsToTheCallersLine) {
   fails([&] { readings_.as("a", "b", "c", "d"); }, "4 names are too many");
   fails([&] { readings_.dropColumns(col("y")); }, "unknown column 'y'");
   fails([&] { readings_.insertInto("t"); }, "cannot insert into view 't'");
+  fails([&] { readings_.join(readings_); }, "both sides of the join have a column 'id'");
+  fails([&] { readings_.orderBy(col("y")); }, "unknown column 'y'");
   fails([&] { tables_.from("lost"); }, "unknown table 'lost'");
   fails([&] { tables_.sqlQuery("SELECT\n y FROM t"); }, "<sql>:2:2: error: unknown column 'y'");
   fails([&] { tables_.executeSql("SELECT 1; SELECT 2"); }, "one statement");

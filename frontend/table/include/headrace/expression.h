@@ -27,6 +27,7 @@ struct TimeIntervalUnit {
 using TimePointUnit = TimeIntervalUnit;
 // NOLINTEND(readability-identifier-naming)
 
+class Table;
 class Expression;
 using Expressions = std::vector<Expression>;
 
@@ -40,6 +41,8 @@ class Expression : public Handle<const table::ExpressionState> {
     requires(!std::same_as<T, Expression> && !std::same_as<T, Expressions> && std::convertible_to<T, Value>)
   Expression(T value, Location where = {}) : Expression(literal(std::move(value), where)) {}
   Expression(Keyword keyword, Location where = {});
+  /// As an argument, such as the type that `jsonValue` returns.
+  Expression(const DataType& type, Location where = {});
 
   /// Names the column that it makes.
   Expression as(std::string name, Location where = {}) const;
@@ -49,6 +52,11 @@ class Expression : public Handle<const table::ExpressionState> {
   Expression get(std::string field, Location where = {}) const;
   /// Of an aggregate: `col("id").count().distinct()`.
   Expression distinct(Location where = {}) const;
+  /// Of a key of `orderBy`.
+  Expression asc() const;
+  Expression desc() const;
+  /// Whether the value is in a table of one column.
+  Expression in(const Table& rows, Location where = {}) const;
 
   /// Calls a method by its name, which is any of `builtinFunctions()`: `invoke("upperCase", {})`.
   Expression invoke(std::string_view method, const Expressions& arguments, Location where = {}) const;

@@ -56,9 +56,23 @@ class Table : public Handle<const table::TableState> {
   Table renameColumns(const Expressions& renamings, Location where = {}) const;
   Table dropColumns(const Expressions& columns, Location where = {}) const;
 
+  /// The two tables' columns must all have different names.
+  Table join(const Table& right, Location where = {}) const;
+  Table join(const Table& right, const Expression& condition, Location where = {}) const;
+  Table leftOuterJoin(const Table& right, const Expression& condition, Location where = {}) const;
+  Table rightOuterJoin(const Table& right, const Expression& condition, Location where = {}) const;
+  Table fullOuterJoin(const Table& right, const Expression& condition, Location where = {}) const;
+
   Table unionAll(const Table& other, Location where = {}) const;
   /// Flink's `union`.
   Table unionDistinct(const Table& other, Location where = {}) const;
+  Table intersect(const Table& other, Location where = {}) const;
+  Table intersectAll(const Table& other, Location where = {}) const;
+  Table minus(const Table& other, Location where = {}) const;
+  Table minusAll(const Table& other, Location where = {}) const;
+
+  /// A key may end in `asc()` or `desc()`. In streaming mode, `fetch` must follow.
+  Table orderBy(const Expressions& keys, Location where = {}) const;
   Table offset(int64_t rows, Location where = {}) const;
   Table fetch(int64_t rows, Location where = {}) const;
   Table limit(int64_t rows, Location where = {}) const { return fetch(rows, where); }
@@ -73,6 +87,7 @@ class Table : public Handle<const table::TableState> {
 
   HEADRACE_VARIADIC(select)
   HEADRACE_VARIADIC(groupBy)
+  HEADRACE_VARIADIC(orderBy)
   HEADRACE_VARIADIC(addColumns)
   HEADRACE_VARIADIC(addOrReplaceColumns)
   HEADRACE_VARIADIC(renameColumns)
