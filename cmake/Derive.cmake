@@ -1,5 +1,5 @@
 # What is derived from the runtime's declarations, in the folder derived/ of the build:
-#   headrace_derived  catalog.inc for ir, intrinsics.h for codegen, and stubs.cpp
+#   headrace_derived  catalog.inc for ir, intrinsics.h for codegen, reference.inc for tools, and stubs.cpp
 #   headrace_stubs    stubs.cpp as a library, for the constant folder
 #   headrace_bitcode  stubs.cpp as stubs.bc, from which generated code inlines
 set(derived ${PROJECT_BINARY_DIR}/derived)
@@ -13,7 +13,7 @@ list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE header_pat
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir
   OUTPUT_VARIABLE resource_folder OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
-set(outputs ${derived}/catalog.inc ${derived}/intrinsics.h ${derived}/stubs.cpp)
+set(outputs ${derived}/catalog.inc ${derived}/intrinsics.h ${derived}/reference.inc ${derived}/stubs.cpp)
 add_custom_command(OUTPUT ${outputs}
   COMMAND headrace-derive ${derived} ${headers}
     -- ${CMAKE_CXX_COMPILER} ${language_flags} -resource-dir=${resource_folder}

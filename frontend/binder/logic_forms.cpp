@@ -21,7 +21,8 @@ ir::ExprPtr isNull(const ir::ExprPtr& value, const ir::Location& location) {
   return ir::makeIsNull(withoutBareNull(value), location);
 }
 
-/// Two ROW constructors are equal field by field.
+/// Two ROW constructors are equal field by field, so that a NULL field may give NULL. As in Flink, that holds
+/// for neither `<>` nor other ROWs.
 ir::ExprPtr equals(const ir::ExprPtr& left, const ir::ExprPtr& right, const ir::Location& location) {
   if (left->kind != ir::ExprKind::MakeRow || right->kind != ir::ExprKind::MakeRow) {
     return ir::resolveCall("=", {left, right}, location);

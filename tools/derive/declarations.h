@@ -74,6 +74,7 @@ std::optional<Declarations> readDeclarations(const std::string& source, const st
 
 std::string writeCatalog(const Declarations& declarations);
 std::string writeStubs(const Declarations& declarations, const std::string& includes);
+std::string writeReference(const Declarations& declarations);
 std::string writeIntrinsics(const Declarations& declarations);
 
 }  // namespace headrace::derive

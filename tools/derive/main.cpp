@@ -50,6 +50,7 @@ int run(const std::vector<std::string>& arguments) {
                                              {separator + 2, arguments.end()});
   const bool written = declarations && updateFile(folder + "/catalog.inc", writeCatalog(*declarations)) &&
                        updateFile(folder + "/stubs.cpp", writeStubs(*declarations, includes)) &&
+                       updateFile(folder + "/reference.inc", writeReference(*declarations)) &&
                        updateFile(folder + "/intrinsics.h", writeIntrinsics(*declarations));
   return written ? 0 : 1;
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <utility>
 
 #include "tools/derive/declarations.h"
 
@@ -110,6 +111,21 @@ std::string writeStubs(const Declarations& declarations, const std::string& incl
                     "\n#ifndef HEADRACE_BITCODE\nconstexpr Stub kStubs[] = {{\n{}}};\n"
                     "std::span<const Stub> headrace::rt::stubs() {{ return kStubs; }}\n{}{}#endif\n",
                     table, lookUp(declarations, "CAST", "castStub"), lookUp(declarations, "$PAD", "padStub"));
+}
+
+std::string writeReference(const Declarations& declarations) {
+  std::string entries;
+  std::string previous;
+  for (const Scalar& scalar : declarations.scalars) {
+    // Only the first overload of a template carries its text.
+    const bool first = std::exchange(previous, scalar.declaration) != scalar.declaration;
+    const std::string names = listOf(scalar.parameters, [](const SqlParameter& p) { return quote(p.name); });
+    const Example example = scalar.examples.empty() ? Example() : scalar.examples.front();
+    entries += first ? fmt::format("  {{true, {}, {}, {}, {}, {{{}}}}},\n", quote(scalar.family),
+                                   quote(scalar.comment), quote(example.sql), quote(example.result), names)
+                     : "  {},\n";
+  }
+  return fmt::format("{}constexpr Declared kDeclared[] = {{\n{}}};\n", kBanner, entries);
 }
 
 std::string writeIntrinsics(const Declarations& declarations) {

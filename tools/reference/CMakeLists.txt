@@ -1,0 +1,5 @@
+if(HEADRACE_BUILD_TESTS)
+  add_executable(headrace-reference entries.cpp main.cpp)
+  target_link_libraries(headrace-reference PRIVATE headrace_frontend)
+  target_compile_options(headrace-reference PRIVATE -O0)
+endif()
