@@ -12,7 +12,6 @@
 #include "base/check.h"
 #include "base/suggest.h"
 #include "ir/result_types.h"
-#include "ir/unbuilt.h"
 
 namespace headrace::ir {
 namespace {
@@ -28,10 +27,6 @@ Overloads callableOverloads(std::string_view name) {
   Overloads overloads = overloadsOf(name);
   std::erase_if(overloads, [](const Function* function) { return !isCallable(*function); });
   return overloads;
-}
-
-bool isUnbuiltFunction(std::string_view name) {
-  return std::ranges::find(kUnbuiltFunctions, name) != std::end(kUnbuiltFunctions);
 }
 
 bool isOperator(std::string_view name) { return std::isalpha(static_cast<unsigned char>(name.front())) == 0; }
@@ -215,7 +210,6 @@ std::string describeParameters(const Function& function, const Overloads& overlo
 ExprPtr resolveCall(std::string_view name, Exprs arguments, const Location& location) {
   const Overloads overloads = callableOverloads(name);
   if (overloads.empty()) {
-    if (isUnbuiltFunction(name)) notSupportedYet(location, fmt::format("the function {}", name));
     throw Diagnostic(location,
                      fmt::format("unknown function '{}'{}", name, didYouMean(name, scalarFunctionNames())));
   }
@@ -245,12 +239,10 @@ ExprPtr resolveCallAs(std::string_view name, const Exprs& arguments, const Type&
   return makeCall(*function, fitToParameters(arguments, *function), result, location);
 }
 
-bool isScalarFunction(std::string_view name) {
-  return !callableOverloads(name).empty() || isUnbuiltFunction(name);
-}
+bool isScalarFunction(std::string_view name) { return !callableOverloads(name).empty(); }
 
 std::vector<std::string> scalarFunctionNames() {
-  std::set<std::string_view> names(std::begin(kUnbuiltFunctions), std::end(kUnbuiltFunctions));
+  std::set<std::string_view> names;
   for (const Function& function : builtinFunctions()) {
     if (isCallable(function)) names.insert(function.names.begin(), function.names.end());
   }

@@ -41,7 +41,6 @@ ExprPtr resolveCall(std::string_view name, Exprs arguments, const Location& loca
 ExprPtr resolveCallAs(std::string_view name, const Exprs& arguments, const Type& result,
                       const Location& location);
 
-/// Also true for those of Flink's that resolveCall refuses as not supported yet.
 bool isScalarFunction(std::string_view name);
 /// The names that a script may call, for suggestions.
 std::vector<std::string> scalarFunctionNames();

@@ -18,7 +18,7 @@ constexpr std::string_view kWithoutParentheses[] = {"CURRENT_DATE", "CURRENT_TIM
                                                     "LOCALTIME",    "LOCALTIMESTAMP", "PI"};
 
 // clang-format off
-/// Flink's aggregate and window functions that we lack. The IR knows the scalar ones.
+/// Flink's aggregate and window functions that we lack.
 constexpr std::string_view kUnbuilt[] = {
     "APPROX_COUNT_DISTINCT", "ARRAY_AGG", "COLLECT", "CUME_DIST", "DENSE_RANK", "FIRST_VALUE",     "GROUP_ID", "HOP", "HOP_END", "HOP_PROCTIME", "HOP_ROWTIME", "HOP_START", "LAG",
     "LAST_VALUE", "LEAD", "LISTAGG", "NTILE", "PERCENTILE", "PERCENT_RANK", "RANK", "SESSION",
@@ -27,9 +27,8 @@ constexpr std::string_view kUnbuilt[] = {
     "VARIANCE", "VAR_POP", "VAR_SAMP"};
 // clang-format on
 
-/// The functions that are in neither that list nor the catalog, for suggestions.
-constexpr std::string_view kOtherNames[] = {"COUNT",    "SUM",  "AVG",      "MIN",    "MAX",   "CAST",
-                                            "TRY_CAST", "TRIM", "COALESCE", "IFNULL", "NULLIF"};
+/// The functions that are neither in that list, nor forms, nor in the catalog, for suggestions.
+constexpr std::string_view kOtherNames[] = {"COUNT", "SUM", "AVG", "MIN", "MAX", "CAST", "TRY_CAST", "TRIM"};
 
 std::vector<const Form*> formsOf(std::string_view name) {
   std::vector<const Form*> named = allForms();
@@ -56,6 +55,9 @@ void checkIsFunction(const std::string& name, const std::string& written, const 
   if (isAmong(name, kUnbuilt)) ir::notSupportedYet(location, "the function " + name);
   Names candidates(std::begin(kOtherNames), std::end(kOtherNames));
   for (std::string& scalar : ir::scalarFunctionNames()) candidates.push_back(std::move(scalar));
+  for (const Form* form : allForms()) {
+    if (form->entry.syntax.starts_with(std::string(form->name) + "(")) candidates.emplace_back(form->name);
+  }
   candidates.insert(candidates.end(), std::begin(kUnbuilt), std::end(kUnbuilt));
   throw ir::Diagnostic(location,
                        fmt::format("unknown function '{}'{}", written, didYouMean(name, candidates)));

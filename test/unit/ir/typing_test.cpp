@@ -4,8 +4,6 @@
 
 #include <array>
 
-#include "ir/unbuilt.h"
-
 namespace headrace::ir {
 namespace {
 
@@ -109,22 +107,30 @@ TEST(Typing, ComparisonsReadTextAsTheOtherSide) {
 }
 
 TEST(Typing, RefusedCalls) {
-  EXPECT_EQ(call("*", {kDate, kDouble}),
-            "cannot apply '*' to DATE and DOUBLE; it takes (a number, a number)");
+  EXPECT_EQ(call("||", {kDate, kDouble}), "cannot apply '||' to DATE and DOUBLE; it takes (STRING, STRING)");
   EXPECT_EQ(call("SUBSTRING", {kString}),
             "cannot apply SUBSTRING to STRING; it takes (STRING, INT) or (STRING, INT, INT)");
   EXPECT_EQ(call("CONCAT", {}), "cannot apply CONCAT to no arguments; it takes (STRING, ...)");
   EXPECT_EQ(call("ROUND", {kString}), "cannot apply ROUND to STRING; it takes (a number) or (a number, INT)");
   EXPECT_EQ(call("UPER", {kString}), "unknown function 'UPER'; did you mean 'UPPER'?");
-  EXPECT_EQ(call("MD5", {kString}), "the function MD5 is not supported yet");
-  EXPECT_EQ(call("+", {kDate, Type(TypeKind::IntervalMonths)}),
-            "'+' of DATE and INTERVAL MONTH is not supported yet");
+  EXPECT_EQ(call("MAP_KEYS", {Type::array(kInt)}), "cannot apply MAP_KEYS to ARRAY<INT>; it takes (MAP)");
+  EXPECT_EQ(call("ARRAY_CONTAINS", {Type::array(kInt), kDate}),
+            "ARRAY_CONTAINS mixes ARRAY<INT> with DATE; CAST one of them");
+  EXPECT_EQ(call("ARRAY_SORT", {Type::array(Type::multiset(kInt))}),
+            "ARRAY_SORT needs values that have an order, but this is ARRAY<MULTISET<INT>>");
   EXPECT_TRUE(isScalarFunction("MD5") && isScalarFunction("CEILING"));
   EXPECT_FALSE(isScalarFunction("$READ_TEXT") || isScalarFunction("CAST") || isScalarFunction("SUM"));
 }
 
-TEST(Typing, NoBuiltFunctionIsListedAsUnbuilt) {
-  for (const std::string_view name : kUnbuiltFunctions) EXPECT_TRUE(overloadsOf(name).empty()) << name;
+TEST(Typing, CollectionResults) {
+  const Type numbers = Type::array(kInt.notNull()).notNull();
+  EXPECT_EQ(call("ARRAY_APPEND", {numbers, kNull}), "ARRAY<INT> NOT NULL");
+  EXPECT_EQ(call("ARRAY_APPEND", {numbers, kBig.notNull()}), "ARRAY<BIGINT NOT NULL> NOT NULL");
+  EXPECT_EQ(call("ARRAY_CONCAT", {Type::array(fixed(2)), kNull, Type::array(fixed(3))}), "ARRAY<VARCHAR(3)>");
+  EXPECT_EQ(call("ARRAY_MAX", {numbers}), "INT");
+  EXPECT_EQ(call("MAP_ENTRIES", {Type::map(kDate, numbers)}),
+            "ARRAY<ROW<`key` DATE, `value` ARRAY<INT NOT NULL> NOT NULL>>");
+  EXPECT_EQ(call("CARDINALITY", {kNull}), "INT");
 }
 
 TEST(Typing, Casts) {
@@ -134,8 +140,10 @@ TEST(Typing, Casts) {
   EXPECT_EQ(casting(kNull, Type::array(kInt)), "ARRAY<INT>");
   EXPECT_EQ(casting(kDate, Type::boolean()), "cannot cast DATE to BOOLEAN");
   EXPECT_EQ(casting(kInt, Type::array(kInt)), "cannot cast INT to ARRAY<INT>");
-  EXPECT_EQ(casting(kString, Type(TypeKind::TimestampLtz, 3)),
-            "a cast from STRING to TIMESTAMP_LTZ(3) is not supported yet");
+  EXPECT_EQ(casting(kBig, kTimestamp),
+            "cannot cast BIGINT to TIMESTAMP(3); use TO_TIMESTAMP_LTZ(number, precision)");
+  EXPECT_EQ(casting(Type::array(kDate), Type::array(kInt)), "cannot cast DATE to INT");
+  EXPECT_EQ(casting(Type::array(kInt), Type::array(kBig.notNull())), "ARRAY<BIGINT>");
   EXPECT_EQ(casting(Type::row({{"a", kInt}}), Type::row({{"b", kString}})), "ROW<`b` STRING>");
   EXPECT_EQ(casting(Type::row({{"a", kInt}}), Type::row({})), "cannot cast ROW<`a` INT> to ROW<>");
 
