@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED CONFIG)
 add_subdirectory(unit)
 headrace_unit_tests(api Headrace::Headrace)
+if(HEADRACE_PYTHON)
+  add_subdirectory(python)
+endif()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_file(LIT lit.py HINTS ${LLVM_INSTALL_PREFIX}/build/utils/lit REQUIRED)

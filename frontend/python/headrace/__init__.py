@@ -1,0 +1,1 @@
+"""PyFlink's API on Headrace: `headrace.table`, `headrace.datastream` and `headrace.common`."""

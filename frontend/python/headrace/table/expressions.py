@@ -1,0 +1,59 @@
+"""The functions that make expressions: those below, and one for each built-in function of SQL."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from headrace import _native, _unbuilt
+from headrace.table._functions import *  # noqa: F403
+from headrace.table.expression import Expression, native
+from headrace.table.types import DataType, native_type
+
+
+def col(name: str) -> Expression:
+    """A column, by its exact name. "*" is all of them."""
+    return Expression(_native.Expression.column(name), name)
+
+
+def with_all_columns() -> Expression:
+    return col("*")
+
+
+def lit(v: object, data_type: DataType | str | None = None) -> Expression:
+    """Without a type, an int is an INT where it fits, a float a DOUBLE and a str a CHAR of its length."""
+    if data_type is None:
+        return Expression(native(v))
+    return Expression(_native.Expression.literal(v, native_type(data_type), True))
+
+
+def null_of(data_type: DataType | str) -> Expression:
+    return lit(None, data_type)
+
+
+def call(f: str, *args: object) -> Expression:
+    """A function by its name in SQL."""
+    return Expression._call(f, *args)
+
+
+def call_sql(sql_expression: str) -> Expression:
+    return Expression(_native.Expression.sql(sql_expression))
+
+
+# These two take their arguments in the opposite order to SQL's.
+
+
+def log(v: object, base: object = None) -> Expression:
+    return call("LOG", v) if base is None else call("LOG", base, v)
+
+
+def rand_integer(bound: object, seed: object = None) -> Expression:
+    return call("RAND_INTEGER", bound) if seed is None else call("RAND_INTEGER", seed, bound)
+
+
+if not TYPE_CHECKING:
+    __getattr__ = _unbuilt.names(
+        __name__,
+        """CURRENT_RANGE CURRENT_ROW UNBOUNDED_RANGE UNBOUNDED_ROW current_watermark json_array_agg
+        json_object_agg lag lead object_of range_ row_interval source_watermark with_columns
+        without_columns""",
+    )

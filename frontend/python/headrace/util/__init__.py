@@ -1,0 +1,1 @@
+"""The exceptions are in `headrace.util.exceptions`."""
