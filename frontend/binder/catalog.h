@@ -15,6 +15,8 @@ struct Table {
   Relation rows;
   /// What an INSERT fills: `stored`, without any VIRTUAL column.
   ir::TablePtr written;
+  /// The column of `rows` that has the WATERMARK.
+  std::optional<int> eventTime = std::nullopt;
 };
 
 /// As in Flink, a view is its query: what the query names is looked up when the view is read.
@@ -34,6 +36,8 @@ class Catalog {
   const CatalogObject* tryFind(const ast::Name& name) const;
   const CatalogObject* findTemporary(const ast::Name& name) const;
   Names names() const;
+  /// Whether `rows` are those of a table, and that column has its WATERMARK.
+  bool isEventTime(const ir::Node& rows, int column) const;
   /// Catalog, database and the object's own name.
   static Names fullName(const ast::Name& name);
 

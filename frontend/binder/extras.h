@@ -8,6 +8,8 @@
 
 namespace headrace::frontend {
 
+class Catalog;
+
 /// Binds a query inside another.
 using BindSubquery = std::function<Relation(const ast::Query&, Correlation&)>;
 
@@ -29,6 +31,7 @@ class Extras {
   const bool streaming;
   const bool allowsWindows;
   std::span<const ast::NamedWindow> windows;
+  const Catalog* catalog = nullptr;  // where windows are allowed
 
   /// `inputs` are what it needs of each row.
   ir::ExprPtr add(const ir::Type& type, ir::Exprs inputs, Attach attach, const ir::Location& location);

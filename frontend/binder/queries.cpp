@@ -63,7 +63,7 @@ class QueryBinder {
   Relation bind(const ast::Select& select, const ir::Location& location, const ast::Limit& limit = {}) {
     const Scope scope =
         select.from ? scopeOf(*select.from) : Scope(singleRow(location), settings_, {}, outer_);
-    return bindSelect(select, scope, limit, subqueryBinder(), streaming(), location);
+    return bindSelect(select, scope, limit, subqueryBinder(), catalog_, streaming(), location);
   }
 
   Relation bind(const ast::Join& join, const ir::Location& location) {
@@ -73,7 +73,7 @@ class QueryBinder {
   Relation selectAll(const Scope& scope, const ast::Limit& limit, const ir::Location& location) {
     const ast::Select all{.items = {{ast::makeExpr(ast::Star{}, {}, location), std::nullopt}},
                           .from = ast::makeQuery(ast::Values{}, location)};
-    return bindSelect(all, scope, limit, subqueryBinder(), streaming(), location);
+    return bindSelect(all, scope, limit, subqueryBinder(), catalog_, streaming(), location);
   }
 
   Scope scopeOf(const ast::Query& source) {

@@ -127,7 +127,8 @@ Relation projected(const ir::NodePtr& node, std::span<const NamedValue> items, c
 }  // namespace
 
 Relation bindSelect(const ast::Select& select, const Scope& scope, const ast::Limit& limit,
-                    const BindSubquery& bindSubquery, bool streaming, const ir::Location& location) {
+                    const BindSubquery& bindSubquery, const Catalog& catalog, bool streaming,
+                    const ir::Location& location) {
   const Relation rows = bindWhere(select, scope, Extras(bindSubquery, streaming, false));
   ir::Exprs keys;
   for (const ast::ExprPtr& key : select.groupBy.value_or(ast::Exprs())) {
@@ -136,6 +137,7 @@ Relation bindSelect(const ast::Select& select, const Scope& scope, const ast::Li
   Aggregation aggregation(rows, keys, select.groupingSets);
   Extras ofHaving(bindSubquery, streaming, false), extras(bindSubquery, streaming, true);
   extras.windows = select.windows;
+  extras.catalog = &catalog;
   const std::vector<NamedValue> selected = bindItems(select, {scope, "SELECT", &aggregation, &extras});
   const ir::ExprPtr having = select.having ? bindClause(bindCondition, *select.having, select,
                                                         {scope, "HAVING", &aggregation, &ofHaving})

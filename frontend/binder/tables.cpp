@@ -44,9 +44,11 @@ void checkIsEventTime(const ir::Expr& value, std::string_view what) {
                   describe(value.type)));
 }
 
-void checkWatermark(const ast::Watermark& watermark, const Scope& scope) {
-  checkIsEventTime(*scope.resolve(watermark.column), "the column of a WATERMARK");
+std::optional<int> eventTimeColumn(const ast::Watermark& watermark, const Scope& scope) {
+  const ir::ExprPtr column = scope.resolve(watermark.column);
+  checkIsEventTime(*column, "the column of a WATERMARK");
   checkIsEventTime(*bindExpr(*watermark.value, {scope, "a WATERMARK"}), "a WATERMARK");
+  return column->kind == ir::ExprKind::Column ? std::optional(column->index) : std::nullopt;
 }
 
 const ir::Node& firstToRetract(const ir::Node& node) {
@@ -122,7 +124,8 @@ Table defineTable(const ast::CreateTable& definition, const Settings& settings) 
                                      : scope.resolve({column.name}));
   }
   table.rows = project(table.rows.node, std::move(values), names, table.stored->location);
-  if (definition.watermark) checkWatermark(*definition.watermark, Scope(table.rows, settings));
+  if (definition.watermark)
+    table.eventTime = eventTimeColumn(*definition.watermark, Scope(table.rows, settings));
   return table;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "frontend/binder/catalog.h"
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/extras.h"
 #include "frontend/binder/placeholder.h"
@@ -13,16 +14,22 @@
 namespace headrace::frontend {
 namespace {
 
-/// Whether a value over `rows` is PROCTIME(), whose order is that of arrival.
-bool isProcessingTime(const ir::Expr& value, const ir::Node& rows) {
-  if (value.kind == ir::ExprKind::Call) return value.function->name() == "PROCTIME";
-  if (value.kind != ir::ExprKind::Column || rangeOf(value) != 0) return false;
+enum class TimeAttribute : uint8_t { None, Processing, Event };
+
+/// Whether a value over `rows` is PROCTIME(), or a table's column with a WATERMARK.
+TimeAttribute timeAttributeOf(const ir::Expr& value, const ir::Node& rows, const Catalog& catalog) {
+  if (value.kind == ir::ExprKind::Call && value.function->name() == "PROCTIME")
+    return TimeAttribute::Processing;
+  if (value.kind != ir::ExprKind::Column || rangeOf(value) != 0) return TimeAttribute::None;
+  if (catalog.isEventTime(rows, value.index)) return TimeAttribute::Event;
   if (const auto* project = rows.as<ir::Project>())
-    return isProcessingTime(*project->values[value.index], rows.input());
-  const bool passesOn = rows.as<ir::Filter>() != nullptr || rows.as<ir::Union>() != nullptr;
-  return passesOn && std::ranges::all_of(rows.inputs, [&](const ir::NodePtr& input) {
-           return isProcessingTime(value, *input);
-         });
+    return timeAttributeOf(*project->values[value.index], rows.input(), catalog);
+  if (rows.as<ir::Filter>() == nullptr && rows.as<ir::Union>() == nullptr) return TimeAttribute::None;
+  const TimeAttribute first = timeAttributeOf(value, *rows.inputs.front(), catalog);
+  const bool inAll = std::all_of(rows.inputs.begin() + 1, rows.inputs.end(), [&](const ir::NodePtr& input) {
+    return timeAttributeOf(value, *input, catalog) == first;
+  });
+  return inAll ? first : TimeAttribute::None;
 }
 
 ast::Window windowOf(const ast::Window& written, std::span<const ast::NamedWindow> named) {
@@ -66,8 +73,8 @@ ir::ExprPtr bindOver(const ast::Expr& expr, const ExprContext& context) {
   ir::Exprs inputs;
   for (const ast::ExprPtr& key : window.partition) inputs.push_back(bindExpr(*key, context));
   for (const ast::OrderItem& item : window.order) inputs.push_back(bindExpr(*item.value, context));
-  const auto attach = [window, streaming = context.extras->streaming, location = expr.location](
-                          const ir::NodePtr& rows, const ir::Exprs& values) {
+  const auto attach = [window, catalog = context.extras->catalog, streaming = context.extras->streaming,
+                       location = expr.location](const ir::NodePtr& rows, const ir::Exprs& values) {
     ir::TopN top{.emit = topEmit(streaming), .count = std::numeric_limits<int64_t>::max(), .rank = "$rank"};
     ir::Exprs computed;
     const auto columnOf = [&](const ir::ExprPtr& value) -> int {
@@ -78,10 +85,11 @@ ir::ExprPtr bindOver(const ast::Expr& expr, const ExprContext& context) {
     auto value = values.begin();
     while (top.keys.size() < window.partition.size()) top.keys.push_back(columnOf(*value++));
     for (const ast::OrderItem& item : window.order) {
-      if (isProcessingTime(**value, *rows)) {
-        top.newestFirst = item.direction.descending;
-        break;
-      }
+      // Processing time is the order of arrival. Of equal event times, the last to arrive is the latest.
+      const TimeAttribute time = timeAttributeOf(**value, *rows, *catalog);
+      top.newestFirst = item.direction.descending &&
+                        (time == TimeAttribute::Processing || (time == TimeAttribute::Event && streaming));
+      if (time == TimeAttribute::Processing) break;
       top.order.push_back(orderKey(columnOf(*value), **value, item.direction));
       ++value;
     }

@@ -324,11 +324,16 @@ TEST_F(Tables, OlderSinksWriteOneFileAndOverwriteOnlyWhenAsked) {
   const rt::Options options = older({{"connector.path", at("out.txt")}});
   {
     const auto first = sink(options);
-    const auto rival = sink(options);
+    EXPECT_THAT(messageOf(sink(options).status()), HasSubstr("two INSERTs write this one file"));
     commit(**first, "1\n");
     commit(**first, "2\n");
     ASSERT_TRUE((*first)->write(std::string(100'000, '\n')).ok());
-    EXPECT_THAT(messageOf((*rival)->commit()), HasSubstr("File exists"));
+  }
+  {
+    const auto overtaken = sink(older({{"connector.path", at("late.txt")}}));
+    std::ofstream(at("late.txt")) << "theirs\n";
+    EXPECT_THAT(messageOf((*overtaken)->commit()), HasSubstr("File exists"));
+    std::filesystem::remove(at("late.txt"));
   }
   EXPECT_EQ(readAll(source(at("out.txt"))), "1\n2\n");
   EXPECT_THAT(messageOf(sink(options).status()), HasSubstr("already exists"));
