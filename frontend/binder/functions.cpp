@@ -30,6 +30,11 @@ constexpr std::string_view kUnbuilt[] = {
 /// The functions that are neither in that list, nor forms, nor in the catalog, for suggestions.
 constexpr std::string_view kOtherNames[] = {"COUNT", "SUM", "AVG", "MIN", "MAX", "CAST", "TRY_CAST", "TRIM"};
 
+/// Everyday functions of other databases, and what does their work here.
+constexpr std::pair<std::string_view, std::string_view> kOtherDialects[] = {
+    {"LENGTH", "CHAR_LENGTH"},     {"LEN", "CHAR_LENGTH"},       {"NVL", "IFNULL"},
+    {"DATEDIFF", "TIMESTAMPDIFF"}, {"DATE_ADD", "TIMESTAMPADD"}, {"DATE_TRUNC", "FLOOR(time TO unit)"}};
+
 std::vector<const Form*> formsOf(std::string_view name) {
   std::vector<const Form*> named = allForms();
   std::erase_if(named, [&](const Form* form) { return form->name != name; });
@@ -53,6 +58,10 @@ std::vector<const Form*> allForms() {
 void checkIsFunction(const std::string& name, const std::string& written, const ir::Location& location) {
   if (!formsOf(name).empty() || ir::isScalarFunction(name)) return;
   if (isAmong(name, kUnbuilt)) ir::notSupportedYet(location, "the function " + name);
+  for (const auto& [theirs, flinks] : kOtherDialects) {
+    if (name == theirs)
+      throw ir::Diagnostic(location, fmt::format("unknown function '{}'; Flink has {}", written, flinks));
+  }
   Names candidates(std::begin(kOtherNames), std::end(kOtherNames));
   for (std::string& scalar : ir::scalarFunctionNames()) candidates.push_back(std::move(scalar));
   for (const Form* form : allForms()) {

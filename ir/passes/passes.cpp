@@ -10,6 +10,7 @@ std::span<const Pass> passes() {
       {"fold-constants", foldConstants},
       {"push-filters", pushFilters},
       {"find-join-keys", findJoinKeys},
+      {"sort-map-keys", sortMapKeys},
       {"prune-columns", pruneColumns},  // goes by the projections as the query has them, as Flink does
       {"merge-projects", mergeProjects},
       {"fold-constants", foldConstants},  // expressions have met the literals of projections

@@ -23,6 +23,7 @@ Plan foldConstants(const Plan& plan, const PassContext& context);
 Plan mergeProjects(const Plan& plan, const PassContext& context);
 Plan pushFilters(const Plan& plan, const PassContext& context);
 Plan findJoinKeys(const Plan& plan, const PassContext& context);
+Plan sortMapKeys(const Plan& plan, const PassContext& context);
 Plan pruneColumns(const Plan& plan, const PassContext& context);
 Plan splitAggregates(const Plan& plan, const PassContext& context);
 Plan placeExchanges(const Plan& plan, const PassContext& context);

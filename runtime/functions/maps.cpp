@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
 #include "runtime/functions/rows.h"
 #include "runtime/values/collection_builder.h"
 
@@ -20,6 +24,26 @@ Fallible<Map> makeMap(Context& context, const TypeInfo& type, Variadic<std::opti
   const Fallible<Any> entries = makeList(context, type, items);
   if (!entries.ok()) return Failure();
   return withUniqueKeys(context.arena, (*entries).as<Map>());
+}
+
+Any sortMaps(Context& context, Any value) {
+  const TypeInfo& type = *value.type;
+  if (type.bitwise || type.childCount == 0) return value;
+  const List list{value.data, value.size, &type};
+  ListBuilder inPlace(context.arena);
+  for (size_t index = 0; index < list.items(); ++index) {
+    const std::optional<Any> item = list.item(index);
+    item ? inPlace.add(sortMaps(context, *item)) : inPlace.addNull();
+  }
+  if (type.kind != TypeKind::Map && type.kind != TypeKind::Multiset) return inPlace.finish<Any>(type);
+
+  const auto map = inPlace.finish<Map>(type);
+  std::vector<size_t> order(map.count());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t entry) { return list::item(map.view(), 2 * entry); });
+  ListBuilder sorted(context.arena);
+  for (const size_t entry : order) sorted.addItems(map, 2 * entry, 2 * entry + 2);
+  return sorted.finish<Any>(type);
 }
 
 Array mapKeys(Context& context, const TypeInfo& type, Map map) {

@@ -17,6 +17,11 @@ inline std::optional<Any> valueAt(Context& context, Map map, Any key) {
 HEADRACE_SCALAR(Names("$MAP"), Returns::Given)
 Fallible<Map> makeMap(Context& context, const TypeInfo& type, Variadic<std::optional<Any>> items);
 
+/// The value with the entries of every MAP in it ordered by their keys' bytes, so that equal ones have equal
+/// bytes.
+HEADRACE_SCALAR(Names("$SORT_MAPS"), Returns::Given)
+Any sortMaps(Context& context, Any value);
+
 /// The keys, in the order of the entries.
 HEADRACE_SCALAR(Names("MAP_KEYS"), Returns::KeysOfFirst, Example("MAP_KEYS(MAP['a', 1, 'b', 2])", "[a, b]"))
 Array mapKeys(Context& context, const TypeInfo& type, Map map);
