@@ -26,7 +26,7 @@ bool readsColumns(const ir::Expr& expr) {
 /// A constant seed starts a sequence, which is prepared from it.
 template <size_t SeededArguments>
 ir::ExprPtr bindRandom(Call& call) {
-  const ir::ExprPtr plain = ir::resolveCall(call.name, call.arguments, call.location);
+  ir::ExprPtr plain = ir::resolveCall(call.name, call.arguments, call.location);
   ir::Exprs operands = plain->operands;
   if (operands.size() < SeededArguments || !isPure(*operands[0]) || readsColumns(*operands[0])) return plain;
   operands[0] = ir::cast(operands[0], ir::Type::string(), call.location);
