@@ -43,8 +43,9 @@ void MessageDecoder::end() {
 
 void beginPart(MessageDecoder& messages, uint32_t part) {
   const std::string_view text = (*messages.current)[static_cast<Piece>(part)];
-  messages.parts[part]->beginMessage(text.data() == nullptr ? std::string_view(messages.current->start(), 0)
-                                                            : std::string_view(text.data(), text.size() + 1));
+  const bool isNull = text.data() == nullptr;
+  messages.parts[part]->beginMessage(
+      {isNull ? messages.current->start() : text.data(), isNull ? 0 : text.size() + 1});
 }
 
 rt::String readTimestampType(const MessageDecoder& messages) {

@@ -1,11 +1,11 @@
 #include "runtime/functions/chance.h"
 
 #include <fmt/core.h>
-#include <stdlib.h>
 
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cstdlib>
 
 #include "runtime/prepared.h"
 #include "runtime/values/digits.h"

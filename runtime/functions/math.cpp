@@ -80,6 +80,7 @@ constexpr KnownAngle kKnownAngles[] = {{0, 1, 0, 0},
 
 /// For an exponent from ln(2) / 2 to 709.7.
 double fdlibmExponential(double exponent) {
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): Java rounds just so, and the exponent is positive
   const auto twos = static_cast<int64_t>(std::numbers::log2e * exponent + 0.5);
   const double head = exponent - static_cast<double>(twos) * 0x1.62e42feep-1;
   const double tail = static_cast<double>(twos) * 0x1.a39ef35793c76p-33;
