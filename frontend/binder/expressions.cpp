@@ -23,6 +23,21 @@ ir::Exprs bindAll(std::span<const ast::ExprPtr> exprs, const ExprContext& contex
   return bound;
 }
 
+// SQL's grammar puts a keyword only where one belongs, but the Table APIs can put it anywhere.
+bool isKeyword(const ir::Type& type) { return type.kind() == TypeKind::Keyword; }
+
+bool holdsKeyword(const ir::Type& type) {
+  return isKeyword(type) || std::ranges::any_of(type.fields(), holdsKeyword, &ir::Field::type);
+}
+
+bool takesKeywordAsValue(const ir::Expr& expr) {
+  for (size_t index = 0; index < expr.operands.size(); ++index) {
+    const bool wanted = expr.function != nullptr && expr.function->parameter(index).kind == TypeKind::Keyword;
+    if (!wanted && takesKeywordAsValue(*expr.operands[index])) return true;
+  }
+  return holdsKeyword(expr.type);
+}
+
 /// Binds each form of `expr`.
 struct FormBinder {
   const ast::Expr& expr;
@@ -45,6 +60,10 @@ struct FormBinder {
   }
 
   ir::ExprPtr operator()(const ast::Literal& literal) const {
+    if (isKeyword(literal.type)) {
+      throw ir::Diagnostic(
+          expr.location, fmt::format("the keyword {} is not a value", std::get<std::string>(literal.value)));
+    }
     return ir::makeLiteral(literal.type, literal.value, expr.location);
   }
 
@@ -66,7 +85,19 @@ struct FormBinder {
       throw ir::Diagnostic(expr.location, fmt::format("{} is not an aggregate function, so it takes no {}",
                                                       name, call.distinct ? "DISTINCT" : "FILTER"));
     }
-    return bindFunction({name, bindAll(expr.operands, context), expr.location, context.scope.settings()});
+    ir::Exprs arguments;
+    bool hasKeyword = false;
+    for (const ast::ExprPtr& operand : expr.operands) {
+      const auto* literal = operand->as<ast::Literal>();
+      const bool keyword = literal != nullptr && isKeyword(literal->type);
+      arguments.push_back(keyword ? ir::makeLiteral(literal->type, literal->value, operand->location)
+                                  : bindExpr(*operand, context));
+      hasKeyword = hasKeyword || keyword;
+    }
+    ir::ExprPtr bound = bindFunction({name, std::move(arguments), expr.location, context.scope.settings()});
+    if (hasKeyword && takesKeywordAsValue(*bound))
+      throw ir::Diagnostic(expr.location, fmt::format("{} needs a value where it is given a keyword", name));
+    return bound;
   }
 
   ir::ExprPtr operator()(const ast::Cast& cast) const {

@@ -224,6 +224,8 @@ TEST_F(Api, PointsToTheCallersLine) {
   fails([&] { readings_.insertInto("t"); }, "cannot insert into view 't'");
   fails([&] { readings_.join(readings_); }, "both sides of the join have a column 'id'");
   fails([&] { readings_.orderBy(col("y")); }, "unknown column 'y'");
+  fails([&] { readings_.select(Keyword{"DAY"}); }, "the keyword DAY is not a value");
+  fails([&] { readings_.select(functions::row(Keyword{"DAY"})); }, "where it is given a keyword");
   fails([&] { tables_.from("lost"); }, "unknown table 'lost'");
   fails([&] { tables_.sqlQuery("SELECT\n y FROM t"); }, "<sql>:2:2: error: unknown column 'y'");
   fails([&] { tables_.executeSql("SELECT 1; SELECT 2"); }, "one statement");
@@ -377,11 +379,15 @@ Empty set
 )");
 }
 
-TEST_F(Api, NamesOnlyFunctionsThatSqlHas) {
+TEST_F(Api, BindsOrRefusesEveryMethod) {
   for (const FunctionInfo& function : builtinFunctions()) {
-    const Expressions rest(std::max<size_t>(function.fewest, 1) - 1, col("n"));
-    const std::string failure = failureOf([&] { readings_.select(col("n").invoke(function.name, rest)); });
-    EXPECT_THAT(failure, testing::Not(HasSubstr("unknown function"))) << function.name;
+    for (const Expression& operand :
+         {col("n"), col("id"), Expression(TimeIntervalUnit::DAY), Expression(nullptr)}) {
+      const Expressions rest(std::max<size_t>(function.fewest, 1) - 1, operand);
+      const std::string failure =
+          failureOf([&] { readings_.select(operand.invoke(function.name, rest)).explain(); });
+      EXPECT_THAT(failure, testing::Not(HasSubstr("unknown function"))) << function.name;
+    }
   }
 }
 
