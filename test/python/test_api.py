@@ -1,6 +1,7 @@
 """The package's surface: its errors, its settings, its stubs and what it does not have yet."""
 
 import ast
+import builtins
 import sys
 from pathlib import Path
 
@@ -96,6 +97,13 @@ def test_what_is_not_built_can_be_imported_and_not_used():
 
     with pytest.raises(ImportError):
         from headrace.table import Tabel  # noqa: F401
+
+
+def test_import_star_leaves_the_names_of_python():
+    names = {}
+    exec("from headrace.table.expressions import *", names)
+    assert {"col", "concat", "with_columns"} <= names.keys()
+    assert not names.keys() & vars(builtins).keys()
 
 
 def test_and_between_expressions_warns():

@@ -59,7 +59,9 @@ class StandIn:
 
 
 def names(module: str, unbuilt: str | None = None) -> Callable[[str], Any]:
-    """A module's `__getattr__`, for these names or for every public one."""
+    """A module's `__getattr__`, for these names or for every public one. `import *` gives these too."""
+    if unbuilt is not None:
+        sys.modules[module].__all__.extend(unbuilt.split())
 
     def find(name: str) -> StandIn:
         if name.startswith("_") or (unbuilt is not None and name not in unbuilt.split()):

@@ -2,43 +2,14 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Sequence
 
 from headrace import _jobs, _native, _unbuilt
+from headrace.common.completable_future import CompletableFuture
+from headrace.common.job_execution_result import JobExecutionResult
 from headrace.common.job_status import JobStatus
 
-__all__ = ["CompletableFuture", "JobClient", "JobExecutionResult"]
-
-Result = TypeVar("Result")
-
-
-@_unbuilt.methods("cancel cancelled")
-class CompletableFuture(Generic[Result]):
-    def __init__(self, result: Callable[[], Result], done: Callable[[], bool] = lambda: True) -> None:
-        self.result = result
-        self.done = done
-
-    def exception(self) -> Exception | None:
-        try:
-            self.result()
-        except Exception as failure:
-            return failure
-        return None
-
-
-@_unbuilt.methods("get_accumulator_result get_all_accumulator_results")
-class JobExecutionResult:
-    def __init__(self, job_id: str, millis: int) -> None:
-        self._job_id = job_id
-        self._millis = millis
-
-    def get_job_id(self) -> str:
-        return self._job_id
-
-    def get_net_runtime(self) -> int:
-        """Milliseconds from the job's start until the program saw it end."""
-        return self._millis
+__all__ = ["JobClient"]
 
 
 @_unbuilt.methods("get_accumulators stop_with_savepoint trigger_savepoint")

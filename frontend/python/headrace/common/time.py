@@ -1,6 +1,8 @@
 from __future__ import annotations
 
-from typing import Self
+from typing import TYPE_CHECKING, Self
+
+from headrace import _unbuilt
 
 __all__ = ["Duration", "Time"]
 
@@ -68,3 +70,7 @@ class Time(_Span):
     @classmethod
     def days(cls, days: int) -> Self:
         return cls.hours(days * 24)
+
+
+if not TYPE_CHECKING:
+    __getattr__ = _unbuilt.names(__name__, "Instant")

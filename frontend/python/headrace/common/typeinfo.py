@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from headrace import _native, _unbuilt
 from headrace.common.types import Row
@@ -11,6 +11,7 @@ from headrace.common.types import Row
 __all__ = ["RowTypeInfo", "TupleTypeInfo", "TypeInformation", "Types"]
 
 
+@_unbuilt.methods("need_conversion to_internal_type from_internal_type")
 class TypeInformation:
     def __init__(self, name: str, native: _native.DataType) -> None:
         self._name = name
@@ -48,6 +49,7 @@ class TypeInformation:
 class _FieldsTypeInfo(TypeInformation):
     def __init__(self, name: str, types: Sequence[TypeInformation], names: Sequence[str] | None) -> None:
         self._types = list(types)
+        self._flat = all(type(part) is TypeInformation for part in types)
         self._names = [f"f{i}" for i in range(len(types))] if names is None else list(names)
         fields = [(name, part._native) for name, part in zip(self._names, types, strict=True)]
         super().__init__(name, _native.DataType.composite(_native.Root.Row, fields))
@@ -56,6 +58,8 @@ class _FieldsTypeInfo(TypeInformation):
         return list(self._types)
 
     def _values(self, row: Row) -> list[Any]:
+        if self._flat:
+            return row._values
         return [part._element(value) for part, value in zip(self._types, row, strict=True)]
 
 
@@ -69,6 +73,9 @@ class RowTypeInfo(_FieldsTypeInfo):
 
     def get_field_names(self) -> list[str]:
         return list(self._names)
+
+    def get_field_index(self, field_name: str) -> int:
+        return self._names.index(field_name) if field_name in self._names else -1
 
     def _element(self, value: Row | None) -> Row | None:
         return None if value is None else Row._of(self._values(value), value._kind, self._names)
@@ -146,3 +153,11 @@ class Types:
         if element_type == Types.BYTE():
             return _Plain("PrimitiveArrayTypeInfo<Byte>", "BYTES")()
         return ListTypeInfo(element_type)
+
+
+if not TYPE_CHECKING:
+    __getattr__ = _unbuilt.names(
+        __name__,
+        """BasicArrayTypeInfo BasicType BasicTypeInfo DateTypeInfo ExternalTypeInfo ObjectArrayTypeInfo
+        PickledBytesTypeInfo PrimitiveArrayTypeInfo TimeTypeInfo TimestampTypeInfo""",
+    )

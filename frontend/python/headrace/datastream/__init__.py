@@ -22,7 +22,8 @@ __all__ = [
 
 _unbuilt.modules(
     __name__,
-    """async_data_stream checkpoint_storage connectors connectors.base connectors.file_system connectors.jdbc
+    """async_data_stream async_retry_predicates async_retry_strategies
+    checkpoint_storage connectors connectors.base connectors.file_system connectors.jdbc
     connectors.kafka connectors.number_seq formats formats.avro formats.csv formats.json formats.orc
     formats.parquet functions output_tag slot_sharing_group state state_backend time_domain timerservice
     window""",

@@ -154,3 +154,11 @@ class RetractStream(DataStream):
 
 def _adds(row: Row) -> bool:
     return row.get_row_kind() in (RowKind.INSERT, RowKind.UPDATE_AFTER)
+
+
+if not TYPE_CHECKING:
+    __getattr__ = _unbuilt.names(
+        __name__,
+        """AllWindowedStream BroadcastConnectedStream BroadcastStream CachedDataStream ConnectedStreams
+        KeyedStream WindowedStream""",
+    )

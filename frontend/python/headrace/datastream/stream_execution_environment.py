@@ -6,7 +6,8 @@ from typing import Any, Self
 from headrace import _jobs, _native, _unbuilt
 from headrace.common.configuration import Configuration
 from headrace.common.execution_config import ExecutionConfig
-from headrace.common.job_client import JobClient, JobExecutionResult
+from headrace.common.job_client import JobClient
+from headrace.common.job_execution_result import JobExecutionResult
 from headrace.common.typeinfo import TypeInformation, Types
 from headrace.datastream.checkpoint_config import CheckpointConfig
 from headrace.datastream.checkpointing_mode import CheckpointingMode

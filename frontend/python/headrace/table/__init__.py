@@ -45,7 +45,8 @@ __all__ = [
 
 _unbuilt.modules(
     __name__,
-    "compiled_plan data_view descriptors model_descriptor module plan_reference sql_dialect udf window",
+    """compiled_plan data_view descriptors model_descriptor module plan_reference resolved_expression
+    sql_dialect udf window""",
 )
 if not TYPE_CHECKING:
     __getattr__ = _unbuilt.names(

@@ -9,6 +9,53 @@ from headrace.table._functions import *  # noqa: F403
 from headrace.table.expression import Expression, native
 from headrace.table.types import DataType, native_type
 
+# Only PyFlink's own, so that `import *` hides neither Python's `sum` nor a name of the program.
+# ruff: noqa: F405
+__all__ = [
+    "and_",
+    "array",
+    "atan2",
+    "call",
+    "call_sql",
+    "coalesce",
+    "col",
+    "concat",
+    "concat_ws",
+    "convert_tz",
+    "current_database",
+    "current_date",
+    "current_time",
+    "current_timestamp",
+    "date_format",
+    "e",
+    "from_unixtime",
+    "if_then_else",
+    "json",
+    "json_array",
+    "json_object",
+    "json_string",
+    "lit",
+    "local_time",
+    "local_timestamp",
+    "log",
+    "map_",
+    "negative",
+    "not_",
+    "null_of",
+    "or_",
+    "pi",
+    "rand",
+    "rand_integer",
+    "row",
+    "temporal_overlaps",
+    "timestamp_diff",
+    "to_date",
+    "to_timestamp",
+    "to_timestamp_ltz",
+    "unix_timestamp",
+    "uuid",
+]
+
 
 def col(name: str) -> Expression:
     """A column, by its exact name. "*" is all of them."""

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from headrace import _native, _unbuilt
 from headrace.common.configuration import Configuration
@@ -153,3 +154,9 @@ class GroupedTable:
 
     def select(self, *fields: Expression) -> Table:
         return Table(self._native.select(_natives(fields)), self._settings)
+
+
+if not TYPE_CHECKING:
+    __getattr__ = _unbuilt.names(
+        __name__, "AggregatedTable FlatAggregateTable GroupWindowedTable OverWindowedTable WindowGroupedTable"
+    )

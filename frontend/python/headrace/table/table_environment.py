@@ -5,7 +5,8 @@ from typing import Any, NoReturn
 
 from headrace import _jobs, _native, _unbuilt
 from headrace.common.configuration import Configuration
-from headrace.common.job_client import JobClient, JobExecutionResult
+from headrace.common.job_client import JobClient
+from headrace.common.job_execution_result import JobExecutionResult
 from headrace.common.typeinfo import TypeInformation
 from headrace.datastream.data_stream import DataStream, RetractStream
 from headrace.datastream.stream_execution_environment import StreamExecutionEnvironment

@@ -14,6 +14,7 @@ __all__ = ["DataType", "DataTypes", "Row", "RowField", "RowKind", "RowType"]
 _UNLIMITED = 2**31 - 1
 
 
+@_unbuilt.methods("need_conversion to_sql_type from_sql_type")
 class DataType:
     _root: ClassVar[Root]
     _classes: ClassVar[dict[Root, type[DataType]]] = {}
