@@ -4,11 +4,13 @@
 set -euo pipefail
 
 prefix=$1
+changes=$(dirname "$(realpath "$0")")/librdkafka.patch
 mkdir -p "$prefix"
 exec 9>"$prefix/lock"
 flock 9
 [[ ! -f $prefix/lib/librdkafka.a ]] || exit 0
 
+echo "Building librdkafka into $prefix"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -21,7 +23,8 @@ apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::Sourc
   -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")
 "${apt[@]}" update
 "${apt[@]}" source --download-only librdkafka
-tar -xf librdkafka_*.orig.tar.* --strip-components=1
+tar -xf librdkafka_2.8.0.orig.tar.* --strip-components=1
+patch --quiet --strip=1 <"$changes"
 
 {
   ./configure --cc=clang-19 --cxx=clang++-19 --disable-debug-symbols --no-download --CPPFLAGS=-DXXH_NAMESPACE=rd_ \

@@ -14,7 +14,7 @@ class GroupOffsets {
  public:
   GroupOffsets(Client& client, const rt::Options& options);
 
-  /// Splits are numbered as they are added. A negative offset is not known yet.
+  /// Splits are numbered as they are added. A negative offset is not committed.
   void add(const Partition& partition, int64_t next);
   void advance(uint32_t split, int64_t next);
   Partition partitionOf(uint32_t split) const;

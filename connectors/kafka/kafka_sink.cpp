@@ -1,7 +1,10 @@
 // Messages are sent as they come. Preparing a commit waits until the brokers have acknowledged them all.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <span>
+#include <vector>
 
 #include "connectors/io.h"
 #include "connectors/kafka/client.h"
@@ -29,10 +32,19 @@ Headers headersOf(std::string_view entries) {
   return headers;
 }
 
+rd_kafka_message_t keyAndValue(const Message& message) {
+  const std::string_view key = message[Piece::Key], value = message[Piece::Value];
+  return {.payload = const_cast<char*>(value.data()),
+          .len = value.size(),
+          .key = const_cast<char*>(key.data()),
+          .key_len = key.size()};
+}
+
 class KafkaSink final : public rt::Sink {
  public:
   KafkaSink(const rt::TableSpec& table, std::unique_ptr<Client> client)
       : topics_(table.options),
+        hasMetadata_(!table.metadata.empty()),
         partition_(optionIs(table.options, "sink.partitioner", "fixed") ? 0 : RD_KAFKA_PARTITION_UA),
         client_(std::move(client)) {
     for (size_t part = 0; part < table.parts.size(); ++part) {
@@ -57,9 +69,17 @@ class KafkaSink final : public rt::Sink {
   const void* encoder() const override { return encoders_.data(); }
 
   absl::Status write(std::string_view rows) override {
+    plain_.clear();
     for (const char* at = rows.data(); at != rows.end() && Message::at(at).size != 0;
-         at = Message::at(at).end())
-      HEADRACE_TRY(send(Message::at(at)));
+         at = Message::at(at).end()) {
+      const Message& message = Message::at(at);
+      if (hasMetadata_) {
+        HEADRACE_TRY(sendWithMetadata(message));
+      } else {
+        plain_.push_back(keyAndValue(message));
+      }
+    }
+    if (!plain_.empty()) HEADRACE_TRY(sendPlain());
     return client_->poll();
   }
 
@@ -92,28 +112,45 @@ class KafkaSink final : public rt::Sink {
     return absl::OkStatus();
   }
 
-  absl::Status send(const Message& message) {
+  // Many at once cost less, but can have no timestamp or headers.
+  absl::Status sendPlain() {
+    std::span<rd_kafka_message_t> left = plain_;
+    return sendWhenThereIsRoom([&]() -> const rd_kafka_message_t* {
+      rd_kafka_produce_batch(only_, partition_, RD_KAFKA_MSG_F_COPY, left.data(), left.size());
+      left = {std::ranges::find_if(left, &rd_kafka_message_t::err), left.end()};
+      return left.empty() ? nullptr : left.data();
+    });
+  }
+
+  absl::Status sendWithMetadata(const Message& message) {
     HEADRACE_TRY(turnTo(message[Piece::Topic]));
     const bool timed = message.timestamp != Message::kNoTimestamp;
     // Kafka has no negative timestamps, and librdkafka would take zero for "now".
     if (timed && message.timestamp <= 0)
       return client_->fault("a message's timestamp must be after 1970-01-01 00:00:00 UTC");
-    const std::string_view key = message[Piece::Key], value = message[Piece::Value];
+    rd_kafka_message_t own = keyAndValue(message);
     Headers headers = headersOf(message[Piece::Headers]);
-    for (bool queueWasEmpty = false;;) {
-      const rd_kafka_resp_err_t error =
-          rd_kafka_producev(client_->handle(), RD_KAFKA_V_RKT(current_), RD_KAFKA_V_PARTITION(partition_),
-                            RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY), RD_KAFKA_V_KEY(key.data(), key.size()),
-                            RD_KAFKA_V_VALUE(const_cast<char*>(value.data()), value.size()),
-                            RD_KAFKA_V_TIMESTAMP(timed ? message.timestamp : 0),
-                            RD_KAFKA_V_HEADERS(headers.get()), RD_KAFKA_V_END);
-      if (error == RD_KAFKA_RESP_ERR_NO_ERROR) break;
+    return sendWhenThereIsRoom([&]() -> const rd_kafka_message_t* {
+      own.err = rd_kafka_producev(
+          client_->handle(), RD_KAFKA_V_RKT(current_), RD_KAFKA_V_PARTITION(partition_),
+          RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY), RD_KAFKA_V_KEY(own.key, own.key_len),
+          RD_KAFKA_V_VALUE(own.payload, own.len), RD_KAFKA_V_TIMESTAMP(timed ? message.timestamp : 0),
+          RD_KAFKA_V_HEADERS(headers.get()), RD_KAFKA_V_END);
+      if (own.err != RD_KAFKA_RESP_ERR_NO_ERROR) return &own;
+      std::ignore = headers.release();  // the message has taken them
+      return nullptr;
+    });
+  }
+
+  // `send` gives the first message that was refused, and goes on from it when it is called again.
+  absl::Status sendWhenThereIsRoom(absl::FunctionRef<const rd_kafka_message_t*()> send) {
+    const rd_kafka_message_t* nextInEmptyQueue = nullptr;
+    while (const rd_kafka_message_t* refused = send()) {
       HEADRACE_TRY(client_->poll(kWaitForRoom));
-      if (error != RD_KAFKA_RESP_ERR__QUEUE_FULL || queueWasEmpty)
-        return refusal(error, key.size() + value.size());
-      queueWasEmpty = rd_kafka_outq_len(client_->handle()) == 0;
+      if (refused->err != RD_KAFKA_RESP_ERR__QUEUE_FULL || refused == nextInEmptyQueue)
+        return refusal(refused->err, refused->key_len + refused->len);
+      nextInEmptyQueue = rd_kafka_outq_len(client_->handle()) == 0 ? refused : nullptr;
     }
-    std::ignore = headers.release();  // the message has taken them
     return absl::OkStatus();
   }
 
@@ -129,11 +166,13 @@ class KafkaSink final : public rt::Sink {
   }
 
   const Topics topics_;
+  const bool hasMetadata_;
   const int32_t partition_;
   const std::unique_ptr<Client> client_;
   std::array<std::shared_ptr<const void>, 2> dialects_;
   std::array<const void*, 2> encoders_{};
   std::map<std::string, rd_kafka_topic_t*, std::less<>> known_;
+  std::vector<rd_kafka_message_t> plain_;
   rd_kafka_topic_t* only_ = nullptr;
   rd_kafka_topic_t* current_ = nullptr;
 };

@@ -176,7 +176,7 @@ class KafkaSource final : public rt::Source {
     const auto [entry, isNew] =
         splits_.emplace(key, Split{key, static_cast<uint32_t>(splits_.size()), stretch.stop});
     if (!isNew) return absl::OkStatus();
-    group_.add(partition, stretch.start);
+    group_.add(partition, stretch.start <= stretch.stop ? stretch.start : RD_KAFKA_OFFSET_INVALID);
     if (stretch.start >= stretch.stop) return absl::OkStatus();
     if (rd_kafka_consume_start_queue(key.first, key.second, stretch.start, queue_.get()) != 0)
       return client_->fault(

@@ -12,9 +12,11 @@
 namespace headrace::connectors::kafka {
 namespace {
 
-/// By the partitions' places. A negative one is absent.
+/// By the partitions' places.
 using Offsets = std::vector<int64_t>;
 constexpr int64_t kAbsent = -1;
+/// A stop before any start.
+constexpr int64_t kLeftAlone = -2;
 
 constexpr std::string_view kResetAdvice = "set 'properties.auto.offset.reset' to 'earliest' or 'latest'";
 constexpr const char* kEnds[] = {"scan.startup.", "scan.bounded."};
@@ -96,7 +98,8 @@ class Finder {
 
   absl::Status findStops(Offsets& stops) {
     HEADRACE_TRY(resolve("scan.bounded.", stops));
-    if (modeIs(options_, "scan.bounded.", "specific-offsets")) fillGaps(stops, Offsets(stops.size(), 0));
+    if (modeIs(options_, "scan.bounded.", "specific-offsets"))
+      fillGaps(stops, Offsets(stops.size(), kLeftAlone));
     return requireCommitted(stops, "stop at");
   }
 

@@ -33,6 +33,7 @@ constexpr Pair kSourceDefaults[] = {
     {"check.crcs", "true"},
     {"fetch.wait.max.ms", "100"},  // any other request to a broker waits behind a fetch
     {"fetch.queue.backoff.ms", "5"},
+    {"fetch.interval.ms", "6"},  // see cmake/librdkafka.patch
 };
 constexpr Pair kSinkDefaults[] = {
     {"linger.ms", "0"},

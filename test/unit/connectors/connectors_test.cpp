@@ -362,8 +362,9 @@ TEST(Io, AClosedPipeCancels) {
 
 TEST(Result, HasItsHeaderUnlessTheJobFailsEarly) {
   const auto shown = [](const std::string& format, bool updating, bool ends) {
-    const rt::TableSpec table{
-        "", {text("a\tb"), text("c,\"")}, {{"connector", "result"}, {"format", format}}, updating};
+    const rt::TableSpec table{.columns = {text("a\tb"), text("c,\"")},
+                              .options = {{"connector", "result"}, {"format", format}},
+                              .updating = updating};
     testing::internal::CaptureStdout();
     const auto sink = openSink(table, {});
     const absl::Status status = ends ? (*sink)->prepare(true) : (*sink)->flush();
