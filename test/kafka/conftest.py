@@ -1,0 +1,1 @@
+from cluster import kafka  # noqa: F401
