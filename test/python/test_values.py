@@ -109,6 +109,10 @@ def test_a_long_list_keeps_its_order(env):
         ([({1},)], None, TypeError, "holds a set"),
         ([(2**63,)], None, ValueError, "BIGINT, and cannot hold the int 9223372036854775808"),
         ([128], T.TINYINT(), ValueError, "cannot hold the int 128"),
+        ([1e300], T.FLOAT(), ValueError, "FLOAT, and cannot hold the float"),
+        (["abc"], T.VARCHAR(2), ValueError, "cannot hold the str 'abc'"),
+        ([(1,)], ["a", "b"], ValueError, "2 names for rows of 1"),
+        ([{"a": 1}], ["b"], ValueError, "are not the keys"),
         ([True], T.INT(), TypeError, "cannot hold the bool True"),
         ([(1, [2])], PAIR, TypeError, "each element of field 'tags' is STRING, and cannot hold the int 2"),
         ([(1,)], PAIR, ValueError, r"cannot hold the tuple \(1,\)"),
@@ -120,6 +124,11 @@ def test_a_long_list_keeps_its_order(env):
 def test_values_that_do_not_fit(tables, rows, schema, fault, words):
     with pytest.raises(fault, match=rf"test_values\.py:\d+: error: .*{words}"):
         tables.from_elements(rows, schema)
+
+
+def test_names_order_the_keys_of_dicts(tables):
+    table = tables.from_elements([{"name": "n", "age": "3"}], ["name", "age"])
+    assert [tuple(row) for row in table.execute().collect()] == [("n", "3")]
 
 
 def test_row():

@@ -45,12 +45,16 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     const nb::object type = nb::module_::import_("headrace.util.exceptions").attr(name);
     PyErr_SetObject(type.ptr(), toPython(report).ptr());
   };
+  const auto refuse = [&](const char* name, std::string_view report) {
+    const bool unbuilt = report.substr(0, report.find('\n')).ends_with("is not supported yet");
+    raise(unbuilt ? "NotSupportedYet" : name, report);
+  };
   try {
     std::rethrow_exception(thrown);
   } catch (const SqlParserException& fault) {
-    raise("SqlParserException", fault.what());
+    refuse("SqlParserException", fault.what());
   } catch (const ValidationException& fault) {
-    raise("ValidationException", fault.what());
+    refuse("ValidationException", fault.what());
   } catch (const JobCancellationException& fault) {
     raise("JobCancellationException", fault.what());
   } catch (const JobExecutionException& fault) {

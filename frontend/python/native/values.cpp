@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <cmath>
 
 namespace headrace::python {
 namespace {
@@ -68,7 +69,7 @@ class Reader {
         if (whole) return integer<int64_t>(object);
         break;
       case Float:
-        if (whole || PyFloat_Check(raw)) return static_cast<float>(real(object));
+        if (whole || PyFloat_Check(raw)) return single(object);
         break;
       case Double:
         if (whole || PyFloat_Check(raw)) return real(object);
@@ -80,11 +81,11 @@ class Reader {
         break;
       case Char:
       case VarChar:
-        if (PyUnicode_Check(raw)) return text(object);
+        if (PyUnicode_Check(raw)) return text(withinLength(object));
         break;
       case Binary:
       case VarBinary:
-        if (PyBytes_Check(raw) || PyByteArray_Check(raw)) return bytes(nb::bytes(object));
+        if (PyBytes_Check(raw) || PyByteArray_Check(raw)) return bytes(nb::bytes(withinLength(object)));
         break;
       case Date:
         if (PyDate_Check(raw)) return date(raw);
@@ -133,6 +134,18 @@ class Reader {
     if (value == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
     if (overflow != 0 || !std::in_range<Integer>(value)) refuse(PyExc_ValueError, object);
     return static_cast<Integer>(value);
+  }
+
+  float single(nb::handle object) const {
+    const double value = real(object);
+    const auto narrowed = static_cast<float>(value);
+    if (std::isinf(narrowed) && !std::isinf(value)) refuse(PyExc_ValueError, object);
+    return narrowed;
+  }
+
+  nb::handle withinLength(nb::handle object) const {
+    if (std::cmp_greater(nb::len(object), type_.precision())) refuse(PyExc_ValueError, object);
+    return object;
   }
 
   static double real(nb::handle object) { return static_cast<double>(nb::float_(object)); }

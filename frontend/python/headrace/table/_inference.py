@@ -77,11 +77,16 @@ def row_type(rows: Sequence[Any], names: Sequence[str] = ()) -> RowType:
     if any(isinstance(row, dict) != isinstance(first, dict) for row in rows):
         raise TypeError(located("some of the rows are dicts, and some are not"))
     if isinstance(first, dict):
-        names = list(dict.fromkeys(key for row in rows for key in sorted(row)))
+        keys = list(dict.fromkeys(key for row in rows for key in sorted(row)))
+        if names and set(names) != set(keys):
+            raise ValueError(located(f"the names {list(names)} are not the keys of the rows, {keys}"))
+        names = names or keys
         values = [[row.get(name) for name in names] for row in rows]
     else:
         if len(lengths := set(map(len, rows))) > 1:
             raise ValueError(located(f"the rows have from {min(lengths)} to {max(lengths)} values"))
+        if len(names) > len(first):
+            raise ValueError(located(f"there are {len(names)} names for rows of {len(first)} values"))
         given = getattr(first, "_fields", names)[: len(first)]
         names = [*given, *(f"_{position + 1}" for position in range(len(given), len(first)))]
         values = [row._in_order_of(names) if isinstance(row, Row) else row for row in rows]
