@@ -118,11 +118,25 @@ struct Heading {
   bool view;
 };
 
+/// FUNCTION [IF NOT EXISTS] name AS 'class' [LANGUAGE ...]. Without a language it is Java.
+[[noreturn]] void refuseFunction(Tokens& tokens) {
+  const ir::Location start = tokens.next().location;
+  tokens.accept("IF NOT EXISTS");
+  const ast::Name name = tokens.name("a function name");
+  tokens.expect("AS");
+  const Token& implementation = tokens.next();
+  if (tokens.at("LANGUAGE") && !tokens.atAny({"JAVA", "SCALA"}, 1))
+    ir::notSupportedYet(start, "CREATE FUNCTION");
+  throw ir::Diagnostic(implementation.location, "function '" + name.back().text + "' is the Java class " +
+                                                    implementation.value + ", and Headrace runs no Java");
+}
+
 /// [TEMPORARY] (TABLE | VIEW) [IF [NOT] EXISTS] name.
 Heading parseHeading(Tokens& tokens, const std::string& verb, std::string_view condition) {
   Heading heading{};
   heading.target.temporary = tokens.accept("TEMPORARY");
   tokens.accept("SYSTEM");
+  if (verb == "CREATE" && tokens.at("FUNCTION")) refuseFunction(tokens);
   tokens.refuse({"FUNCTION", "DATABASE", "CATALOG", "MODEL"}, verb + " " + tokens.peek().value);
   tokens.refuse({"MATERIALIZED TABLE"}, "a materialized table");
   heading.view = tokens.accept("VIEW");

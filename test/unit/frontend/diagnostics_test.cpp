@@ -22,6 +22,7 @@ constexpr Fault kSyntax[] = {
     {"SELECT id FROM t ^WHER id > 1",
      "expected ';' or more of the statement, found 'WHER'; did you mean WHERE?"},
     {"SELECT id ^FORM t", "expected ';' or more of the statement, found 'FORM'; did you mean FROM?"},
+    {"CREATE FUNCTION f AS ^'a.B'", "function 'f' is the Java class a.B, and Headrace runs no Java"},
     {"^SELEKT 1", "expected a statement, found 'SELEKT'; did you mean SELECT?"},
     {"SELECT id FROM t WHERE ok ^ADN ok",
      "expected ';' or more of the statement, found 'ADN'; did you mean AND?"},
@@ -187,7 +188,7 @@ constexpr Fault kNotSupportedYet[] = {
     {"CREATE TABLE k (a INT) ^PARTITIONED BY (a)", "PARTITIONED BY"},
     {"CREATE TABLE k ^LIKE t", "CREATE TABLE LIKE"},
     {"CREATE TABLE k ^(b, a) AS TABLE o", "a list of columns in CREATE TABLE AS"},
-    {"CREATE TEMPORARY ^FUNCTION f AS 'F'", "CREATE FUNCTION"},
+    {"CREATE TEMPORARY ^FUNCTION f AS 'F' LANGUAGE PYTHON", "CREATE FUNCTION"},
     {"INSERT ^OVERWRITE t TABLE t", "INSERT OVERWRITE"},
     {"^SHOW TABLES", "SHOW"},
 };
