@@ -21,8 +21,9 @@ constexpr std::string_view kFamilies[] = {
 constexpr std::string_view kPreamble = R"(# Functions
 
 These are the scalar functions and operators of Flink 2.2. A function gives NULL when an argument is NULL,
-unless its description says otherwise. A number widens to fit a parameter; anything else needs a CAST.
-The type `time` stands for DATE, TIME, TIMESTAMP and TIMESTAMP_LTZ, and no type for any.
+unless its description says otherwise. A number widens to fit a parameter. Text is converted where it is
+compared with a date or time, or with a number by anything but `=` and `<>`. Other conversions need a CAST.
+The type `time` stands for DATE, TIME, TIMESTAMP and TIMESTAMP_LTZ. A parameter without a type takes any type.
 [Compatibility](compatibility.md) lists where a result differs from Flink's.
 
 `build/bin/headrace-reference` writes this page from the [declarations](adding-a-function.md), and a test runs
