@@ -67,8 +67,11 @@ class Queries:
         x, y = next(self.names), next(self.names)
         left, right = f"({self.query(depth - 1)}) AS {x}", f"({self.query(self.pick([0, depth - 1]))}) AS {y}"
         order = self.pick(["b, a, s", "s DESC, a, b", "a DESC NULLS FIRST, s NULLS LAST, b"])
+        kind = self.pick(["INNER", "LEFT", "RIGHT", "FULL"])
+        operation = self.pick(["UNION", "UNION ALL", "EXCEPT", "INTERSECT"])
+        rank = self.pick(["= 1", "<= 2", "= 2", "> 1"])
         join = f"""SELECT COALESCE({x}.a, {y}.a) AS a, {y}.b AS b, {x}.s AS s
-            FROM {left} {self.pick(["INNER", "LEFT", "RIGHT", "FULL"])} JOIN {right} ON {self.condition(x, y)}"""
+            FROM {left} {kind} JOIN {right} ON {self.condition(x, y)}"""
         ranked = (
             f"SELECT *, ROW_NUMBER() OVER (PARTITION BY {self.pick('abs')} ORDER BY {order}) AS n FROM {left}"
         )
@@ -78,9 +81,10 @@ class Queries:
                 join,
                 f"{join} WHERE {self.test(x, y)}",
                 f"SELECT a, b, s FROM {left} WHERE {self.subquery(x, depth - 1)}",
-                f"SELECT a, CASE {self.subquery(x, 0)} WHEN TRUE THEN 1 WHEN FALSE THEN 0 END AS b, s FROM {left}",
-                f"SELECT * FROM {left} {self.pick(['UNION', 'UNION ALL', 'EXCEPT', 'INTERSECT'])} SELECT * FROM {right}",
-                f"SELECT a, {self.pick('bn')} AS b, s FROM ({ranked}) WHERE n {self.pick(['= 1', '<= 2', '= 2', '> 1'])}",
+                f"SELECT a, CASE {self.subquery(x, 0)} WHEN TRUE THEN 1 WHEN FALSE THEN 0 END AS b, s"
+                f" FROM {left}",
+                f"SELECT * FROM {left} {operation} SELECT * FROM {right}",
+                f"SELECT a, {self.pick('bn')} AS b, s FROM ({ranked}) WHERE n {rank}",
                 f"SELECT a, b, s FROM {left} ORDER BY {order} LIMIT 4 OFFSET {self.pick([0, 2])}",
                 f"SELECT b AS a, COUNT(DISTINCT a) AS b, MIN(s) AS s FROM {left} GROUP BY b",
             ]
