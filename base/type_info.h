@@ -36,6 +36,7 @@ struct [[gnu::packed]] TypeInfo {
   uint8_t width;  // encodedWidth(kind)
   /// Two values are equal just when their encodings are: it holds no FLOAT, DOUBLE, MAP or MULTISET.
   bool bitwise;
+  bool structured;  // a ROW that is shown with its fields' names
   int32_t precision;
   int32_t scale;
   /// A ROW's fields; an ARRAY's element; a MAP's key and value; a MULTISET's element and its INT count.

@@ -28,6 +28,7 @@ enum class TypeKind : uint8_t {
   Map,
   Multiset,
   Row,
+  Variant,
   Address,  // never a column: a pointer that generated code passes to an internal function
   Keyword,  // never a column: a literal word that chooses what a function does, as YEAR does for EXTRACT
   Any,      // never a value: a function's parameter or result that may be of every type

@@ -51,6 +51,7 @@ std::string typeInfoOf(const Type& type) {
                  .nullable = each.nullable(),
                  .width = encodedWidth(each.kind()),
                  .bitwise = isBitwise(each),
+                 .structured = each.isStructured(),
                  .precision = each.precision(),
                  .scale = each.scale(),
                  .childCount = static_cast<uint32_t>(firstChild[index + 1] - firstChild[index]),

@@ -1,24 +1,19 @@
 #include "ir/type.h"
 
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "base/check.h"
+#include "base/type_name.h"
 
 namespace headrace::ir {
 namespace {
 
-std::string sized(const char* name, const char* unlimitedName, int32_t length, Type::Spelling spelling) {
-  return length == Type::kUnlimited && spelling == Type::Spelling::Short
-             ? unlimitedName
-             : fmt::format("{}({})", name, length);
-}
-
 std::string members(const Type& type, Type::Spelling spelling) {
   std::string text;
+  if (type.isStructured())
+    text = "'" + absl::StrReplaceAll(std::string(type.className()), {{"'", "''"}}) + "'";
   for (const Field& field : type.fields()) {
     if (!text.empty()) text += ", ";
     if (type.kind() == TypeKind::Row) text += "`" + absl::StrReplaceAll(field.name, {{"`", "``"}}) + "` ";
@@ -28,38 +23,16 @@ std::string members(const Type& type, Type::Spelling spelling) {
 }
 
 std::string name(const Type& type, Type::Spelling spelling) {
-  switch (type.kind()) {
-    case TypeKind::Null: return "NULL";
-    case TypeKind::Boolean: return "BOOLEAN";
-    case TypeKind::TinyInt: return "TINYINT";
-    case TypeKind::SmallInt: return "SMALLINT";
-    case TypeKind::Int: return "INT";
-    case TypeKind::BigInt: return "BIGINT";
-    case TypeKind::Float: return "FLOAT";
-    case TypeKind::Double: return "DOUBLE";
-    case TypeKind::Decimal: return fmt::format("DECIMAL({}, {})", type.precision(), type.scale());
-    case TypeKind::Char: return fmt::format("CHAR({})", type.precision());
-    case TypeKind::VarChar: return sized("VARCHAR", "STRING", type.precision(), spelling);
-    case TypeKind::Binary: return fmt::format("BINARY({})", type.precision());
-    case TypeKind::VarBinary: return sized("VARBINARY", "BYTES", type.precision(), spelling);
-    case TypeKind::Date: return "DATE";
-    case TypeKind::Time: return fmt::format("TIME({})", type.precision());
-    case TypeKind::Timestamp: return fmt::format("TIMESTAMP({})", type.precision());
-    case TypeKind::TimestampLtz:
-      if (spelling == Type::Spelling::Full)
-        return fmt::format("TIMESTAMP({}) WITH LOCAL TIME ZONE", type.precision());
-      return fmt::format("TIMESTAMP_LTZ({})", type.precision());
-    case TypeKind::IntervalMonths: return "INTERVAL MONTH";
-    case TypeKind::IntervalMillis: return "INTERVAL SECOND(3)";
-    case TypeKind::Array: return "ARRAY" + members(type, spelling);
-    case TypeKind::Map: return "MAP" + members(type, spelling);
-    case TypeKind::Multiset: return "MULTISET" + members(type, spelling);
-    case TypeKind::Row: return "ROW" + members(type, spelling);
-    case TypeKind::Address: return "ADDRESS";
-    case TypeKind::Keyword: return "KEYWORD";
-    case TypeKind::Any: return "ANY";
+  const TypeKind kind = type.kind();
+  if (spelling == Type::Spelling::Full && kind == TypeKind::TimestampLtz)
+    return typeName(TypeKind::Timestamp, type.precision(), 0) + " WITH LOCAL TIME ZONE";
+  if (spelling == Type::Spelling::Short && type.precision() == Type::kUnlimited) {
+    if (kind == TypeKind::VarChar) return "STRING";
+    if (kind == TypeKind::VarBinary) return "BYTES";
   }
-  internalError("unknown type kind");
+  const std::string head =
+      type.isStructured() ? "STRUCTURED" : typeName(kind, type.precision(), type.scale());
+  return isNested(kind) ? head + members(type, spelling) : head;
 }
 
 }  // namespace
@@ -86,6 +59,21 @@ const Schema& Type::fields() const {
   return fields_ ? *fields_ : kNone;
 }
 
+std::string_view Type::className() const { return className_ ? *className_ : std::string_view(); }
+
+Type Type::withClassName(std::string_view name) const {
+  Type type = *this;
+  type.className_ = name.empty() ? nullptr : std::make_shared<const std::string>(name);
+  return type;
+}
+
+Type Type::withFields(Schema fields) const {
+  Type type = composite(kind_, std::move(fields));
+  type.nullable_ = nullable_;
+  type.className_ = className_;
+  return type;
+}
+
 Type Type::withNullable(bool nullable) const {
   Type type = *this;
   type.nullable_ = nullable;
@@ -98,7 +86,8 @@ std::string Type::toString(Spelling spelling) const {
 
 bool Type::operator==(const Type& other) const {
   return kind_ == other.kind_ && nullable_ == other.nullable_ && precision_ == other.precision_ &&
-         scale_ == other.scale_ && (fields_ == other.fields_ || fields() == other.fields());
+         scale_ == other.scale_ && className() == other.className() &&
+         (fields_ == other.fields_ || fields() == other.fields());
 }
 
 std::vector<std::string> fieldNames(const Schema& schema) {
@@ -123,7 +112,7 @@ std::optional<Type> mergeTypes(const Type& left, const Type& right) {
     if (!merged) return std::nullopt;
     fields[i].type = *merged;
   }
-  return Type::composite(kind, std::move(fields)).withNullable(nullable);
+  return left.withFields(std::move(fields)).withNullable(nullable);
 }
 
 }  // namespace headrace::ir

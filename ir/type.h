@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/type_kind.h"
@@ -43,10 +44,16 @@ class Type {
   /// A ROW's fields; the element of an ARRAY or MULTISET; the key and value of a MAP. Else empty.
   const Schema& fields() const;
 
+  /// A STRUCTURED type is a ROW that has the name of a class. Every other type's is empty.
+  std::string_view className() const;
+  bool isStructured() const { return className_ != nullptr; }
+
   /// Types within it, itself included, and the levels that they take.
   uint64_t size() const { return size_; }
   uint32_t depth() const { return depth_; }
 
+  Type withClassName(std::string_view name) const;
+  Type withFields(Schema fields) const;
   Type withNullable(bool nullable) const;
   Type notNull() const { return withNullable(false); }
 
@@ -64,6 +71,7 @@ class Type {
   uint32_t depth_ = 1;
   uint64_t size_ = 1;
   std::shared_ptr<const Schema> fields_;
+  std::shared_ptr<const std::string> className_;
 };
 
 struct Field {

@@ -36,7 +36,7 @@ T loadCell(const Cell& cell) {
     return *loadField<std::remove_reference_t<T>*>(cell);
   } else if constexpr (std::is_enum_v<T>) {
     return static_cast<T>(loadField<int32_t>(cell));
-  } else if constexpr (OneOf<T, String, Bytes>) {
+  } else if constexpr (OneOf<T, String, Bytes, Variant>) {
     return {loadField<const char*>(cell), loadField<size_t>(cell, 8)};
   } else if constexpr (Nested<T>) {
     return Any{loadField<const char*>(cell), loadField<size_t>(cell, 8), cell.type}.as<T>();
@@ -65,7 +65,7 @@ void storeCell(Cell& cell, const T& value) {
   } else if constexpr (OneOf<T, Any>) {
     if (cell.type->width == 0) return storeCell(cell, Bytes{value.data, value.size});
     if (value.data != nullptr) std::memcpy(cell.value, value.data, cell.type->width);
-  } else if constexpr (OneOf<T, String, Bytes> || Nested<T>) {
+  } else if constexpr (OneOf<T, String, Bytes, Variant> || Nested<T>) {
     storeField(cell, value.data);
     storeField(cell, value.size, 8);
   } else if constexpr (OneOf<T, Decimal>) {

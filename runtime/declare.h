@@ -70,6 +70,7 @@ template <> inline constexpr TypeKind kSqlKind<Array> = TypeKind::Array;
 template <> inline constexpr TypeKind kSqlKind<Map> = TypeKind::Map;
 template <> inline constexpr TypeKind kSqlKind<Multiset> = TypeKind::Multiset;
 template <> inline constexpr TypeKind kSqlKind<Row> = TypeKind::Row;
+template <> inline constexpr TypeKind kSqlKind<Variant> = TypeKind::Variant;
 template <> inline constexpr TypeKind kSqlKind<Any> = TypeKind::Any;
 // clang-format on
 

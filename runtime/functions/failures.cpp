@@ -2,29 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "base/check.h"
+#include "base/type_name.h"
 
 namespace headrace::rt {
-namespace {
-
-std::string typeName(TypeKind kind, ResultType type) {
-  switch (kind) {
-    case TypeKind::Boolean: return "BOOLEAN";
-    case TypeKind::TinyInt: return "TINYINT";
-    case TypeKind::SmallInt: return "SMALLINT";
-    case TypeKind::Int: return "INT";
-    case TypeKind::BigInt: return "BIGINT";
-    case TypeKind::Float: return "FLOAT";
-    case TypeKind::Double: return "DOUBLE";
-    case TypeKind::Decimal: return fmt::format("DECIMAL({}, {})", type.precision, type.scale);
-    case TypeKind::Date: return "DATE";
-    case TypeKind::Time: return fmt::format("TIME({})", type.precision);
-    case TypeKind::Timestamp: return fmt::format("TIMESTAMP({})", type.precision);
-    default: internalError("no text is parsed as this type");
-  }
-}
-
-}  // namespace
 
 Failure failDivisionByZero(Context& context, Int128 dividend, int32_t scale) {
   return context.fail(
@@ -32,7 +12,8 @@ Failure failDivisionByZero(Context& context, Int128 dividend, int32_t scale) {
 }
 
 Failure failOverflow(Context& context, std::string_view what, ResultType type) {
-  return context.fail(fmt::format("{} does not fit in {}", what, typeName(TypeKind::Decimal, type)));
+  return context.fail(
+      fmt::format("{} does not fit in {}", what, typeName(TypeKind::Decimal, type.precision, type.scale)));
 }
 
 Failure failOverflow(Context& context, Int128 unscaled, int32_t scale, ResultType type) {
@@ -45,8 +26,8 @@ Failure failRounding(Context& context, Int128 unscaled, int32_t scale, int32_t p
 }
 
 Failure failToParse(Context& context, String text, TypeKind kind, ResultType type) {
-  return context.fail(
-      fmt::format("cannot cast {} to {}", quoteForMessage(text.view()), typeName(kind, type)));
+  return context.fail(fmt::format("cannot cast {} to {}", quoteForMessage(text.view()),
+                                  typeName(kind, type.precision, type.scale)));
 }
 
 }  // namespace headrace::rt

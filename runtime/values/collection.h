@@ -70,7 +70,7 @@ struct Row : List {
 template <class T>
 concept Nested = OneOf<T, Array, Map, Multiset, Row>;
 
-/// Calls `use` with the std::type_identity of the C++ type of `kind`.
+/// Calls `use` with the std::type_identity of the C++ type of `kind`. A VARIANT is taken as its text.
 template <class Use>
 decltype(auto) visitKind(TypeKind kind, Use&& use) {
   switch (kind) {

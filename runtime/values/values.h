@@ -28,6 +28,14 @@ struct Bytes {
   std::string_view view() const { return {data, size}; }
 };
 
+/// A JSON value, as the one text that PARSE_JSON makes of it: no spaces, and each object's keys in order.
+struct Variant {
+  const char* data;
+  size_t size;
+
+  std::string_view view() const { return {data, size}; }
+};
+
 /// Precision and scale are constants in generated code, so arithmetic on them costs nothing per row.
 struct Decimal {
   __int128 unscaled;
