@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "derived/intrinsics.h"
 #include "ir/encoding.h"
 #include "runtime/cell.h"
+#include "runtime/values/collection_builder.h"
 
 namespace headrace::codegen {
 namespace {
@@ -22,8 +24,6 @@ void storeType(Builder& b, const ir::Type& type, TypeKind declared, Ptr cell) {
     b.store(b.int32(type.scale()), cell + offsetof(rt::Cell, scale));
   }
 }
-
-const ir::Function& onlyOverload(std::string_view name) { return *ir::overloadsOf(name).front(); }
 
 ir::Type boxType() { return ir::Type(TypeKind::VarBinary, ir::Type::kUnlimited).notNull(); }
 
@@ -61,6 +61,21 @@ Datum loadResult(Builder& b, const ir::Type& type, Ptr cell) {
 }
 
 }  // namespace
+
+const ir::Function& onlyOverload(std::string_view name) { return *ir::overloadsOf(name).front(); }
+
+ListMaker::ListMaker(StageBuilder& stage, const ir::Location& location)
+    : stage_(stage), location_(location), items_(stage.b.stack(sizeof(rt::ListBuilder))) {
+  runtime::startList(stage.b, stage.context, items_);
+}
+
+void ListMaker::add(const Datum& item) const {
+  call(stage_, onlyOverload("$ADD_ITEM"), Datums{address(items_), item}, ir::Type::boolean(), location_);
+}
+
+Datum ListMaker::finish(const ir::Type& type) const {
+  return call(stage_, onlyOverload("$FINISH_LIST"), Datums{address(items_)}, type, location_);
+}
 
 Ptr typeInfo(Builder& b, const ir::Type& type) { return b.constantText(ir::typeInfoOf(type)); }
 

@@ -17,6 +17,23 @@ Datum call(StageBuilder& stage, const ir::Function& function, std::span<const Da
 std::optional<Datum> callOverload(StageBuilder& stage, std::string_view name, const Datums& arguments,
                                   const ir::Type& result, const ir::Location& location);
 
+/// For the functions of generated code, whose names begin with '$'.
+const ir::Function& onlyOverload(std::string_view name);
+
+/// Makes an ARRAY, MAP or MULTISET in the arena, item by item.
+class ListMaker {
+ public:
+  ListMaker(StageBuilder& stage, const ir::Location& location);
+
+  void add(const Datum& item) const;
+  Datum finish(const ir::Type& type) const;
+
+ private:
+  StageBuilder& stage_;
+  ir::Location location_;
+  Ptr items_;
+};
+
 /// The address of a constant TypeInfo.
 Ptr typeInfo(Builder& b, const ir::Type& type);
 

@@ -179,6 +179,10 @@ Layout StoredList::memberStart() {
   return start;
 }
 
+Int32 StoredList::first(Ptr entry) const { return runtime::nextMember(*entry.builder, entry + offset_); }
+
+Int32 StoredList::last(Ptr entry) const { return runtime::previousMember(*entry.builder, entry + offset_); }
+
 void StoredList::append(Ptr group, Ptr entry, Int32 member) const {
   runtime::appendMember(*entry.builder, group, entry + offset_, member);
 }

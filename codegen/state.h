@@ -115,6 +115,9 @@ class StoredList {
   explicit StoredList(Layout& layout);
   static Layout memberStart();
 
+  /// Zero when the list is empty.
+  Int32 first(Ptr entry) const;
+  Int32 last(Ptr entry) const;
   void append(Ptr group, Ptr entry, Int32 member) const;
   void remove(Ptr group, Ptr entry, Int32 member) const;
   /// `body` may remove the member that it is given.

@@ -78,12 +78,21 @@ struct Accumulator {
     // A Sum of DOUBLEs in two steps, which adds the same terms in the same order.
     Terms,       // in a Partial: the argument's non-NULL values, packed as BYTES NOT NULL
     SumOfTerms,  // of such lists; DOUBLE
+    // These go by the order of arrival. A retraction takes away the oldest equal value.
+    First,
+    Last,
+    List,      // an ARRAY of the values; NULL when there is none
+    Multiset,  // a MULTISET of the values; NOT NULL
+    /// Of a ROW<number DOUBLE, frequency BIGINT, fractions ARRAY<DOUBLE>>, in which no field is NULL. An
+    /// ARRAY<DOUBLE> with a percentile for each of the first row's fractions.
+    Percentiles,
   };
   Kind kind;
   std::optional<int> argument;  // an input column
   bool distinct = false;
   std::optional<int> filter;  // a BOOLEAN input column that must be TRUE
   Location location;
+  bool keepsNulls = false;  // a First, Last or List takes NULL as a value
 };
 
 struct Aggregate {

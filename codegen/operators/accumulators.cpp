@@ -1,216 +1,183 @@
 #include "codegen/operators/accumulators.h"
 
+#include <algorithm>
 #include <utility>
 
-#include "codegen/call.h"
-#include "derived/intrinsics.h"
-#include "runtime/state/term_log.h"
+#include "codegen/expression.h"
+#include "codegen/operators/accumulator.h"
+#include "codegen/stored_set.h"
 
 namespace headrace::codegen {
 namespace {
 
-using Kind = ir::Accumulator::Kind;
+Bool passes(Builder& b, const std::optional<int>& filter, const Datums& columns) {
+  return filter ? columns[*filter].isTrue() : b.boolean(true);
+}
 
-class Count final : public Accumulator {
- public:
-  Count(StageBuilder& stage, const ir::Accumulator& described, Layout& layout)
-      : Accumulator(stage, described), count_(layout) {}
-
-  void add(const GroupChange& change, const Datum& /*argument*/) const override {
-    count_.add(change.entry.data, change.weight);
-  }
-  Datum value(Ptr /*group*/, Ptr entry) const override {
-    return Datum::of(TypeKind::BigInt, count_.load(entry));
-  }
-
- private:
-  StoredCount count_;
-};
-
-class Sum final : public Accumulator {
- public:
-  Sum(StageBuilder& stage, const ir::Accumulator& described, Layout& layout, const ir::Type& type)
-      : Accumulator(stage, described), terms_(layout), sum_(layout, type) {}
-
-  void add(const GroupChange& change, const Datum& argument) const override {
-    const Ptr group = change.entry.group, entry = change.entry.data;
-    const Datum sum = sum_.load(group, entry);
-    const auto combine = [&](std::string_view operation) {
-      sum_.store(group, entry, apply(operation, sum, argument, sum.type));
-    };
-    if (described_.kind == Kind::SumOfTerms) {
-      combine("$ADD_TERMS");
-      terms_.add(entry, *argument.parts.front().size);
-      return;
-    }
-    b_.ifElse(change.weight < 0, [&] { combine("-"); }, [&] { combine("+"); });
-    terms_.add(entry, change.weight);
-  }
-  Datum value(Ptr group, Ptr entry) const override {
-    return sum_.load(group, entry).nullIf(b_, equal(terms_.load(entry), 0));
-  }
-
- private:
-  StoredCount terms_;  // zero when there are none
-  StoredValue sum_;
-};
-
-// See rt::TermLog.
-class Terms final : public Accumulator {
- public:
-  Terms(StageBuilder& stage, const ir::Accumulator& described, Layout& layout)
-      : Accumulator(stage, described), list_(layout.add(sizeof(rt::TermList))) {}
-
-  void add(const GroupChange& change, const Datum& argument) const override {
-    runtime::logTerm(b_, runtime::frameTerms(b_, stage_.frame), change.entry.data + list_,
-                     Int64(b_.bitsOf(argument.parts.front().value)));
-  }
-  Datum value(Ptr /*group*/, Ptr entry) const override {
-    return Datum::text(runtime::loggedTerms(b_, runtime::frameTerms(b_, stage_.frame), entry + list_),
-                       runtime::loggedTermBytes(b_, entry + list_));
-  }
-
- private:
-  int64_t list_;
-};
-
-// MIN or MAX of insert-only input.
-class Extreme final : public Accumulator {
- public:
-  Extreme(StageBuilder& stage, const ir::Accumulator& described, Layout& layout, const ir::Type& type)
-      : Accumulator(stage, described), filled_(layout.add(1)), best_(layout, type) {}
-
-  void add(const GroupChange& change, const Datum& argument) const override {
-    const Ptr group = change.entry.group, entry = change.entry.data;
-    const Datum best = best_.load(group, entry);
-    const Bool better =
-        (!b_.load<Bool>(entry + filled_)) |
-        apply(described_.kind == Kind::Min ? "<" : ">", argument, best, ir::Type::boolean()).isTrue();
-    if (best_.hasText()) {
-      b_.ifThen(better, [&] { best_.store(group, entry, argument); });
-    } else {
-      best_.store(group, entry, select(better, argument, best));  // in small groups a branch would mispredict
-    }
-    b_.store(b_.boolean(true), entry + filled_);
-  }
-  Datum value(Ptr group, Ptr entry) const override {
-    return best_.load(group, entry).nullIf(b_, !b_.load<Bool>(entry + filled_));
-  }
-
- private:
-  int64_t filled_;
-  StoredValue best_;
-};
-
-// MIN or MAX that has to find the next best when the best is retracted.
-class RetractableExtreme final : public Accumulator {
- public:
-  RetractableExtreme(StageBuilder& stage, const ir::Accumulator& described, Layout& layout,
-                     const ir::Type& type)
-      : Accumulator(stage, described),
-        type_(type),
-        values_(layout),
-        copies_(values_.payload),
-        value_(values_.payload, type) {}
-
-  void add(const GroupChange& change, const Datum& argument) const override {
-    const Ptr group = change.entry.group, entry = change.entry.data;
-    const SortKey key = SortKey(stage_, {&argument, 1}).add(argument, described_.kind == Kind::Max);
-    const Int64 rank = values_.rank(group, entry, key);
-    b_.ifThen(!values_.startsWith(group, entry, rank, key),
-              [&] { value_.store(group, values_.insert(group, entry, rank, key), argument); });
-    const Ptr item = values_.at(group, entry, rank);
-    b_.ifThen(copies_.add(item, change.weight) < 1, [&] {
-      value_.release(group, item);
-      values_.erase(group, entry, rank);
-    });
-  }
-  Datum value(Ptr group, Ptr entry) const override {
-    const DatumVariable best(b_, type_.withNullable(true));
-    b_.ifThen(!equal(values_.size(entry), 0),
-              [&] { best.set(value_.load(group, values_.at(group, entry, b_.int64(0)))); });
-    return best.get();
-  }
-
- private:
-  ir::Type type_;
-  StoredMap values_;  // the best first
-  StoredCount copies_;
-  StoredValue value_;
-};
-
-// Lets through a value's first arrival in a group and its last retraction. The values are in a table of
-// their own, in the same key group.
-class Distinct final : public Accumulator {
- public:
-  Distinct(StageBuilder& stage, const ir::Accumulator& described, std::unique_ptr<Accumulator> inner,
-           const Datums& keysAndValue, bool retracts)
-      : Accumulator(stage, described),
-        inner_(std::move(inner)),
-        seen_(stage.addStateTable(), typesOf(keysAndValue)) {
-    if (retracts) copies_.emplace(seen_.layout);
-  }
-
-  void add(const GroupChange& change, const Datum& argument) const override {
-    Datums key = change.keys;
-    key.push_back(argument);
-    const Datum hashed[] = {Datum::of(TypeKind::BigInt, change.entry.hash), argument};
-    const KeyedTable::Entry seen = seen_.findOrInsert(change.entry.group, hashOf(b_, hashed), key);
-    Bool counts = seen.isNew;
-    if (copies_) {
-      const Int64 copies = copies_->add(seen.data, change.weight);
-      counts = equal(copies, select(change.weight < 0, b_.int64(0), b_.int64(1)));
-      b_.ifThen(copies < 1, [&] { seen_.erase(seen); });
-    }
-    b_.ifThen(counts, [&] { inner_->add(change, argument); });
-  }
-  Datum value(Ptr group, Ptr entry) const override { return inner_->value(group, entry); }
-
- private:
-  std::unique_ptr<Accumulator> inner_;
-  KeyedTable seen_;
-  std::optional<StoredCount> copies_;
-};
+/// Runs `body` with the argument, unless that is a NULL to be ignored or `wanted` is false.
+void withArgument(const ir::Accumulator& described, const Datums& columns, Bool wanted,
+                  absl::FunctionRef<void(const Datum&)> body) {
+  Builder& b = *wanted.builder;
+  if (!described.argument) return b.ifThen(wanted, [&] { body({}); });
+  const Datum& argument = columns[*described.argument];
+  if (described.keepsNulls) return b.ifThen(wanted, [&] { body(argument); });
+  b.ifThen(wanted & !argument.isNull(b), [&] { body(argument.present()); });
+}
 
 }  // namespace
 
-std::unique_ptr<Accumulator> Accumulator::make(StageBuilder& stage, const ir::Accumulator& described,
-                                               const Row& row, const Datums& keys, bool retracts,
-                                               Layout& layout) {
-  const Datum argument = described.argument ? row.columns[*described.argument].present() : Datum{};
-  if (described.kind == Kind::Min || described.kind == Kind::Max) {
-    if (retracts) return std::make_unique<RetractableExtreme>(stage, described, layout, argument.type);
-    return std::make_unique<Extreme>(stage, described, layout, argument.type);
+struct Accumulators::Member {
+  const ir::Accumulator* described;
+  std::unique_ptr<Accumulator> accumulator;
+};
+
+/// The values of one DISTINCT argument. Each accumulator over it has a mark in every value's slot, since
+/// their filters may differ, and gets a value's first arrival and its last retraction.
+class Accumulators::Distinct {
+ public:
+  Distinct(const ir::Accumulator& first, const ir::Type& type, bool retracts, Layout& layout)
+      : first_(&first), type_(type), retracts_(retracts), seen_(layout, type) {}
+
+  bool serves(const ir::Accumulator& described) const {
+    return described.argument == first_->argument && described.keepsNulls == first_->keepsNulls;
   }
-  if (described.kind == Kind::Terms) return std::make_unique<Terms>(stage, described, layout);
-  if (described.kind == Kind::SumOfTerms)
-    return std::make_unique<Sum>(stage, described, layout, ir::Type(TypeKind::Double).notNull());
-  std::unique_ptr<Accumulator> made;
-  if (described.kind == Kind::Count) {
-    made = std::make_unique<Count>(stage, described, layout);
-  } else {
-    made = std::make_unique<Sum>(stage, described, layout, argument.type);
+  void addReader(const Member& member) {
+    readers_.push_back({member.accumulator.get(), member.described->filter,
+                        seen_.slot.add(retracts_ ? sizeof(int64_t) : sizeof(bool))});
   }
-  if (!described.distinct) return made;
-  Datums keysAndValue = keys;
-  keysAndValue.push_back(argument);
-  return std::make_unique<Distinct>(stage, described, std::move(made), keysAndValue, retracts);
+
+  void update(Ptr group, Ptr entry, const Datums& columns, Int64 weight) const {
+    Builder& b = *entry.builder;
+    Bool wanted = b.boolean(false);
+    for (const Reader& reader : readers_) wanted = wanted | passes(b, reader.filter, columns);
+    withArgument(*first_, columns, wanted, [&](const Datum& value) {
+      const StoredSet::Found found = seen_.findOrInsert(group, entry, value.as(b, type_));
+      std::vector<Bool> counts;
+      Bool anyCounts = b.boolean(false), held = b.boolean(!retracts_);
+      for (const Reader& reader : readers_) {
+        counts.push_back(
+            mark(reader, found.slot, select(passes(b, reader.filter, columns), weight, b.int64(0))));
+        anyCounts = anyCounts | counts.back();
+        if (retracts_) held = held | !equal(copies(reader, found.slot), 0);
+      }
+      b.ifThen(anyCounts, [&] {
+        for (size_t index = 0; index < readers_.size(); ++index)
+          b.ifThen(counts[index], [&] { readers_[index].accumulator->add(group, entry, value, weight); });
+      });
+      if (retracts_) b.ifThen(!held, [&] { seen_.erase(group, entry, found); });
+    });
+  }
+
+  void merge(Ptr group, Ptr into, Ptr from) const {
+    Builder& b = *into.builder;
+    seen_.reserveLike(group, into, from);
+    for (const Reader& reader : readers_) {
+      reader.accumulator->forEach(group, from, [&](const Datum& value) {
+        b.ifThen(equal(copies(reader, seen_.findOrInsert(group, into, value).slot), 0),
+                 [&] { reader.accumulator->add(group, into, value, b.int64(1)); });
+      });
+    }
+    seen_.forEach(group, from, [&](Ptr source, const Datum& value) {
+      const Ptr slot = seen_.findOrInsert(group, into, value).slot;
+      for (const Reader& reader : readers_) {
+        const Bool isNew = mark(reader, slot, copies(reader, source));
+        if (!reader.accumulator->hasOrder())
+          b.ifThen(isNew, [&] { reader.accumulator->add(group, into, value, b.int64(1)); });
+      }
+    });
+  }
+
+  void release(Ptr group, Ptr entry) const { seen_.release(group, entry); }
+
+ private:
+  struct Reader {
+    const Accumulator* accumulator;
+    std::optional<int> filter;
+    int64_t mark;  // a count of copies with retractions, and otherwise a flag
+  };
+
+  Int64 copies(const Reader& reader, Ptr slot) const {
+    return toInt64(slot.builder->load(retracts_ ? Machine::Int64 : Machine::Bool, slot + reader.mark));
+  }
+  /// Gives whether the value has thereby come or gone.
+  Bool mark(const Reader& reader, Ptr slot, Int64 change) const {
+    Builder& b = *slot.builder;
+    const Int64 before = copies(reader, slot), after = before + change;
+    const Bool held = b.int64(0) < after;
+    retracts_ ? b.store(select(held, after, b.int64(0)), slot + reader.mark)
+              : b.store(held, slot + reader.mark);
+    return equal(held, equal(before, 0));
+  }
+
+  const ir::Accumulator* first_;
+  ir::Type type_;
+  bool retracts_;
+  StoredSet seen_;
+  std::vector<Reader> readers_;
+};
+
+Accumulators::Accumulators(StageBuilder& stage, std::span<const ir::Accumulator> described,
+                           const ir::Schema& input, bool retracts, Layout& layout)
+    : stage_(stage), begin_(layout.size()) {
+  for (const ir::Accumulator& one : described) {
+    const ir::Type argument = one.argument ? input[*one.argument].type : ir::Type();
+    const Accumulator::Setting setting{stage, one, one.keepsNulls ? argument : argument.notNull(),
+                                       ir::accumulatorSchema({one}, input).front().type, retracts};
+    // Which of the distinct values came last is known only to one that holds them in order.
+    const bool needsOrder =
+        one.distinct && (one.kind == ir::Accumulator::Kind::First || one.kind == ir::Accumulator::Kind::Last);
+    std::unique_ptr<Accumulator> made = needsOrder ? nullptr : makeSmallAccumulator(setting, layout);
+    members_.push_back({&one, made ? std::move(made) : makeHoldingAccumulator(setting, layout)});
+    if (!one.distinct) continue;
+    const auto shared =
+        std::ranges::find_if(distincts_, [&](const Distinct& set) { return set.serves(one); });
+    (shared != distincts_.end() ? *shared : distincts_.emplace_back(one, setting.argument, retracts, layout))
+        .addReader(members_.back());
+  }
+  end_ = layout.size();
 }
 
-void Accumulator::update(const GroupChange& change) const {
-  const Datums& columns = change.row.columns;
-  Bool applies = described_.filter ? columns[*described_.filter].isTrue() : b_.boolean(true);
-  if (described_.argument) applies = applies & !columns[*described_.argument].isNull(b_);
-  b_.ifThen(applies,
-            [&] { add(change, described_.argument ? columns[*described_.argument].present() : Datum{}); });
+Accumulators::~Accumulators() = default;
+
+void Accumulators::update(Ptr group, Ptr entry, const Datums& columns, Int64 weight) const {
+  for (const Member& member : members_) {
+    if (member.described->distinct) continue;
+    withArgument(*member.described, columns, passes(stage_.b, member.described->filter, columns),
+                 [&](const Datum& argument) { member.accumulator->add(group, entry, argument, weight); });
+  }
+  for (const Distinct& distinct : distincts_) distinct.update(group, entry, columns, weight);
 }
 
-Datum Accumulator::apply(std::string_view name, const Datum& left, const Datum& right,
-                         const ir::Type& result) const {
-  std::optional<Datum> value = callOverload(stage_, name, {left, right}, result, described_.location);
-  if (!value)
-    ir::notSupportedYet(described_.location, "this aggregate of " + left.type.withNullable(true).toString());
-  return *std::move(value);
+Datums Accumulators::values(Ptr group, Ptr entry) const {
+  Datums values;
+  for (const Member& member : members_) values.push_back(member.accumulator->value(group, entry));
+  return values;
+}
+
+Datums Accumulators::results(Ptr group, Ptr entry, const ir::Exprs& results) const {
+  const Datums row = values(group, entry);
+  return Evaluator(stage_, row).evaluate(results);
+}
+
+void Accumulators::release(Ptr group, Ptr entry) const {
+  for (const Member& member : members_) member.accumulator->release(group, entry);
+  for (const Distinct& distinct : distincts_) distinct.release(group, entry);
+  for (int64_t offset = begin_; offset < end_;) {
+    const Machine machine = end_ - offset >= 8 ? Machine::Int64 : Machine::Int8;
+    stage_.b.store(stage_.b.constant(machine, 0), entry + std::exchange(offset, offset + sizeOf(machine)));
+  }
+}
+
+void Accumulators::merge(Ptr group, Ptr into, Ptr from) const {
+  for (const Member& member : members_) {
+    if (!member.described->distinct) member.accumulator->merge(group, into, from);
+  }
+  for (const Distinct& distinct : distincts_) distinct.merge(group, into, from);
+}
+
+bool Accumulators::mergesInConstantTime() const {
+  return distincts_.empty() &&
+         std::ranges::all_of(members_, [](const Member& member) { return member.accumulator->isSmall(); });
 }
 
 }  // namespace headrace::codegen

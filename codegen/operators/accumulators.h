@@ -1,46 +1,47 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "codegen/state.h"
 
 namespace headrace::codegen {
 
-/// One change to a group.
-struct GroupChange {
-  const KeyedTable::Entry& entry;
-  const Datums& keys;
-  const Row& row;
-  /// 1, or -1 for a retraction.
-  Int64 weight;
-};
-
-/// Generates what one ir::Accumulator does with its part of a group's entry, which starts as zeros.
-class Accumulator {
+/// The accumulators of one group, with their FILTERs and DISTINCTs. They add their bytes to a Layout, and
+/// `entry` is the address of any memory that has that layout and starts as zeros. So with a Layout of their
+/// own, one entry can hold several sets. What they hold beyond those bytes lies in `group`.
+class Accumulators {
  public:
-  /// Adds the accumulator's state to `layout`.
-  static std::unique_ptr<Accumulator> make(StageBuilder& stage, const ir::Accumulator& described,
-                                           const Row& row, const Datums& keys, bool retracts, Layout& layout);
-  virtual ~Accumulator() = default;
+  /// `described` must outlast this. With `retracts`, nothing is left to release once every row has been
+  /// retracted.
+  Accumulators(StageBuilder& stage, std::span<const ir::Accumulator> described, const ir::Schema& input,
+               bool retracts, Layout& layout);
+  ~Accumulators();
 
-  /// Unless the row's argument is NULL or its filter is not TRUE.
-  void update(const GroupChange& change) const;
-  /// Its strings are borrowed from the entry. With retractions, nothing is left to release once every row
-  /// has been retracted.
-  virtual Datum value(Ptr group, Ptr entry) const = 0;
+  /// Takes a row of the input. `weight` is 1, or -1 for a retraction.
+  void update(Ptr group, Ptr entry, const Datums& columns, Int64 weight) const;
+  /// As in ir::accumulatorSchema. Their strings are borrowed from the set, or lie in the arena.
+  Datums values(Ptr group, Ptr entry) const;
+  /// Expressions over those values.
+  Datums results(Ptr group, Ptr entry, const ir::Exprs& results) const;
 
-  /// `argument` is not NULL.
-  virtual void add(const GroupChange& change, const Datum& argument) const = 0;
+  /// Frees all that the set holds, and leaves it zeros.
+  void release(Ptr group, Ptr entry) const;
+  /// Adds the rows of `from`, as if they had come after those of `into`. `from` stays as it is.
+  void merge(Ptr group, Ptr into, Ptr from) const;
+  /// Whether a set takes constant space, and so a merge constant time.
+  bool mergesInConstantTime() const;
 
- protected:
-  Accumulator(StageBuilder& stage, const ir::Accumulator& described)
-      : stage_(stage), b_(stage.b), described_(described) {}
-
-  Datum apply(std::string_view name, const Datum& left, const Datum& right, const ir::Type& result) const;
+ private:
+  struct Member;
+  class Distinct;
 
   StageBuilder& stage_;
-  Builder& b_;
-  const ir::Accumulator& described_;
+  std::vector<Member> members_;
+  std::vector<Distinct> distincts_;
+  int64_t begin_;
+  int64_t end_;
 };
 
 }  // namespace headrace::codegen

@@ -7,7 +7,6 @@
 // Emit::Final and Emit::Partial take insert-only input, and emit the groups in the order of their arrival.
 #include <memory>
 
-#include "codegen/expression.h"
 #include "codegen/operators/accumulators.h"
 #include "codegen/operators/operators.h"
 #include "derived/intrinsics.h"
@@ -28,17 +27,14 @@ class GroupBy {
         retracts_(node.input().changes.retracts()),
         scratch_(aggregate.emit == Emit::Partial ? stage.addScratchTable() : 0),
         groups_(aggregate.emit == Emit::Partial ? 0 : stage.addStateTable(),
-                typesOf(row.select(aggregate.keys))) {
+                typesOf(row.select(aggregate.keys))),
+        accumulators_(stage, aggregate.accumulators, node.input().schema, retracts_, groups_.layout) {
     if (retracts_) rows_.emplace(groups_.layout);
-    for (const ir::Accumulator& described : aggregate.accumulators) {
-      accumulators_.push_back(
-          Accumulator::make(stage, described, row, row.select(aggregate.keys), retracts_, groups_.layout));
-    }
   }
 
   void accumulate(const Row& row) const {
-    const Datums keys = row.select(aggregate_.keys);
-    update({find(keys, row.hash), keys, row, b_.int64(1)});
+    const KeyedTable::Entry entry = find(row.select(aggregate_.keys), row.hash);
+    accumulators_.update(entry.group, entry.data, row.columns, b_.int64(1));
   }
 
   void emitGroups() const {
@@ -61,7 +57,8 @@ class GroupBy {
 
     const Datums before =
         resultsIf(!entry.isNew, [&] { return detach(stage_, results(entry.group, entry.data)); });
-    b_.ifThen(!(retraction & entry.isNew), [&] { update({entry, keys, row, weight}); });
+    b_.ifThen(!(retraction & entry.isNew),
+              [&] { accumulators_.update(entry.group, entry.data, row.columns, weight); });
     const Bool alive = rows_ ? b_.int64(0) < rows_->add(entry.data, weight) : b_.boolean(true);
     const Datums after = resultsIf(alive, [&] { return results(entry.group, entry.data); });
     b_.ifThen(!alive, [&] { groups_.erase(entry); });
@@ -94,14 +91,8 @@ class GroupBy {
     });
   }
 
-  void update(const GroupChange& change) const {
-    for (const auto& accumulator : accumulators_) accumulator->update(change);
-  }
-
   Datums results(Ptr group, Ptr entry) const {
-    Datums values;
-    for (const auto& accumulator : accumulators_) values.push_back(accumulator->value(group, entry));
-    return Evaluator(stage_, values).evaluate(aggregate_.results);
+    return accumulators_.results(group, entry, aggregate_.results);
   }
 
   Datums resultsIf(Bool condition, absl::FunctionRef<Datums()> compute) const {
@@ -128,8 +119,8 @@ class GroupBy {
   bool retracts_;
   uint32_t scratch_;
   KeyedTable groups_;
+  Accumulators accumulators_;
   std::optional<StoredCount> rows_;
-  std::vector<std::unique_ptr<Accumulator>> accumulators_;
 };
 
 }  // namespace

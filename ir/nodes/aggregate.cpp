@@ -3,13 +3,10 @@
 //
 // The list after the keys holds the accumulators. Without `giving`, they are the results too.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
-#include "base/check.h"
-#include "ir/nodes/rules.h"
+#include "ir/nodes/accumulator.h"
 #include "ir/text/parser.h"
 #include "ir/text/printer.h"
 #include "ir/verifier.h"
@@ -18,8 +15,6 @@ namespace headrace::ir {
 namespace {
 
 constexpr std::array<std::string_view, 3> kEmitNames{"changes", "final", "partial"};
-constexpr std::array<std::string_view, 6> kAccumulatorNames{"count", "sum",   "min",
-                                                            "max",   "terms", "sum_of_terms"};
 
 void derive(Node& node) {
   const Aggregate& aggregate = *node.as<Aggregate>();
@@ -41,24 +36,6 @@ bool resultsAreAccumulators(const Aggregate& aggregate) {
          });
 }
 
-void checkAccumulator(const Node& node, const Accumulator& accumulator) {
-  if (accumulator.argument) {
-    const TypeKind kind = requireColumn(node, *accumulator.argument).kind();
-    require(accumulator.kind != Accumulator::Kind::Sum || isNumeric(kind), node, "a sum takes numbers");
-    require(accumulator.kind != Accumulator::Kind::Terms ||
-                (kind == TypeKind::Double && node.as<Aggregate>()->emit == Aggregate::Emit::Partial),
-            node, "only a partial one lists terms, and only of DOUBLE");
-    require(accumulator.kind != Accumulator::Kind::SumOfTerms || isBinary(kind), node,
-            "a sum of terms takes lists of terms");
-  } else {
-    require(!accumulator.distinct, node, "a distinct accumulator needs an argument");
-  }
-  if (accumulator.filter) {
-    require(requireColumn(node, *accumulator.filter).kind() == TypeKind::Boolean, node,
-            "an accumulator's filter must be BOOLEAN");
-  }
-}
-
 void check(const Node& node) {
   const Aggregate& aggregate = *node.as<Aggregate>();
   for (const Accumulator& accumulator : aggregate.accumulators) checkAccumulator(node, accumulator);
@@ -71,14 +48,6 @@ void check(const Node& node) {
     require(std::ranges::none_of(aggregate.accumulators, &Accumulator::distinct), node,
             "a partial one cannot be distinct");
   }
-}
-
-void printAccumulator(const Accumulator& accumulator, const Scope& input, Printer& out) {
-  out.text(kAccumulatorNames[static_cast<size_t>(accumulator.kind)])
-      .text(accumulator.distinct ? "(distinct " : "(");
-  if (accumulator.argument) out.column(*accumulator.argument, input);
-  if (accumulator.filter) out.text(accumulator.argument ? " if " : "if ").column(*accumulator.filter, input);
-  out.text(")");
 }
 
 void print(const Node& node, Printer& out) {
@@ -104,19 +73,6 @@ void print(const Node& node, Printer& out) {
   if (!resultsAreAccumulators(aggregate)) {
     out.text(" giving ").definitions(resultNames, aggregate.results, Scope(accumulators));
   }
-}
-
-Accumulator parseAccumulator(Parser& in, const Scope& input) {
-  Accumulator accumulator{.location = in.location()};
-  accumulator.kind = static_cast<Accumulator::Kind>(in.choice(kAccumulatorNames));
-  in.expect("(");
-  accumulator.distinct = in.accept("distinct");
-  if (accumulator.kind != Accumulator::Kind::Count || !(in.at(")") || in.at("if"))) {
-    accumulator.argument = in.column(input);
-  }
-  if (in.accept("if")) accumulator.filter = in.column(input);
-  in.expect(")");
-  return accumulator;
 }
 
 Operator parse(Parser& in, Inputs inputs) {
@@ -153,23 +109,6 @@ void editExprs(Operator& op, Inputs inputs, const ExprEditor& edit) {
 }
 
 }  // namespace
-
-Schema accumulatorSchema(const std::vector<Accumulator>& accumulators, const Schema& input) {
-  Schema schema;
-  for (const Accumulator& accumulator : accumulators) {
-    Type type = Type::bigint().notNull();
-    if (accumulator.kind == Accumulator::Kind::Terms) {
-      type = Type(TypeKind::VarBinary, Type::kUnlimited).notNull();
-    } else if (accumulator.kind == Accumulator::Kind::SumOfTerms) {
-      type = Type(TypeKind::Double);
-    } else if (accumulator.kind != Accumulator::Kind::Count) {
-      HEADRACE_CHECK(accumulator.argument && static_cast<size_t>(*accumulator.argument) < input.size());
-      type = input[*accumulator.argument].type.withNullable(true);
-    }
-    schema.push_back({fmt::format("${}", schema.size()), type});
-  }
-  return schema;
-}
 
 template <>
 const OperatorRules& rulesOf<Aggregate>() {

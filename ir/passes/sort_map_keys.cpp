@@ -27,7 +27,8 @@ std::vector<int> keyColumns(const Node& node, int input) {
   if (aggregate == nullptr) return {};
   std::vector<int> columns = aggregate->keys;
   for (const Accumulator& accumulator : aggregate->accumulators) {
-    if (accumulator.distinct && accumulator.argument) columns.push_back(*accumulator.argument);
+    if ((accumulator.distinct || accumulator.kind == Accumulator::Kind::Multiset) && accumulator.argument)
+      columns.push_back(*accumulator.argument);
   }
   return columns;
 }

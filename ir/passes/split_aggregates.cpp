@@ -8,6 +8,7 @@
 // A block with no rows gives no partial row, so a sum of counts may be NULL. DISTINCT cannot be merged from
 // partial values, and a streaming aggregate would lose changes; both stay whole. A floating-point sum
 // depends on the order of its terms: of DOUBLE they cross as lists, and a sum of FLOAT stays whole too.
+// So do the accumulators that hold their values or go by their order.
 
 #include <algorithm>
 #include <utility>
@@ -38,7 +39,8 @@ Kind mergedBy(Kind partial) {
 
 bool canSplit(const Node& node) {
   const auto staysWhole = [&](const Accumulator& accumulator) {
-    return accumulator.distinct || sums(accumulator, TypeKind::Float, node);
+    return accumulator.distinct || accumulator.kind >= Kind::First ||
+           sums(accumulator, TypeKind::Float, node);
   };
   const auto* aggregate = node.as<Aggregate>();
   return aggregate != nullptr && aggregate->emit == Aggregate::Emit::Final &&

@@ -42,6 +42,11 @@ HEADRACE_INTRINSIC Offset insertEntry(KeyGroup& group, HashIndex& table, uint64_
 HEADRACE_INTRINSIC void eraseEntry(KeyGroup& group, HashIndex& table, uint64_t hash, Offset entry,
                                    uint32_t bytes);
 
+/// For an entry that is in no table.
+HEADRACE_INTRINSIC inline void releaseEntry(KeyGroup& group, Offset entry, uint32_t bytes) {
+  group.heap.release(entry, bytes);
+}
+
 HEADRACE_INTRINSIC void noteArrival(KeyGroup& group, Offset entry);
 HEADRACE_INTRINSIC inline size_t arrivalCount(const KeyGroup& group) { return group.arrivals.size(); }
 HEADRACE_INTRINSIC inline Offset arrivalAt(const KeyGroup& group, size_t index) {

@@ -13,6 +13,7 @@ struct [[gnu::packed]] Links {
 };
 
 HEADRACE_INTRINSIC inline Offset nextMember(const Links& links) { return links.next; }
+HEADRACE_INTRINSIC inline Offset previousMember(const Links& links) { return links.previous; }
 
 /// The links of a member, or for zero those of the list.
 inline Links& linksOf(KeyGroup& group, Links& list, Offset member) {

@@ -26,4 +26,9 @@ HEADRACE_INTRINSIC inline int64_t orderOfDouble(int64_t bits) {
 /// Writes at most twice the size, and two more bytes.
 HEADRACE_INTRINSIC char* appendTextKey(char* out, const char* data, size_t size, bool descending);
 
+HEADRACE_INTRINSIC inline bool keyPrecedes(const char* key, size_t size, const char* other,
+                                           size_t otherSize) {
+  return String{key, size}.view() < String{other, otherSize}.view();
+}
+
 }  // namespace headrace::rt
