@@ -29,6 +29,7 @@ NodePtr makeNode(Operator op, std::vector<NodePtr> inputs, const Location& locat
   const OperatorRules& rules = rulesOf(node.op);
   HEADRACE_CHECK(rules.takes(node.inputs.size()));
   rules.derive(node);
+  node.times.resize(node.schema.size());
   return std::make_shared<const Node>(std::move(node));
 }
 

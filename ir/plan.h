@@ -44,6 +44,21 @@ struct ChangelogMode {
   bool operator==(const ChangelogMode&) const = default;
 };
 
+enum class Clock : uint8_t { Event, Processing };
+
+/// What a column's values say of how far a stream has come.
+struct TimeAttribute {
+  enum class Role : uint8_t { None, Time, WindowStart, WindowEnd };
+  Role role = Role::None;
+  Clock clock = Clock::Event;
+  /// A window's bound, in the session's zone, for a clock that counts instants.
+  bool local = false;
+
+  bool isTime() const { return role == Role::Time; }
+  bool is(Clock wanted) const { return isTime() && clock == wanted; }
+  bool operator==(const TimeAttribute&) const = default;
+};
+
 /// Reads a table. `columns` is a subset of the table's, in the table's order and matched by name; a ROW
 /// in it may hold just some of its fields, or none. Only rows that pass every filter are emitted. Filters
 /// refer to `columns` and run in order, each as soon as its own columns are converted.
@@ -66,6 +81,35 @@ struct Filter {
 struct Project {
   Exprs values;
   std::vector<std::string> names;
+};
+
+/// Makes a column the event time, which must not be NULL, and tells the job that each row's `value` has been
+/// reached in that row's file or partition. Only projections lie between it and its Scan.
+struct Watermark {
+  int column;
+  ExprPtr value;
+};
+
+/// Adds a column with the watermark that each row meets, which is NULL before the first.
+struct CurrentWatermark {
+  int time;  // the event time, whose type the column has
+};
+
+/// Gives each row once for each window that it lies in, with window_start, window_end and window_time. A row
+/// without a time lies in none. Lengths are in milliseconds.
+struct Windows {
+  enum class Kind : uint8_t {
+    Tumble,    // of `size`, one after another
+    Hop,       // of `size`, one starting at each `step`
+    Cumulate,  // one starting at each `size`, and from there one ending at each `step`
+    Session,   // of the rows with the same `keys` that are at most `size` apart
+  };
+  Kind kind;
+  std::optional<int> time;  // a column; without it, the processing time
+  int64_t size;
+  int64_t step = 0;
+  int64_t offset = 0;
+  std::vector<int> keys = {};
 };
 
 /// What an aggregate keeps for each group. AVG is not among them: it is a result over a Sum and a Count.
@@ -100,6 +144,7 @@ struct Aggregate {
     Changes,  // streaming: a change whenever a group's output row changes
     Final,    // batch: each group once, at the end. Without keys, one row even for no input.
     Partial,  // each group of one block at that block's end, ahead of the exchange; none for no rows
+    Windows,  // the keys hold a window's bounds: each group once, when that window closes
   };
   Emit emit;
   std::vector<int> keys;  // input columns
@@ -108,6 +153,13 @@ struct Aggregate {
   /// are just those values, in order.
   Exprs results;
   std::vector<std::string> names;  // of all output columns
+};
+
+/// An Aggregate by `windows` and its own keys, in which a row is added once however many windows it lies in.
+/// The output is the Aggregate's, then the windows' three columns.
+struct WindowAggregate {
+  Windows windows;
+  Aggregate aggregate;
 };
 
 /// UNION ALL. The inputs' types differ at most in nullability, string length and field names.
@@ -134,7 +186,7 @@ struct Sort {
 /// In each partition, the `count` rows that follow the first `offset`. Rows that `order` does not tell apart
 /// go by their arrival, so with no `order` this is deduplication, or a LIMIT that takes retractions.
 struct TopN {
-  enum class Emit : uint8_t { Changes, Final };
+  enum class Emit : uint8_t { Changes, Final, Windows };  // as an Aggregate's
   Emit emit;
   int64_t count;
   int64_t offset = 0;
@@ -151,6 +203,7 @@ struct Join {
   enum class Emit : uint8_t {
     Changes,  // streaming: an unmatched row is given at once, and retracted when a partner comes
     Final,    // batch: the right input is read first and held, where the plan allows it
+    Windows,  // the keys hold a window's bounds: as Final, and a window's rows are freed when it closes
   };
   /// A Mark join gives every row, with one more column that says whether it has a partner.
   enum class Kind : uint8_t { Inner, Left, Right, Full, Semi, Anti, Mark, RightSemi, RightAnti, RightMark };
@@ -195,8 +248,7 @@ struct Sink {
 };
 
 /// Each has a file in ir/nodes, with all its rules.
-using Operator =
-    std::variant<Scan, Values, Filter, Project, Aggregate, Union, Limit, Sort, TopN, Join, Exchange, Sink>;
+using Operator = std::variant<Scan, Values, Filter, Project, Watermark, CurrentWatermark, Windows, Aggregate, WindowAggregate, Union, Limit, Sort, TopN, Join, Exchange, Sink>;
 
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;
@@ -209,6 +261,8 @@ struct Node {
   // Derived by makeNode.
   Schema schema;
   ChangelogMode changes;
+  /// By column. A `derive` may leave out those at the end that have none.
+  std::vector<TimeAttribute> times;
   uint32_t depth = 1;  // nodes on the longest way down to a source
 
   template <typename Op>

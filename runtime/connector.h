@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -33,6 +34,18 @@ class Source {
   virtual absl::StatusOr<Poll> claim(Block& block, std::chrono::milliseconds patience) = 0;
   /// Fills a claimed block. Called by many threads at once.
   virtual absl::Status load(Block& block) const = 0;
+
+  // For a table with a watermark, which each split has its own of. The thread that claims calls the first two.
+
+  /// All that have had, or may yet have, a block. A `claim` may add more at the end.
+  virtual std::span<const uint32_t> splits() const {
+    static constexpr uint32_t kOnly[] = {0};
+    return kOnly;
+  }
+  /// The split that the next `claim` should take from, if it can choose.
+  virtual void prefer(uint32_t /*split*/) {}
+  /// For a note that the job waits for it. Empty if the source has no other.
+  virtual std::string splitName(uint32_t /*split*/) const { return {}; }
 
   /// One for each worker.
   virtual std::unique_ptr<Decoder> makeDecoder() const = 0;

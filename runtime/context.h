@@ -20,6 +20,8 @@ class Context {
  public:
   Arena arena;
   Session session;
+  /// In a job that waits for the processing time: that of the rows under way, in place of the clock.
+  std::optional<int64_t> processingTime;
 
   /// Forgets all that belongs to the row before.
   void beginInputRow() {
@@ -29,7 +31,7 @@ class Context {
 
   /// The session's clock, read once for a row, so that all of its expressions agree.
   int64_t rowTime() {
-    if (!rowTime_) rowTime_ = session.clock();
+    if (!rowTime_) rowTime_ = processingTime ? *processingTime : session.clock();
     return *rowTime_;
   }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,10 +47,10 @@ struct MessagePart {
   TableSpec table;
 };
 
-/// One fused loop. Its function is "stage<N>", and if it drains it has a second, "drain<N>".
+/// One fused loop. Its function is "stage<N>", with "drain<N>" if it drains and "fire<N>" if it sets timers.
 ///
 /// A stage with two inputs has key groups for the rows of each. When one input ends, those of the other are
-/// drained and freed.
+/// drained and freed, unless the stage has a clock.
 struct StageSpec {
   enum class Input : uint8_t {
     Source,  // blocks of `source`, on any worker
@@ -59,6 +60,7 @@ struct StageSpec {
   };
   /// What it emits when its input has ended, a few thousand in each wave. See KeyGroup::arrivals.
   enum class Drain : uint8_t { Nothing, Arrivals, SortedItems };
+  enum class Clock : uint8_t { Event, Processing };
 
   Input input;
   uint32_t source = 0;
@@ -72,6 +74,12 @@ struct StageSpec {
   Drain drains = Drain::Nothing;
   /// It is a LIMIT, and so ends even if its input does not.
   bool limits = false;
+  /// It reads a table whose watermark something needs.
+  bool hasWatermark = false;
+  /// Whose watermark it reads and fires its timers by, and how far behind that it passes the watermark on.
+  std::optional<Clock> clock;
+  bool fires = false;
+  int64_t holdsBack = 0;
 };
 
 /// An expression that can fail, as ir::Location prints it.

@@ -212,6 +212,16 @@ struct Join {
   ExprPtr condition;
 };
 
+/// TUMBLE, HOP, CUMULATE or SESSION as a table function.
+struct WindowTable {
+  ir::Windows::Kind kind;
+  QueryPtr input;
+  Exprs partition;
+  ExprPtr time;
+  /// In the order of SQL's arguments.
+  Exprs intervals;
+};
+
 /// ORDER BY, OFFSET and LIMIT, any of which may be missing.
 struct Limit {
   QueryPtr input;
@@ -233,7 +243,7 @@ struct Bound {
 };
 
 struct Query {
-  using Form = std::variant<TableName, Alias, Select, Values, Union, SetDifference, Join, Limit, With, Bound>;
+  using Form = std::variant<TableName, Alias, Select, Values, Union, SetDifference, Join, WindowTable, Limit, With, Bound>;
 
   Form form;
   ir::Location location;

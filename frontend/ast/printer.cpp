@@ -174,6 +174,15 @@ class TreePrinter {
     if (join.condition) clause("on", {join.condition});
   }
 
+  void print(const WindowTable& table) {
+    constexpr std::string_view kNames[] = {"tumble", "hop", "cumulate", "session"};
+    const Line line(*this, std::string(kNames[static_cast<size_t>(table.kind)]));
+    print(table.input);
+    if (!table.partition.empty()) clause("partition by", table.partition);
+    clause("on", {table.time});
+    clause("intervals", table.intervals);
+  }
+
   void print(const Values& values) {
     const Line line(*this, "values");
     for (const Exprs& row : values.rows) clause("row", row);

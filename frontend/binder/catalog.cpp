@@ -51,14 +51,6 @@ Names Catalog::names() const {
   return names;
 }
 
-bool Catalog::isEventTime(const ir::Node& rows, int column) const {
-  const auto declaresIt = [&](const auto& named) {
-    const auto* table = std::get_if<Table>(&named.second.object);
-    return table != nullptr && table->rows.node.get() == &rows && table->eventTime == column;
-  };
-  return std::ranges::any_of(temporary_, declaresIt) || std::ranges::any_of(permanent_, declaresIt);
-}
-
 Names Catalog::fullName(const ast::Name& name) { return {kCatalog, kDatabase, name.back().text}; }
 
 const CatalogObject& Catalog::create(const ast::Target& target, CatalogObject object) {

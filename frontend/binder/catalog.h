@@ -11,12 +11,12 @@ namespace headrace::frontend {
 
 struct Table {
   ir::TablePtr stored;
-  /// The one Scan that every reader shares, with the computed columns on top.
+  /// The one Scan that every reader shares, with the computed columns and any watermark on top.
   Relation rows;
   /// What an INSERT fills: `stored`, without any VIRTUAL column.
   ir::TablePtr written;
-  /// The column of `rows` that has the WATERMARK.
-  std::optional<int> eventTime = std::nullopt;
+  /// Without a watermark, since no row is late in batch mode.
+  Relation batchRows = rows;
 };
 
 /// As in Flink, a view is its query: what the query names is looked up when the view is read.
@@ -36,8 +36,6 @@ class Catalog {
   const CatalogObject* tryFind(const ast::Name& name) const;
   const CatalogObject* findTemporary(const ast::Name& name) const;
   Names names() const;
-  /// Whether `rows` are those of a table, and that column has its WATERMARK.
-  bool isEventTime(const ir::Node& rows, int column) const;
   /// Catalog, database and the object's own name.
   static Names fullName(const ast::Name& name);
 

@@ -12,6 +12,7 @@
 #include "frontend/binder/extras.h"
 #include "frontend/binder/functions.h"
 #include "frontend/binder/temporal_literal.h"
+#include "frontend/binder/time_windows.h"
 #include "ir/typing.h"
 
 namespace headrace::frontend {
@@ -80,6 +81,8 @@ struct FormBinder {
       return context.aggregation->grouping(bindAll(expr.operands, {context.scope, name}), expr.location);
     }
     if (Aggregation::isAggregate(name)) return aggregate(name, call);
+    if (GroupWindow::isFunction(name)) return GroupWindow::bindFunction(name, expr, context);
+    if (name == "CURRENT_WATERMARK") return bindCurrentWatermark(expr, context);
     checkIsFunction(name, call.name, expr.location);
     if (call.distinct || call.filtered) {
       throw ir::Diagnostic(expr.location, fmt::format("{} is not an aggregate function, so it takes no {}",

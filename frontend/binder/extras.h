@@ -9,6 +9,7 @@
 namespace headrace::frontend {
 
 class Catalog;
+class GroupWindow;
 
 /// Binds a query inside another.
 using BindSubquery = std::function<Relation(const ast::Query&, Correlation&)>;
@@ -31,6 +32,7 @@ class Extras {
   const bool streaming;
   const bool allowsWindows;
   std::span<const ast::NamedWindow> windows;
+  const GroupWindow* groupWindow = nullptr;
   const Catalog* catalog = nullptr;  // where windows are allowed
 
   /// `inputs` are what it needs of each row.

@@ -9,6 +9,7 @@
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/joins.h"
 #include "frontend/binder/select.h"
+#include "frontend/binder/time_windows.h"
 
 namespace headrace::frontend {
 namespace {
@@ -52,7 +53,7 @@ class QueryBinder {
       for (const auto& [name, definitions] : withNames_) candidates.push_back(name);
       unknownName("table", table.name.back(), candidates);
     }
-    if (const auto* stored = std::get_if<Table>(object)) return stored->rows;
+    if (const auto* stored = std::get_if<Table>(object)) return streaming() ? stored->rows : stored->batchRows;
     return readView(std::get<View>(*object), table.name.back().text, location);
   }
 
@@ -68,6 +69,10 @@ class QueryBinder {
 
   Relation bind(const ast::Join& join, const ir::Location& location) {
     return selectAll(scopeOf(join, location), {}, location);
+  }
+
+  Relation bind(const ast::WindowTable& table, const ir::Location& location) {
+    return bindWindowTable(table, scopeOf(*table.input), streaming(), location);
   }
 
   Relation selectAll(const Scope& scope, const ast::Limit& limit, const ir::Location& location) {

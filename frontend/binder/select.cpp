@@ -8,6 +8,8 @@
 
 #include "frontend/binder/aggregation.h"
 #include "frontend/binder/plans.h"
+#include "frontend/binder/time_windows.h"
+#include "ir/windows.h"
 
 namespace headrace::frontend {
 namespace {
@@ -130,13 +132,13 @@ Relation bindSelect(const ast::Select& select, const Scope& scope, const ast::Li
                     const BindSubquery& bindSubquery, const Catalog& catalog, bool streaming,
                     const ir::Location& location) {
   const Relation rows = bindWhere(select, scope, Extras(bindSubquery, streaming, false));
-  ir::Exprs keys;
-  for (const ast::ExprPtr& key : select.groupBy.value_or(ast::Exprs())) {
-    keys.push_back(bindClause(bindExpr, *key, select, {scope, "GROUP BY"}));
-  }
-  Aggregation aggregation(rows, keys, select.groupingSets);
+  const GroupWindow grouped(select, scope, rows, streaming, [&](const ast::Expr& key) {
+    return bindClause(bindExpr, key, select, {scope, "GROUP BY"});
+  });
+  Aggregation aggregation(grouped.rows, grouped.keys, grouped.sets);
   Extras ofHaving(bindSubquery, streaming, false), extras(bindSubquery, streaming, true);
   extras.windows = select.windows;
+  extras.groupWindow = ofHaving.groupWindow = &grouped;
   extras.catalog = &catalog;
   const std::vector<NamedValue> selected = bindItems(select, {scope, "SELECT", &aggregation, &extras});
   const ir::ExprPtr having = select.having ? bindClause(bindCondition, *select.having, select,
@@ -155,7 +157,7 @@ Relation bindSelect(const ast::Select& select, const Scope& scope, const ast::Li
 
   const bool groups = select.groupBy || having || aggregation.hasCalls();
   const ir::NodePtr base =
-      groups ? aggregation.build(aggregateEmit(streaming), selected, location) : rows.node;
+      groups ? ir::closingWindows(aggregation.build(aggregateEmit(streaming), selected, location)) : rows.node;
   const auto overBase = [&](const ir::ExprPtr& expr) {
     return groups ? aggregation.overGroups(expr, *base) : expr;
   };

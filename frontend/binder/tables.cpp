@@ -44,11 +44,19 @@ void checkIsEventTime(const ir::Expr& value, std::string_view what) {
                   describe(value.type)));
 }
 
-std::optional<int> eventTimeColumn(const ast::Watermark& watermark, const Scope& scope) {
+ir::NodePtr withWatermark(const ast::Watermark& watermark, const Scope& scope) {
   const ir::ExprPtr column = scope.resolve(watermark.column);
   checkIsEventTime(*column, "the column of a WATERMARK");
-  checkIsEventTime(*bindExpr(*watermark.value, {scope, "a WATERMARK"}), "a WATERMARK");
-  return column->kind == ir::ExprKind::Column ? std::optional(column->index) : std::nullopt;
+  const ir::ExprPtr value = bindExpr(*watermark.value, {scope, "a WATERMARK"});
+  checkIsEventTime(*value, "a WATERMARK");
+  const ir::NodePtr& rows = scope.input().node;
+  if (column->kind != ir::ExprKind::Column) {
+    throw ir::Diagnostic(column->location,
+                         "a WATERMARK needs a column, not a field of one; give the field a computed column");
+  }
+  if (rows->times[column->index].is(ir::Clock::Processing))
+    throw ir::Diagnostic(column->location, "a WATERMARK cannot be for the processing time");
+  return ir::makeNode(ir::Watermark{column->index, value}, {rows}, column->location);
 }
 
 const ir::Node& firstToRetract(const ir::Node& node) {
@@ -124,8 +132,9 @@ Table defineTable(const ast::CreateTable& definition, const Settings& settings) 
                                      : scope.resolve({column.name}));
   }
   table.rows = project(table.rows.node, std::move(values), names, table.stored->location);
+  table.batchRows = table.rows;
   if (definition.watermark)
-    table.eventTime = eventTimeColumn(*definition.watermark, Scope(table.rows, settings));
+    table.rows.node = withWatermark(*definition.watermark, Scope(table.rows, settings));
   return table;
 }
 

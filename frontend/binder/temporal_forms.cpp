@@ -229,7 +229,6 @@ constexpr Form kForms[] = {
     {"CEILING", 2, 2, bindRounding, {}},
     {"-", 2, 2, checkMinus, {}},
     {"DATE_FORMAT", 2, 2, bindDateFormat, {}},
-    {"CURRENT_WATERMARK", 0, kAny, refuseWatermark, {}},
     {"SOURCE_WATERMARK", 0, kAny, refuseWatermark, {}},
     {"YEAR", 1, 1, bindField, {kFamily, "YEAR(time)", "The year.", "YEAR(DATE '2024-02-29')", "2024"}},
     {"QUARTER", 1, 1, bindField, {kFamily, "QUARTER(time)", "The quarter, from 1 to 4.", "QUARTER(DATE '2024-08-15')", "3"}},

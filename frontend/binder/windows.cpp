@@ -21,7 +21,7 @@ TimeAttribute timeAttributeOf(const ir::Expr& value, const ir::Node& rows, const
   if (value.kind == ir::ExprKind::Call && value.function->name() == "PROCTIME")
     return TimeAttribute::Processing;
   if (value.kind != ir::ExprKind::Column || rangeOf(value) != 0) return TimeAttribute::None;
-  if (catalog.isEventTime(rows, value.index)) return TimeAttribute::Event;
+  if (rows.times[value.index].is(ir::Clock::Event)) return TimeAttribute::Event;
   if (const auto* project = rows.as<ir::Project>())
     return timeAttributeOf(*project->values[value.index], rows.input(), catalog);
   if (rows.as<ir::Filter>() == nullptr && rows.as<ir::Union>() == nullptr) return TimeAttribute::None;

@@ -65,6 +65,8 @@ ast::Window parseWindow(Tokens& tokens);
 
 // sources.cpp
 /// After FROM.
+bool atWindowTable(const Tokens& tokens);
+ast::QueryPtr parseWindowTable(Tokens& tokens);
 ast::QueryPtr parseFromClause(Tokens& tokens);
 ast::QueryPtr parseTableName(Tokens& tokens);
 

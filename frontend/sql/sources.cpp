@@ -20,17 +20,14 @@ ast::QueryPtr parseAlias(Tokens& tokens, ast::QueryPtr source) {
   return ast::makeQuery(ast::Alias{std::move(source), *alias, std::move(columns)}, alias->location);
 }
 
-[[noreturn]] void refuseTableFunction(const Token& name) {
-  const bool window =
-      name.value == "TUMBLE" || name.value == "HOP" || name.value == "CUMULATE" || name.value == "SESSION";
-  ir::notSupportedYet(name.location, window ? "a window" : "a table function");
-}
+[[noreturn]] void refuseTableFunction(const Token& name) { ir::notSupportedYet(name.location, "a table function"); }
 
 ast::QueryPtr parseJoins(Tokens& tokens, ast::QueryPtr first);
 
 ast::QueryPtr parseSource(Tokens& tokens) {
   const Tokens::Nested nested(tokens);
   tokens.refuse({"UNNEST ("});
+  if (atWindowTable(tokens)) return parseAlias(tokens, parseWindowTable(tokens));
   if (tokens.accept("TABLE (")) refuseTableFunction(tokens.peek());
   if (!tokens.accept("(")) return parseAlias(tokens, parseTableName(tokens));
   // In `((SELECT ...) AS a JOIN b ON ...)` the subquery is only the first table of a join.

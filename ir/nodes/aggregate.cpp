@@ -10,11 +10,12 @@
 #include "ir/text/parser.h"
 #include "ir/text/printer.h"
 #include "ir/verifier.h"
+#include "ir/windows.h"
 
 namespace headrace::ir {
 namespace {
 
-constexpr std::array<std::string_view, 3> kEmitNames{"changes", "final", "partial"};
+constexpr std::array<std::string_view, 4> kEmitNames{"changes", "final", "partial", "windows"};
 
 void derive(Node& node) {
   const Aggregate& aggregate = *node.as<Aggregate>();
@@ -23,7 +24,9 @@ void derive(Node& node) {
   auto name = aggregate.names.begin();
   for (const int key : aggregate.keys) node.schema.push_back({*name++, requireColumn(node, key)});
   for (const ExprPtr& result : aggregate.results) node.schema.push_back({*name++, result->type});
-  if (aggregate.emit == Aggregate::Emit::Changes) {
+  if (aggregate.emit == Aggregate::Emit::Windows) {
+    for (const int key : aggregate.keys) node.times.push_back(node.input().times[key]);
+  } else if (aggregate.emit == Aggregate::Emit::Changes) {
     node.changes = {.updates = !aggregate.results.empty(), .deletes = node.input().changes.retracts()};
   }
 }
@@ -41,8 +44,8 @@ void check(const Node& node) {
   for (const Accumulator& accumulator : aggregate.accumulators) checkAccumulator(node, accumulator);
   const Schema accumulators = accumulatorSchema(aggregate.accumulators, node.input().schema);
   for (const ExprPtr& result : aggregate.results) verifyExpr(*result, accumulators);
-  require(aggregate.emit == Aggregate::Emit::Changes || !node.input().changes.retracts(), node,
-          "only one that emits changes takes input that retracts");
+  require(aggregate.emit == Aggregate::Emit::Changes || clockOfWindowKeys(node) || !node.input().changes.retracts(), node,
+          "only one that emits changes or windows takes input that retracts");
   if (aggregate.emit == Aggregate::Emit::Partial) {
     require(resultsAreAccumulators(aggregate), node, "a partial one's results must be its accumulators");
     require(std::ranges::none_of(aggregate.accumulators, &Accumulator::distinct), node,
@@ -113,7 +116,7 @@ void editExprs(Operator& op, Inputs inputs, const ExprEditor& edit) {
 template <>
 const OperatorRules& rulesOf<Aggregate>() {
   static constexpr OperatorRules kRules{"aggregate", OperatorRules::Arity::One, derive, check, print, parse,
-                                        editExprs};
+                                        editExprs, nullptr, nullptr, clockOfWindowKeys};
   return kRules;
 }
 

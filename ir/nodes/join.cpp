@@ -9,11 +9,12 @@
 #include "ir/text/parser.h"
 #include "ir/text/printer.h"
 #include "ir/verifier.h"
+#include "ir/windows.h"
 
 namespace headrace::ir {
 namespace {
 
-constexpr std::array<std::string_view, 2> kEmitNames{"changes", "final"};
+constexpr std::array<std::string_view, 3> kEmitNames{"changes", "final", "windows"};
 constexpr std::array<std::string_view, 10> kKindNames{
     "inner", "left", "right", "full", "semi", "anti", "mark", "right_semi", "right_anti", "right_mark"};
 
@@ -31,6 +32,9 @@ void derive(Node& node) {
     const Keep keep = join.keep(side);
     if (join.pairs() || keep != Keep::None) {
       const bool padded = join.keep(1 - side) == Keep::Unmatched;
+      node.times.resize(node.schema.size());
+      if (join.emit == Join::Emit::Windows && !padded)
+        node.times.insert(node.times.end(), input.times.begin(), input.times.end());
       for (const auto& [name, type] : input.schema)
         node.schema.push_back({name, type.withNullable(padded || type.nullable())});
       node.changes.updates |= input.changes.updates;
@@ -126,7 +130,7 @@ Schema joinedSchema(Schema left, const Schema& right) {
 template <>
 const OperatorRules& rulesOf<Join>() {
   static constexpr OperatorRules kRules{"join",   OperatorRules::Arity::Two, derive, check, print, parse,
-                                        editExprs};
+                                        editExprs, nullptr, nullptr, clockOfWindowKeys};
   return kRules;
 }
 

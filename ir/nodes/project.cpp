@@ -8,11 +8,20 @@
 namespace headrace::ir {
 namespace {
 
+TimeAttribute timeOf(const Expr& value, const Node& input) {
+  if (value.kind == ExprKind::Call && value.function->name() == "PROCTIME")
+    return {TimeAttribute::Role::Time, Clock::Processing};
+  // While a subquery is bound, a column past the input's stands for one of the query around it.
+  return value.kind == ExprKind::Column && value.index < std::ssize(input.times) ? input.times[value.index]
+                                                                                 : TimeAttribute();
+}
+
 void derive(Node& node) {
   const Project& project = *node.as<Project>();
   require(project.names.size() == project.values.size(), node, "each value must have one name");
   for (size_t i = 0; i < project.values.size(); ++i)
     node.schema.push_back({project.names[i], project.values[i]->type});
+  for (const ExprPtr& value : project.values) node.times.push_back(timeOf(*value, node.input()));
   node.changes = node.input().changes;
 }
 

@@ -21,9 +21,15 @@ std::span<const OperatorRules* const> allOperatorRules() {
 
 const OperatorRules& rulesOf(const Operator& op) { return *allOperatorRules()[op.index()]; }
 
+std::optional<Clock> clockOf(const Node& node) {
+  const auto clock = rulesOf(node.op).clock;
+  return clock == nullptr ? std::nullopt : clock(node);
+}
+
 void deriveFromInput(Node& node) {
   node.schema = node.input().schema;
   node.changes = node.input().changes;
+  node.times = node.input().times;
 }
 
 void require(bool holds, const Node& node, std::string_view rule) {

@@ -5,18 +5,24 @@
 #include "ir/nodes/order.h"
 #include "ir/text/parser.h"
 #include "ir/text/printer.h"
+#include "ir/windows.h"
 
 namespace headrace::ir {
 namespace {
 
-constexpr std::array<std::string_view, 2> kEmitNames{"changes", "final"};
+constexpr std::array<std::string_view, 3> kEmitNames{"changes", "final", "windows"};
 
 void derive(Node& node) {
   const TopN& top = *node.as<TopN>();
   deriveFromInput(node);
   if (top.rank) node.schema.push_back({*top.rank, Type::bigint().notNull()});
   const bool retracts = node.input().changes.retracts();
-  if (top.emit == TopN::Emit::Final || (top.order.empty() && !top.newestFirst && !retracts)) return;
+  if (top.emit != TopN::Emit::Changes || (top.order.empty() && !top.newestFirst && !retracts)) return;
+  // Rows come back out of their order, so only the times of a deduplication still tell how far it has come.
+  const bool byTime = top.order.empty() || node.times[top.order.front().column].isTime();
+  for (TimeAttribute& time : node.times) {
+    if (!byTime || !time.isTime()) time = {};
+  }
   const bool updates = top.rank || top.count == 1;
   node.changes = {.updates = updates, .deletes = retracts || !updates};
 }
@@ -57,7 +63,7 @@ Operator parse(Parser& in, Inputs inputs) {
 template <>
 const OperatorRules& rulesOf<TopN>() {
   static constexpr OperatorRules kRules{"top",  OperatorRules::Arity::One, derive, check, print, parse,
-                                        nullptr};
+                                        nullptr, nullptr, nullptr, clockOfWindowKeys};
   return kRules;
 }
 

@@ -8,7 +8,7 @@ namespace headrace::ir {
 namespace {
 
 void derive(Node& node) {
-  node.schema = node.input().schema;
+  deriveFromInput(node);
   for (const NodePtr& input : node.inputs) {
     require(input->schema.size() == node.schema.size(), node,
             "the inputs must have the same number of columns");
@@ -16,6 +16,7 @@ void derive(Node& node) {
       const std::optional<Type> merged = mergeTypes(node.schema[i].type, input->schema[i].type);
       require(merged.has_value(), node, "the inputs' columns must have the same types");
       node.schema[i].type = *merged;
+      if (input->times[i] != node.times[i]) node.times[i] = {};
     }
     node.changes.updates |= input->changes.updates;
     node.changes.deletes |= input->changes.deletes;

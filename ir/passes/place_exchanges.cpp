@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "ir/nodes/rules.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/rewrite.h"
 
@@ -24,6 +25,7 @@ constexpr uint64_t kMaxCopiedSize = 64;
 
 /// The keys by which an operator keeps state for one of its inputs.
 std::optional<std::vector<int>> stateKeys(const Node& node, int input) {
+  if (const auto own = rulesOf(node.op).stateKeys) return own(node, input);
   if (node.as<Limit>() != nullptr || node.as<Sort>() != nullptr) return std::vector<int>();
   if (const auto* top = node.as<TopN>()) return top->keys;
   if (const auto* join = node.as<Join>()) return join->keyColumns(input);

@@ -15,6 +15,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "ir/nodes/rules.h"
 #include "ir/passes/parts.h"
 #include "ir/passes/passes.h"
 
@@ -114,6 +115,23 @@ std::optional<size_t> placeInOutput(const Node& node, int side) {
   return join.keep(side) == Join::Keep::None ? std::nullopt : std::optional<size_t>(0);
 }
 
+/// For an operator that this file does not know: see OperatorRules::editColumns.
+std::vector<Parts> readsByRules(const Node& node, Parts needed) {
+  const OperatorRules& rules = rulesOf(node.op);
+  std::vector<Parts> inputs(node.inputs.size(), Parts::whole());
+  if (rules.editColumns == nullptr) return inputs;
+  Operator op = node.op;
+  if (rules.editExprs != nullptr) {
+    rules.editExprs(op, node.inputs, [&](std::span<ExprPtr> exprs, const Schema& /*input*/) {
+      for (const ExprPtr& expr : exprs) addReads(*expr, Parts::whole(), needed);
+    });
+  }
+  for (size_t input = 0, first = 0; input < inputs.size(); first += node.inputs[input++]->schema.size())
+    inputs[input] = slice(needed, first, node.inputs[input]->schema.size());
+  rules.editColumns(op, node.inputs, [&](int input, int& column) { inputs[input].add(wholeColumns({column})); });
+  return inputs;
+}
+
 /// By input.
 std::vector<Parts> readsOf(const Node& node, const Parts& needed) {
   return std::visit(
@@ -137,8 +155,10 @@ std::vector<Parts> readsOf(const Node& node, const Parts& needed) {
           // Rows that tie go by their arrival, and a retraction must find the very row that it means.
           if (node.input().changes.retracts()) read = Parts::whole();
           return {read};
-        } else {
+        } else if constexpr (requires { reads(op, needed); }) {
           return std::vector(std::max<size_t>(node.inputs.size(), 1), reads(op, needed));
+        } else {
+          return readsByRules(node, needed);
         }
       },
       node.op);
@@ -309,6 +329,35 @@ class Pruner {
   NodePtr rebuild(const Union& op, const Node& node, Pruned& own) { return passOn(op, node, own); }
   NodePtr rebuild(const Limit& op, const Node& node, Pruned& own) { return passOn(op, node, own); }
   NodePtr rebuild(const Sink& op, const Node& node, Pruned& own) { return passOn(op, node, own); }
+
+  template <typename Op>
+  NodePtr rebuild(const Op& /*op*/, const Node& node, Pruned& own) {
+    return rebuildByRules(node, own);
+  }
+
+  NodePtr rebuildByRules(const Node& node, Pruned& own) {
+    const OperatorRules& rules = rulesOf(node.op);
+    Operator op = node.op;
+    std::vector<NodePtr> inputs = narrowInputs(node);
+    if (rules.editColumns == nullptr) {
+      own.kept = Parts::whole();
+      return makeNode(std::move(op), std::move(inputs), node.location);
+    }
+    size_t first = 0;
+    for (auto read = own.reads.begin(); const NodePtr& input : node.inputs) {
+      own.kept.add(slice(*read++, 0, input->schema.size(), first));
+      first += input->schema.size();
+    }
+    rules.editColumns(op, node.inputs, [&](int input, int& column) { column = own.reads[input].position(column); });
+    if (rules.editExprs != nullptr) {
+      rules.editExprs(op, inputs, [&](std::span<ExprPtr> exprs, const Schema& input) {
+        ExprPruner pruner(input, own.kept);
+        for (ExprPtr& expr : exprs) expr = pruner.whole(expr);
+      });
+    }
+    for (; first < node.schema.size(); ++first) own.kept.add(wholeColumns({static_cast<int>(first)}));
+    return makeNode(std::move(op), std::move(inputs), node.location);
+  }
 
   NodePtr passOn(Operator op, const Node& node, Pruned& own) {
     own.kept = own.read;

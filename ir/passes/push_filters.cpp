@@ -214,6 +214,15 @@ class Pusher {
     return withInputs(node, std::move(inputs));
   }
 
+  /// A session depends on all the rows of its key.
+  NodePtr through(const Windows& windows, const NodePtr& node, Conjuncts& conjuncts) {
+    const auto isBefore = [&](int column) {
+      return windows.kind == Windows::Kind::Session ? std::ranges::count(windows.keys, column) != 0
+                                                    : column < std::ssize(node->input().schema);
+    };
+    return over(node, takeMoving(conjuncts, [&](const Conjunct& one) { return readsOnly(*one.condition, isBefore); }));
+  }
+
   NodePtr through(const Sort& /*op*/, const NodePtr& node, Conjuncts& conjuncts) {
     return over(node, takeMoving(conjuncts, [](const Conjunct&) { return true; }));
   }

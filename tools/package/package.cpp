@@ -5,6 +5,7 @@
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
 #include <cstring>
@@ -33,8 +34,8 @@ void serialize(Archive& archive, MessagePart& part) {
 
 template <class Archive>
 void serialize(Archive& archive, StageSpec& stage) {
-  auto& [input, source, inputs, outputs, stateTables, scratchTables, drains, limits] = stage;
-  archive(input, source, inputs, outputs, stateTables, scratchTables, drains, limits);
+  auto& [input, source, inputs, outputs, stateTables, scratchTables, drains, limits, hasWatermark, clock, fires, holdsBack] = stage;
+  archive(input, source, inputs, outputs, stateTables, scratchTables, drains, limits, hasWatermark, clock, fires, holdsBack);
 }
 
 template <class Archive>

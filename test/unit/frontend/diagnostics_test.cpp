@@ -184,7 +184,6 @@ constexpr Fault kNotSupportedYet[] = {
     {"SELECT * FROM t ^/*+ OPTIONS('a' = '*/') */", "a hint"},
     {"SELECT ^SUM(id) OVER () FROM t", "SUM with OVER"},
     {"SELECT ^LISTAGG(name) FROM t", "the function LISTAGG"},
-    {"SELECT ^CURRENT_WATERMARK(id) FROM t", "the function CURRENT_WATERMARK"},
     {"CREATE TABLE k (a INT) ^PARTITIONED BY (a)", "PARTITIONED BY"},
     {"CREATE TABLE k ^LIKE t", "CREATE TABLE LIKE"},
     {"CREATE TABLE k ^(b, a) AS TABLE o", "a list of columns in CREATE TABLE AS"},
