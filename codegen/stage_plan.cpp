@@ -27,6 +27,9 @@ rt::TableSpec describeTable(const ir::Table& table) {
   rt::TableSpec spec{.name = table.name, .columns = describeColumns(table.columns)};
   std::erase_if(spec.columns,
                 [&](const rt::ColumnSpec& column) { return table.metadata.contains(column.name); });
+  for (const std::string& key : table.primaryKey)
+    spec.primaryKey.push_back(std::ranges::find(spec.columns, key, &rt::ColumnSpec::name) -
+                              spec.columns.begin());
   for (const auto& [column, key] : table.metadata) spec.metadata.push_back(key.value);
   for (const auto& [key, option] : table.options) spec.options[key] = option.value;
   return spec;

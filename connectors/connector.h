@@ -39,26 +39,6 @@ class NoDecoder final : public rt::Decoder {
   void begin(const rt::Block& /*block*/) override {}
 };
 
-struct Claim {
-  uint32_t split = 0;
-  uint64_t offset = 0;
-  uint64_t extent = 0;
-  uint64_t linesBefore = 0;
-  int64_t claimedAt = 0;
-  bool last = false;
-};
-
-/// Readies a reused block for a new claim, with no bytes.
-inline void describeBlock(rt::Block& block, const Claim& claim) {
-  block.split = claim.split;
-  block.offset = claim.offset;
-  block.extent = claim.extent;
-  block.linesBefore = claim.linesBefore;
-  block.claimedAt = claim.claimedAt;
-  block.last = claim.last;
-  block.bytes.clear();
-}
-
 /// The format that a checked table names.
 const Format& formatOf(const rt::TableSpec& table);
 

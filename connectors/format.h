@@ -26,5 +26,6 @@ struct Format {
 const Format& csvFormat();
 const Format& jsonFormat();
 const Format& rawFormat();
+std::span<const Format> changeDataFormats();
 
 }  // namespace headrace::connectors

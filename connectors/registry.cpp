@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/check.h"
+#include "base/envelope.h"
 #include "base/suggest.h"
 #include "connectors/connector.h"
 #include "connectors/older_options.h"
@@ -28,9 +29,8 @@ constexpr std::string_view kConnectorsToCome[] = {
     "upsert-kafka", "jdbc",      "faker",        "elasticsearch-6", "elasticsearch-7", "opensearch",
     "hbase-2.2",    "hive",      "kinesis",      "firehose",        "dynamodb",        "mongodb",
     "pulsar",       "mysql-cdc", "postgres-cdc", "paimon",          "iceberg",         "hudi"};
-constexpr std::string_view kFormatsToCome[] = {
-    "avro",          "avro-confluent",          "parquet",    "orc",          "protobuf",
-    "debezium-json", "debezium-avro-confluent", "canal-json", "maxwell-json", "ogg-json"};
+constexpr std::string_view kFormatsToCome[] = {"avro", "avro-confluent", "parquet",
+                                               "orc",  "protobuf",       "debezium-avro-confluent"};
 
 constexpr OptionSpec kCommonOptions[] = {
     {"connector", Text, "The kind of table."},
@@ -44,7 +44,11 @@ constexpr OptionSpec kCommonOptions[] = {
     {"scan.watermark.alignment.update-interval", Duration, "How often sources compare.", {}, NotYet},
 };
 
-std::vector<const Format*> formats() { return {&csvFormat(), &jsonFormat(), &rawFormat()}; }
+std::vector<const Format*> formats() {
+  std::vector all{&csvFormat(), &jsonFormat(), &rawFormat()};
+  for (const Format& format : changeDataFormats()) all.push_back(&format);
+  return all;
+}
 
 template <class Range>
 auto findNamed(const Range& all, std::string_view name) {
@@ -162,6 +166,9 @@ std::optional<OptionFault> checkInTodaysSpelling(rt::TableSpec& table, Role role
   }
   for (const rt::MessagePart& part : parts) {
     if (auto fault = checkPart(part, known)) return fault;
+    if (const std::string key = part.prefix + "debezium-json.schema-include";
+        !reading && booleanOption(known, key))
+      return OptionFault{key, false, fmt::format("'{}' is only for reading: no schema is written", key)};
   }
   return std::nullopt;
 }
@@ -189,7 +196,12 @@ std::optional<OptionFault> checkTable(rt::TableSpec& table, Role role, Placehold
   return fault;
 }
 
-bool acceptsUpdates(const rt::TableSpec& table) { return connectorOf(table).acceptsUpdates; }
+bool acceptsUpdates(const rt::TableSpec& table) {
+  const Connector& connector = connectorOf(table);
+  const rt::TableSpec& record = table.parts.empty() ? table : table.parts.front().table;
+  return connector.acceptsUpdates ||
+         findEnvelope(textOption(record.options, "format").value_or("")) != nullptr;
+}
 
 OpenedSource openSource(const rt::TableSpec& table, const Surroundings& around) {
   return connectorOf(table).openSource(table, around);

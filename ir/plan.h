@@ -22,6 +22,17 @@ struct Option {
 /// Where a program that uses the Table API gives or takes a table's rows itself.
 struct ProgramEnd;
 
+/// The kinds of change that a node can emit, besides +I.
+struct ChangelogMode {
+  bool updates = false;  // -U and +U
+  bool deletes = false;  // -D
+  /// There is no -U: a +I or +U replaces any row of its key, and a -D may hold just the key.
+  bool upserts = false;
+
+  bool retracts() const { return updates || deletes; }
+  bool operator==(const ChangelogMode&) const = default;
+};
+
 /// What a connector stores: the physical and metadata columns of a CREATE TABLE.
 struct Table {
   std::string name;
@@ -32,16 +43,19 @@ struct Table {
   /// The connector's key for each metadata column, by the column's name. Its value is cast to or from that
   /// column's type.
   std::map<std::string, Option> metadata = {};
+  /// What reading it gives. One that gives upserts also takes them.
+  ChangelogMode changes = {};
+  std::vector<std::string> primaryKey = {};
 };
 using TablePtr = std::shared_ptr<const Table>;
 
-/// The kinds of change that a node can emit, besides +I.
-struct ChangelogMode {
-  bool updates = false;  // -U and +U
-  bool deletes = false;  // -D
+/// Columns on which no two of a node's rows agree, whichever of its changes have been applied.
+struct UniqueKey {
+  std::vector<int> columns;  // ascending; with none there is at most one row
+  /// Each -U is followed by a +U of the same key, which says all that the -U does.
+  bool upsert = false;
 
-  bool retracts() const { return updates || deletes; }
-  bool operator==(const ChangelogMode&) const = default;
+  bool operator==(const UniqueKey&) const = default;
 };
 
 enum class Clock : uint8_t { Event, Processing };
@@ -58,6 +72,10 @@ struct TimeAttribute {
   bool is(Clock wanted) const { return isTime() && clock == wanted; }
   bool operator==(const TimeAttribute&) const = default;
 };
+
+/// The milliseconds after its last write at which state is forgotten. Zero is never; nothing leaves it to
+/// 'table.exec.state.ttl'.
+using Ttl = std::optional<int64_t>;
 
 /// Reads a table. `columns` is a subset of the table's, in the table's order and matched by name; a ROW
 /// in it may hold just some of its fields, or none. Only rows that pass every filter are emitted. Filters
@@ -153,6 +171,9 @@ struct Aggregate {
   /// are just those values, in order.
   Exprs results;
   std::vector<std::string> names;  // of all output columns
+  Ttl ttl = {};
+  /// Mini-batch: an Emit::Changes gives one change for all that a run of its stage does to a group.
+  bool merges = false;
 };
 
 /// An Aggregate by `windows` and its own keys, in which a row is added once however many windows it lies in.
@@ -195,6 +216,9 @@ struct TopN {
   bool newestFirst = false;
   /// The name of one more column, with each row's rank from 1.
   std::optional<std::string> rank;
+  Ttl ttl = {};
+  /// Mini-batch: an Emit::Changes gives one change for all that a run of its stage does to a place.
+  bool merges = false;
 };
 
 /// Two rows are partners when their keys are equal and the condition is TRUE. The four kinds that give pairs
@@ -219,6 +243,7 @@ struct Join {
   std::vector<Key> keys;
   /// Over the joinedSchema of the inputs. May be null.
   ExprPtr condition;
+  std::array<Ttl, 2> ttl = {};
 
   bool pairs() const { return kind <= Kind::Full; }
   /// Side 0 is the left one.
@@ -263,7 +288,8 @@ struct Node {
   ChangelogMode changes;
   /// By column. A `derive` may leave out those at the end that have none.
   std::vector<TimeAttribute> times;
-  uint32_t depth = 1;  // nodes on the longest way down to a source
+  std::vector<UniqueKey> keys;  // none holds another, unless it alone is an upsert key
+  uint32_t depth = 1;           // nodes on the longest way down to a source
 
   template <typename Op>
   const Op* as() const {

@@ -35,7 +35,8 @@ bool looksSecret(const std::string& key, const std::string& value) {
 }
 
 std::string modeText(ChangelogMode mode) {
-  return fmt::format("[+I{}{}]", mode.updates ? " -U +U" : "", mode.deletes ? " -D" : "");
+  return fmt::format("[+I{}{}]", mode.updates ? (mode.upserts ? " +U" : " -U +U") : "",
+                     mode.deletes ? " -D" : "");
 }
 
 const Table* tableOf(const Node& node) {
@@ -46,6 +47,9 @@ const Table* tableOf(const Node& node) {
 
 void printTable(const Table& table, Printer& out) {
   out.text("  table ").table(table).text(" ").schema(table.columns);
+  if (table.changes.retracts()) out.text(table.changes.upserts ? " upserts" : " changes");
+  if (!table.primaryKey.empty())
+    out.text(" key ").list(table.primaryKey, [&](const std::string& name) { out.name(name); });
   if (!table.metadata.empty()) {
     out.text(" metadata ").list(table.metadata, [&](const auto& entry) {
       out.name(entry.first).text(" = ").string(entry.second.value);
@@ -97,6 +101,10 @@ class PlanParser {
   void table() {
     Table& table = in_.declareTable();
     table.columns = in_.schema();
+    const bool upserts = in_.accept("upserts");
+    if (upserts || in_.accept("changes"))
+      table.changes = {.updates = true, .deletes = true, .upserts = upserts};
+    if (in_.accept("key")) in_.list([&] { table.primaryKey.push_back(in_.name()); });
     if (in_.accept("metadata")) options(table.metadata, &Parser::name);
     if (in_.accept("with")) options(table.options, &Parser::string);
   }

@@ -12,8 +12,8 @@ namespace headrace::rt {
 /// The longest record, so that a quote that never closes is reported before it has eaten all memory.
 constexpr size_t kMaxRecordBytes = 64 << 20;
 
-/// A piece of a source's input. Blocks are reused, so a source sets every field.
-struct Block {
+/// What a source says of a block when it claims it.
+struct Claim {
   /// Which file or partition of the source.
   uint32_t split = 0;
   /// Where `bytes` begins in the split. For a source that makes its rows up, the first row's number.
@@ -26,6 +26,16 @@ struct Block {
   int64_t claimedAt = 0;
   /// Nothing follows in this split. May be set as late as `load`; such a block may be empty.
   bool last = false;
+};
+
+/// A piece of a source's input.
+struct Block : Claim {
+  /// Blocks are reused: readies this one for a new claim, with no bytes.
+  void reset(const Claim& claim) {
+    Claim::operator=(claim);
+    bytes.clear();
+  }
+
   /// Whole lines: the split's bytes from the start of a line up to and including a line feed, which the
   /// source adds if the split lacks its last one. Blocks leave no gap and do not overlap. May be empty.
   /// That a record starts here is only a guess; the scheduler mends a wrong one.

@@ -78,6 +78,8 @@ class Sink {
   virtual absl::Status write(std::string_view rows) = 0;
   /// No more rows are ready for now: show what is held back.
   virtual absl::Status flush() = 0;
+  /// Whether rows that it has committed may still never be seen, so that no source may count them as read.
+  virtual bool mayDropRows() const { return false; }
 
   /// Does everything that can fail short of making the rows visible. Every sink of a job prepares before
   /// any commits. More rows may follow a commit, unless it is the `last`.

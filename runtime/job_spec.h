@@ -36,6 +36,8 @@ struct TableSpec {
   std::vector<std::string> metadata;
   /// For a checked table whose rows are messages: their value, and then any key.
   std::vector<MessagePart> parts;
+  /// Places in `columns`.
+  std::vector<uint32_t> primaryKey;
 };
 
 struct MessagePart {
@@ -94,6 +96,8 @@ struct JobSpec {
   /// Sources that are read to their ends, one after another, before the rest take turns.
   std::vector<uint32_t> readFirst;
   std::vector<TableSpec> sinks;
+  /// The tables of lookup joins. The function "lookup<N>" reads a block of one into its cache.
+  std::vector<TableSpec> lookups;
   std::vector<StageSpec> stages;  // each after the ones that feed it
   uint32_t channels = 0;
   std::vector<ErrorSite> sites;

@@ -54,7 +54,7 @@ std::map<uint32_t, Datum> readKey(StageBuilder& stage, const ir::Table& table, c
     variables.emplace(place, DatumVariable(b, column.field.type.withNullable(true)));
   const TextInput input = beginPart(stage, table, kKey);
   b.block([&](const Exit& found) {
-    readText(stage, input, [&](const ReadColumn& read, const Exit& /*skip*/) {
+    readText(stage, input, [&](const ReadColumn& read, Int8 /*kind*/, const Exit& /*skip*/) {
       for (const auto& [place, column] : columns) variables.at(place).set(read(column));
       found.now();
     });
@@ -85,15 +85,16 @@ void readMessages(StageBuilder& stage, const ir::Table& table, const std::vector
 
   b.loop([&](const Exit& done) {
     done.when(!runtime::nextMessage(b, runtime::frameDecoder(b, stage.frame)));
-    readText(stage, beginPart(stage, table, kValue), [&](const ReadColumn& readValue, const Exit& skip) {
-      std::map<uint32_t, Datum> key;
-      const auto read = [&](const WantedColumn& column) {
-        if (inValue.contains(column.index)) return readValue(inValue.at(column.index));
-        if (key.empty()) key = readKey(stage, table, inKey, skip);
-        return key.at(column.index);
-      };
-      body(read, skip);
-    });
+    readText(stage, beginPart(stage, table, kValue),
+             [&](const ReadColumn& readValue, Int8 kind, const Exit& skip) {
+               std::map<uint32_t, Datum> key;
+               const auto read = [&](const WantedColumn& column) {
+                 if (inValue.contains(column.index)) return readValue(inValue.at(column.index));
+                 if (key.empty()) key = readKey(stage, table, inKey, skip);
+                 return key.at(column.index);
+               };
+               body(read, kind, skip);
+             });
   });
 }
 

@@ -34,7 +34,8 @@ void readPacked(StageBuilder& stage, const ir::Table& table, RecordBody body) {
     }
     next.set(at);
     b.block([&](const Exit& skip) {
-      body([&](const WantedColumn& column) { return wantedPartOf(b, columns, column); }, skip);
+      body([&](const WantedColumn& column) { return wantedPartOf(b, columns, column); },
+           rowKind(b, rt::RowKind::Insert), skip);
     });
   });
 }

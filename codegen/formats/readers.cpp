@@ -45,7 +45,7 @@ void generateRecords(StageBuilder& stage, const ir::Table& table, RecordBody bod
       HEADRACE_CHECK(value.has_value());
       return value->as(b, type);
     };
-    b.block([&](const Exit& skip) { body(read, skip); });
+    b.block([&](const Exit& skip) { body(read, rowKind(b, rt::RowKind::Insert), skip); });
   });
 }
 

@@ -20,7 +20,8 @@ std::vector<WantedColumn> locateColumns(const ir::Schema& wanted, const ir::Sche
 
 /// Generates the conversion of one column of the current record.
 using ReadColumn = std::function<Datum(const WantedColumn&)>;
-using RecordBody = absl::FunctionRef<void(const ReadColumn& read, const Exit& skipRecord)>;
+/// `kind` is the record's rt::RowKind.
+using RecordBody = absl::FunctionRef<void(const ReadColumn& read, Int8 kind, const Exit& skipRecord)>;
 
 /// Generates the loop over a block's records, for the connector and format of the stage's source.
 void readRecords(StageBuilder& stage, const ir::Table& table, RecordBody body);

@@ -1,5 +1,6 @@
 #include "codegen/formats/text_reader.h"
 
+#include "base/envelope.h"
 #include "codegen/call.h"
 #include "connectors/text/text_decoder.h"
 #include "derived/intrinsics.h"
@@ -148,7 +149,7 @@ void readCsv(StageBuilder& stage, const TextInput& input, RecordBody body) {
           return reader.read(
               column, {base + begin, separator(column.index) - begin, b.boolean(false), asItStands}, skip);
         };
-        body(read, skip);
+        body(read, rowKind(b, rt::RowKind::Insert), skip);
       });
     });
   });
@@ -161,7 +162,9 @@ void readSpans(StageBuilder& stage, const TextInput& input, RecordBody body) {
   reader.forEachRun([&](Int64 /*one*/) {
     reader.forEachRecord(b.int64(1), [&](Int64 /*first*/) {
       b.block([&](const Exit& skip) {
-        body([&](const WantedColumn& column) { return reader.readSpan(column, 0, skip); }, skip);
+        const Int8 kind = findEnvelope(input.format) != nullptr ? runtime::changeKind(b, reader.decoder())
+                                                                : rowKind(b, rt::RowKind::Insert);
+        body([&](const WantedColumn& column) { return reader.readSpan(column, 0, skip); }, kind, skip);
       });
     });
   });

@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "base/envelope.h"
 #include "codegen/call.h"
 #include "derived/intrinsics.h"
 #include "runtime/values/format.h"
@@ -46,6 +47,7 @@ struct Punctuation {
 
 // What follows $WRITE_ and $SPELL_ in the names of the functions for a table.
 std::string styleOf(const rt::TableSpec& table) {
+  if (findEnvelope(formatOf(table)) != nullptr) return "JSON";
   return formatOf(table).empty() ? "PRINT" : absl::AsciiStrToUpper(formatOf(table));
 }
 
@@ -133,6 +135,36 @@ class LineWriter {
     out_.set(runtime::closeJsonObject(b_, out_.get()));
   }
 
+  /// As in Flink, an update is written as a deletion and an insertion.
+  void change(const Envelope& envelope, const ir::Schema& names, const Row& row) {
+    const Bool retracts = isRetraction(row.kind);
+    const auto absent = [&](std::string_view key) {
+      const Ptr member = out_.get();
+      text(jsonKey(key));
+      out_.set(runtime::writeJsonNull(b_, out_.get(), member, encoder_));
+    };
+    const auto operation = [&](std::string_view word) {
+      text(fmt::format("{}\"{}\"}}", jsonKey(envelope.operation), word));
+    };
+    text("{");
+    b_.ifElse(
+        retracts, [&] { text(jsonKey(envelope.deleted())); },
+        [&] {
+          if (envelope.wholeBefore) absent(envelope.before);
+          text(jsonKey(envelope.after));
+        });
+    text(envelope.lists ? "[" : "");
+    json(names, row.columns);
+    text(envelope.lists ? "]," : ",");
+    b_.ifElse(
+        retracts,
+        [&] {
+          if (envelope.wholeBefore) absent(envelope.after);
+          operation(envelope.remove);
+        },
+        [&] { operation(envelope.insert); });
+  }
+
  private:
   void scalar(const Datum& value) {
     if (value.type.kind() == TypeKind::Null) return;
@@ -167,6 +199,8 @@ void writeLine(LineWriter& line, const rt::TableSpec& table, const ir::Schema& n
       line.text(",");
     }
     line.csv(row.columns);
+  } else if (const Envelope* envelope = findEnvelope(format)) {
+    line.change(*envelope, names, row);
   } else if (table.updating) {
     line.text(R"({"op":")");
     line.kind(row.kind);

@@ -28,8 +28,8 @@ void produce(StageBuilder& stage, const ir::Node& node, const ir::Scan& scan) {
   }
   const std::vector<WantedColumn> wanted = locateColumns(physical, stored.columns);
 
-  const auto body = [&](const ReadColumn& read, const Exit& skip) {
-    Row row{Datums(places.size()), rowKind(stage.b, rt::RowKind::Insert)};
+  const auto body = [&](const ReadColumn& read, Int8 kind, const Exit& skip) {
+    Row row{Datums(places.size()), kind};
     std::vector<bool> converted(places.size());
     const auto convert = [&](size_t column) {
       if (converted[column]) return;

@@ -51,10 +51,10 @@ class DatagenSource final : public rt::Source {
     const uint64_t rows = awaitRows(std::min(left, rowsPerBlock_), patience);
     if (rows == 0) return Poll::NothingYet;
     const auto now = std::chrono::system_clock::now().time_since_epoch();
-    describeBlock(block, {.offset = nextRow_,
-                          .extent = rows,
-                          .claimedAt = std::chrono::duration_cast<std::chrono::milliseconds>(now).count(),
-                          .last = rows == left});
+    block.reset({.offset = nextRow_,
+                 .extent = rows,
+                 .claimedAt = std::chrono::duration_cast<std::chrono::milliseconds>(now).count(),
+                 .last = rows == left});
     nextRow_ += rows;
     return Poll::Ready;
   }

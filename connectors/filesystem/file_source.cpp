@@ -156,10 +156,10 @@ class FileSource final : public rt::Source {
   absl::StatusOr<Poll> claim(rt::Block& block, std::chrono::milliseconds /*patience*/) override {
     if (split_ == splits_.size()) return Poll::Ended;
     const uint64_t left = splits_[split_].file().size - offset_;
-    describeBlock(block, {.split = split_,
-                          .offset = offset_,
-                          .extent = std::min<uint64_t>(left, blockBytes_),
-                          .last = left <= blockBytes_});
+    block.reset({.split = split_,
+                 .offset = offset_,
+                 .extent = std::min<uint64_t>(left, blockBytes_),
+                 .last = left <= blockBytes_});
     offset_ += block.extent;
     if (block.last) {
       ++split_;

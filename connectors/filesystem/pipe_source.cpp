@@ -77,7 +77,7 @@ class PipeSource final : public rt::Source {
     if (whole == 0 && !ended_) return Poll::NothingYet;
     if (const std::optional<size_t> overlong = findOverlongLine(pending_.view())) return tooLong(*overlong);
 
-    describeBlock(block, {.offset = offset_, .linesBefore = lines_, .last = ended_});
+    block.reset({.offset = offset_, .linesBefore = lines_, .last = ended_});
     std::swap(block.bytes, pending_);
     pending_.append(block.bytes.view().substr(whole));
     block.bytes.setEnd(block.bytes.data() + whole);

@@ -24,7 +24,7 @@ rt::String wholePart(rt::String number, rt::Arena& arena) {
 }  // namespace
 
 JsonDecoder::JsonDecoder(const rt::TableSpec& table)
-    : TextDecoder(table, booleanOption(table.options, "json.ignore-parse-errors")),
+    : TextDecoder(table, booleanOption(table.options, table.options.at("format") + ".ignore-parse-errors")),
       failOnMissingField_(booleanOption(table.options, "json.fail-on-missing-field")) {
   for (size_t node = 0; node < spans.size(); ++node)
     shape_.declare(nodes_[node].column, nodes_[node].parent, spans[node]);
@@ -41,6 +41,13 @@ void JsonDecoder::beginMessage(std::string_view text) {
 }
 
 size_t JsonDecoder::nextRun() {
+  while (const char* start = nextRecord(shape_)) {
+    if ((shape_.traitsSeen() == JsonKey::kDeclared && !failOnMissingField_) || acceptKeys(start)) return 1;
+  }
+  return 0;
+}
+
+const char* JsonDecoder::nextRecord(JsonShape& shape) {
   while (!outcome.fault && position_ != end_) {
     const char* start = position_ + (*position_ == '\n');
     // A block cannot know whether it starts inside an array of records, so brackets count as space.
@@ -52,23 +59,22 @@ size_t JsonDecoder::nextRun() {
       break;
     }
     const rt::JsonStep step =
-        *start == '{' ? shape_.read(start) : rt::JsonStep{start, "'{' to begin a record"};
+        *start == '{' ? shape.read(start) : rt::JsonStep{start, "'{' to begin a record"};
     if (step.expected != nullptr) [[unlikely]] {
+      shape.forgetSpans();
       skipBrokenRecord(start, step);
       continue;
     }
     position_ = step.at;
-    if (shape_.traitsSeen() == JsonKey::kDeclared && !failOnMissingField_) return 1;
-    if (acceptKeys(start)) return 1;
+    return start;
   }
-  return 0;
+  return nullptr;
 }
 
 void JsonDecoder::skipBrokenRecord(const char* start, rt::JsonStep fault) {
   const bool unfinished = fault.at == end_;
   if (unfinished && leaveUnfinished(start)) return;
   position_ = inMessage_ ? end_ : nextLine(start);
-  shape_.forgetSpans();
   tolerate(unfinished ? start : fault.at, [&] {
     if (unfinished) return fmt::format("this JSON record is still open at {}", whyUnfinished());
     const std::string_view rest(fault.at, nextLine(fault.at) - 1);

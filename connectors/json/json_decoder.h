@@ -6,7 +6,7 @@
 namespace headrace::connectors {
 
 /// Reads one object at a time. Objects may span lines, and may stand in an array.
-class JsonDecoder final : public TextDecoder {
+class JsonDecoder : public TextDecoder {
  public:
   explicit JsonDecoder(const rt::TableSpec& table);
 
@@ -15,9 +15,16 @@ class JsonDecoder final : public TextDecoder {
   size_t nextRun() override;
   FieldState decodeField(uint32_t node, rt::String& text, rt::Context& context) override;
 
+ protected:
+  /// Reads the next whole record with `shape`, and gives its start. Null when there is none.
+  const char* nextRecord(JsonShape& shape);
+  /// Looks over the keys of the row that `shape_` has just read. False means to skip it, or a fault.
+  bool acceptKeys(const char* start);
+
+  JsonShape shape_;
+
  private:
   void skipBrokenRecord(const char* start, rt::JsonStep fault);
-  bool acceptKeys(const char* start);
   bool rejectMissingKey(uint32_t node, const char* object);
   FieldState decodeScalar(uint32_t node, Span::Form form, rt::String& text, rt::Arena& arena);
 
@@ -32,7 +39,6 @@ class JsonDecoder final : public TextDecoder {
   FieldState addEntries(uint32_t node, const char*& at, rt::ListBuilder& list, rt::Context& context);
   FieldState addFields(uint32_t node, const char*& at, rt::ListBuilder& list, rt::Context& context);
 
-  JsonShape shape_;
   const bool failOnMissingField_;
   int64_t openArrays_ = 0;  // around the records of a message
 };

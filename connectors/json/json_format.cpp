@@ -38,9 +38,9 @@ std::optional<OptionFault> check(const rt::TableSpec& table) {
   if (const auto column = std::ranges::find_if_not(table.columns, hasOnlyTextKeys);
       column != table.columns.end()) {
     return OptionFault{"format", true,
-                       fmt::format("the json 'format' cannot hold column '{}' of type {}: the keys of a MAP "
+                       fmt::format("the {} 'format' cannot hold column '{}' of type {}: the keys of a MAP "
                                    "and the elements of a MULTISET must be strings",
-                                   column->name, column->typeName)};
+                                   table.options.at("format"), column->name, column->typeName)};
   }
   if (booleanOption(table.options, "json.fail-on-missing-field") &&
       booleanOption(table.options, "json.ignore-parse-errors")) {
@@ -50,15 +50,18 @@ std::optional<OptionFault> check(const rt::TableSpec& table) {
   return std::nullopt;
 }
 
+// The change-data formats have the same options under their own names.
 std::shared_ptr<const void> makeEncoder(const rt::TableSpec& table) {
+  const rt::Options& options = table.options;
+  const std::string prefix = options.at("format") + ".";
   return std::make_shared<JsonDialect>(JsonDialect{
-      .plainDecimals = booleanOption(table.options, "json.encode.decimal-as-plain-number"),
-      .skipNulls = booleanOption(table.options, "json.encode.ignore-null-fields"),
-      .isoTimestamps = optionIs(table.options, "json.timestamp-format.standard", "ISO-8601"),
-      .nullKeys = optionIs(table.options, "json.map-null-key.mode", "DROP")      ? NullKeys::Drop
-                  : optionIs(table.options, "json.map-null-key.mode", "LITERAL") ? NullKeys::Literal
-                                                                                 : NullKeys::Fail,
-      .nullKeyLiteral = textOption(table.options, "json.map-null-key.literal").value_or("null"),
+      .plainDecimals = booleanOption(options, prefix + "encode.decimal-as-plain-number"),
+      .skipNulls = booleanOption(options, prefix + "encode.ignore-null-fields"),
+      .isoTimestamps = optionIs(options, prefix + "timestamp-format.standard", "ISO-8601"),
+      .nullKeys = optionIs(options, prefix + "map-null-key.mode", "DROP")      ? NullKeys::Drop
+                  : optionIs(options, prefix + "map-null-key.mode", "LITERAL") ? NullKeys::Literal
+                                                                               : NullKeys::Fail,
+      .nullKeyLiteral = textOption(options, prefix + "map-null-key.literal").value_or("null"),
   });
 }
 

@@ -240,7 +240,7 @@ class KafkaSource final : public rt::Source {
     if (spare_.empty()) spare_.emplace_back();
     split.filling = &ready_.emplace_back(&split, std::move(spare_.back())).block;
     spare_.pop_back();
-    describeBlock(*split.filling, {.split = split.number, .offset = static_cast<uint64_t>(offset)});
+    split.filling->reset({.split = split.number, .offset = static_cast<uint64_t>(offset)});
     return *split.filling;
   }
 

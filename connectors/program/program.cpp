@@ -21,7 +21,7 @@ class CollectionSource final : public rt::Source {
 
   absl::StatusOr<Poll> claim(rt::Block& block, std::chrono::milliseconds /*patience*/) override {
     if (next_ == blocks_->size()) return Poll::Ended;
-    describeBlock(block, {.split = next_, .extent = (*blocks_)[next_].rows, .last = true});
+    block.reset({.split = next_, .extent = (*blocks_)[next_].rows, .last = true});
     ++next_;
     return Poll::Ready;
   }
@@ -45,6 +45,8 @@ class CallbackSink final : public rt::Sink {
   const void* encoder() const override { return nullptr; }
   absl::Status write(std::string_view rows) override { return rows.empty() ? absl::OkStatus() : take_(rows); }
   absl::Status flush() override { return absl::OkStatus(); }
+  // A program may close a result with rows still in its queue.
+  bool mayDropRows() const override { return true; }
   absl::Status prepare(bool /*last*/) override { return absl::OkStatus(); }
   absl::Status commit() override { return absl::OkStatus(); }
 

@@ -13,7 +13,7 @@ class ValuesSource final : public rt::Source {
 
   absl::StatusOr<Poll> claim(rt::Block& block, std::chrono::milliseconds /*patience*/) override {
     if (std::exchange(claimed_, true)) return Poll::Ended;
-    describeBlock(block, {.extent = 1, .last = true});
+    block.reset({.extent = 1, .last = true});
     return Poll::Ready;
   }
   absl::Status load(rt::Block& /*block*/) const override { return absl::OkStatus(); }

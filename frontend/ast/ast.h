@@ -171,6 +171,12 @@ struct NamedWindow {
   Window window;
 };
 
+/// In `/*+ NAME('key' = 'value', word) */`. A lone word is a key with an empty value.
+struct Hint {
+  Identifier name;
+  std::map<std::string, ir::Option> options;
+};
+
 struct Select {
   bool distinct = false;
   std::vector<SelectItem> items;
@@ -182,6 +188,7 @@ struct Select {
   ExprPtr having;
   std::vector<NamedWindow> windows;
   ExprPtr qualify;
+  std::vector<Hint> hints;
 };
 
 struct Values {
@@ -210,6 +217,7 @@ struct Join {
   bool natural = false;
   Identifiers shared;  // USING
   ExprPtr condition;
+  ExprPtr asOf;  // FOR SYSTEM_TIME AS OF, after `right`
 };
 
 /// TUMBLE, HOP, CUMULATE or SESSION as a table function.

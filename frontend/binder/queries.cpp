@@ -9,6 +9,7 @@
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/joins.h"
 #include "frontend/binder/select.h"
+#include "frontend/binder/tables.h"
 #include "frontend/binder/time_windows.h"
 
 namespace headrace::frontend {
@@ -53,7 +54,7 @@ class QueryBinder {
       for (const auto& [name, definitions] : withNames_) candidates.push_back(name);
       unknownName("table", table.name.back(), candidates);
     }
-    if (const auto* stored = std::get_if<Table>(object)) return streaming() ? stored->rows : stored->batchRows;
+    if (const auto* stored = std::get_if<Table>(object)) return readTable(*stored, streaming(), location);
     return readView(std::get<View>(*object), table.name.back().text, location);
   }
 

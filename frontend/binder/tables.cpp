@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/envelope.h"
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/expressions.h"
 #include "ir/text.h"
@@ -86,6 +87,20 @@ std::map<std::string, ir::Option> metadataOf(const ast::CreateTable& definition)
   return metadata;
 }
 
+ir::ChangelogMode changesOf(const ast::CreateTable& definition) {
+  const bool changes = std::ranges::any_of(definition.options, [](const auto& option) {
+    return (option.first == "format" || option.first == "value.format") &&
+           findEnvelope(option.second.value) != nullptr;
+  });
+  return {.updates = changes, .deletes = changes};
+}
+
+Names primaryKeyOf(const ast::CreateTable& definition) {
+  Names names;
+  for (const ast::Identifier& key : definition.primaryKey) names.push_back(key.text);
+  return names;
+}
+
 ir::TablePtr withoutVirtualColumns(const ir::TablePtr& stored, const ast::CreateTable& definition) {
   if (stored->metadata.empty()) return stored;
   ir::Table written = *stored;
@@ -106,7 +121,9 @@ Table defineTable(const ast::CreateTable& definition, ir::Schema columns) {
                                                                   .columns = std::move(columns),
                                                                   .options = definition.options,
                                                                   .location = name.location,
-                                                                  .metadata = metadataOf(definition)});
+                                                                  .metadata = metadataOf(definition),
+                                                                  .changes = changesOf(definition),
+                                                                  .primaryKey = primaryKeyOf(definition)});
   return {stored,
           relationOf(ir::makeNode(ir::Scan{.table = stored, .columns = stored->columns}, {}, name.location)),
           withoutVirtualColumns(stored, definition)};
@@ -136,6 +153,15 @@ Table defineTable(const ast::CreateTable& definition, const Settings& settings) 
   if (definition.watermark)
     table.rows.node = withWatermark(*definition.watermark, Scope(table.rows, settings));
   return table;
+}
+
+Relation readTable(const Table& table, bool streaming, const ir::Location& location) {
+  if (!streaming && table.stored->changes.retracts()) {
+    throw ir::Diagnostic(
+        location, fmt::format("table '{}' holds changes, so batch mode cannot read it; use streaming mode",
+                              table.stored->name));
+  }
+  return streaming ? table.rows : table.batchRows;
 }
 
 ir::NodePtr bindInsert(const CatalogObject& target, const ast::Identifier& name,

@@ -17,4 +17,7 @@ ir::NodePtr bindInsert(const CatalogObject& target, const ast::Identifier& name,
 /// Throws if `rows` retracts any, and names the operator that does. `taker` is "table 'x'" or the like.
 void refuseUpdates(const ir::Node& rows, const std::string& taker, const ir::Location& location);
 
+/// The rows that a query gets for the table's name.
+Relation readTable(const Table& table, bool streaming, const ir::Location& location);
+
 }  // namespace headrace::frontend

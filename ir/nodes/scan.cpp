@@ -14,7 +14,11 @@
 namespace headrace::ir {
 namespace {
 
-void derive(Node& node) { node.schema = node.as<Scan>()->columns; }
+void derive(Node& node) {
+  const Scan& scan = *node.as<Scan>();
+  node.schema = scan.columns;
+  if (scan.table) node.changes = scan.table->changes;
+}
 
 /// Moves `next` past the stored field of this name and gives that field, or null when none is left.
 const Field* advanceTo(const std::string& name, const Schema& stored, size_t& next) {

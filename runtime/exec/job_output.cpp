@@ -10,13 +10,10 @@ namespace {
 
 constexpr std::chrono::milliseconds kFlushInterval{100};
 
-/// A LIMIT reads more than it gives, and a program may close a result with rows still in its queue.
-bool mayDropRows(const JobSpec& spec) {
+/// A LIMIT reads more than it gives.
+bool mayDropRows(const JobSpec& spec, const Endpoints& endpoints) {
   return std::ranges::any_of(spec.stages, &StageSpec::limits) ||
-         std::ranges::any_of(spec.sinks, [](const TableSpec& sink) {
-           const auto connector = sink.options.find("connector");
-           return connector != sink.options.end() && connector->second == "program";
-         });
+         std::ranges::any_of(endpoints.sinks, &Sink::mayDropRows);
 }
 
 }  // namespace
@@ -83,7 +80,7 @@ absl::Status JobOutput::commit(bool last, std::vector<uint32_t>& closed) {
   if (!prepared.ok()) return prepared;
   absl::Status status = forEachOpenSink(closed, [](Sink& sink, uint32_t) { return sink.commit(); });
   // A sink whose reader has gone away has dropped rows, so their input must be read again.
-  if (std::ranges::count(closed_, true) != 0 || mayDropRows(spec_)) return status;
+  if (std::ranges::count(closed_, true) != 0 || mayDropRows(spec_, endpoints_)) return status;
   for (const auto& source : endpoints_.sources) {
     if (status.ok()) status = source->commit(last);
   }

@@ -22,8 +22,8 @@ void serialize(Archive& archive, ColumnSpec& column) {
 
 template <class Archive>
 void serialize(Archive& archive, TableSpec& table) {
-  auto& [name, columns, options, updating, metadata, parts] = table;
-  archive(name, columns, options, updating, metadata, parts);
+  auto& [name, columns, options, updating, metadata, parts, primaryKey] = table;
+  archive(name, columns, options, updating, metadata, parts, primaryKey);
 }
 
 template <class Archive>
@@ -46,8 +46,8 @@ void serialize(Archive& archive, ErrorSite& site) {
 
 template <class Archive>
 void serialize(Archive& archive, JobSpec& job) {
-  auto& [name, sources, readFirst, sinks, stages, channels, sites, settings] = job;
-  archive(name, sources, readFirst, sinks, stages, channels, sites, settings);
+  auto& [name, sources, readFirst, sinks, lookups, stages, channels, sites, settings] = job;
+  archive(name, sources, readFirst, sinks, lookups, stages, channels, sites, settings);
 }
 
 }  // namespace headrace::rt
