@@ -122,4 +122,9 @@ Datum Evaluator::coalesce(const ir::Expr& expr) {
   return result.get();
 }
 
+void forEachColumn(const ir::Expr& expr, absl::FunctionRef<void(size_t)> visit) {
+  if (expr.kind == ir::ExprKind::Column) visit(expr.index);
+  for (const ir::ExprPtr& operand : expr.operands) forEachColumn(*operand, visit);
+}
+
 }  // namespace headrace::codegen

@@ -47,4 +47,7 @@ class Evaluator {
   std::vector<const ir::Expr*> knownInOrder_;
 };
 
+/// Visits each use of a column.
+void forEachColumn(const ir::Expr& expr, absl::FunctionRef<void(size_t)> visit);
+
 }  // namespace headrace::codegen

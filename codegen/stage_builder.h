@@ -81,6 +81,12 @@ class StageBuilder {
     atEndOfInput_ = std::move(body);
   }
 
+  /// Code for StageSpec::prunes.
+  void beforeInput(std::function<void()> body) {
+    spec().prunes = true;
+    beforeInput_ = std::move(body);
+  }
+
   uint32_t addStateTable() { return spec().stateTables++; }
   uint32_t addScratchTable() { return spec().scratchTables++; }
   int32_t addPreparedSite() { return preparedSites_++; }
@@ -116,6 +122,7 @@ class StageBuilder {
   std::optional<Variable<Int64>> rowsSeen_;
   std::vector<std::function<void()>> atEndOfRun_;
   std::function<void()> atEndOfInput_;
+  std::function<void()> beforeInput_;
   std::optional<Builder::Routine> outOfLine_;
   size_t cellsMade_ = 0;
   std::vector<std::optional<Ptr>> sharedCells_;  // by count

@@ -7,6 +7,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "codegen/formats/metadata.h"
+#include "codegen/formats/partitions.h"
 #include "ir/text.h"
 
 namespace headrace::codegen {
@@ -24,9 +26,11 @@ std::vector<rt::ColumnSpec> describeColumns(const ir::Schema& schema) {
 }
 
 rt::TableSpec describeTable(const ir::Table& table) {
-  rt::TableSpec spec{.name = table.name, .columns = describeColumns(table.columns)};
-  std::erase_if(spec.columns,
-                [&](const rt::ColumnSpec& column) { return table.metadata.contains(column.name); });
+  rt::TableSpec spec{.name = table.name,
+                     .columns = describeColumns(withoutMetadata(table).columns),
+                     .partitionKeys = describeColumns(folderKeys(table)),
+                     .overwrite = table.overwrite,
+                     .fixedPartition = table.fixedPartition};
   for (const std::string& key : table.primaryKey)
     spec.primaryKey.push_back(std::ranges::find(spec.columns, key, &rt::ColumnSpec::name) -
                               spec.columns.begin());

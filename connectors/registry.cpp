@@ -133,6 +133,12 @@ std::optional<OptionFault> checkInTodaysSpelling(rt::TableSpec& table, Role role
                                    reading ? "takes" : "gives")};
   }
 
+  if (table.overwrite && &connector != &kFilesystemConnector) {
+    return OptionFault{"", false,
+                       fmt::format("cannot overwrite table '{}': the {} connector only adds rows", table.name,
+                                   connector.name)};
+  }
+
   if (connector.divide != nullptr) {
     if (auto fault = connector.divide(table)) return fault;
   }

@@ -46,6 +46,10 @@ struct Table {
   /// What reading it gives. One that gives upserts also takes them.
   ChangelogMode changes = {};
   std::vector<std::string> primaryKey = {};
+  std::vector<std::string> partitionKeys = {};
+  /// For one INSERT: it replaces the partitions that it writes to, and this one even if it writes nothing.
+  bool overwrite = false;
+  std::vector<std::string> fixedPartition = {};  // a value for each key, or none
 };
 using TablePtr = std::shared_ptr<const Table>;
 
@@ -253,6 +257,71 @@ struct Join {
 
 Schema joinedSchema(Schema left, const Schema& right);
 
+/// A join of two streams that only insert, in which partners' times are also close: the right one less the
+/// left one is from `least` to `most` milliseconds. An unmatched row is given once no partner can come.
+struct IntervalJoin {
+  Join join;  // one that gives pairs
+  std::array<int, 2> times;
+  int64_t least;
+  int64_t most;
+};
+
+/// A stream's rows as its clock passes them. The first of `order` is a time attribute, ascending.
+struct TimeSort {
+  std::vector<OrderKey> order;
+};
+
+/// MATCH_RECOGNIZE: for each run of a partition's rows that fits the pattern, the keys and the measures.
+struct Match {
+  static constexpr int32_t kUnlimited = INT32_MAX;
+  static constexpr int kWholeMatch = -1;  // in place of a variable
+
+  /// A column of one of a variable's rows, or NULL if it has too few.
+  struct Lookup {
+    int variable;
+    int column;
+    int32_t offset;
+    bool fromLast;
+
+    bool operator==(const Lookup&) const = default;
+  };
+  /// An Aggregate without keys and with one result, over a variable's rows, each projected to `arguments`.
+  struct Summary {
+    int variable;
+    Exprs arguments;
+    Aggregate aggregate;
+  };
+  /// The row that `values` read is the time of the match, the lookups, and then the summaries' results.
+  struct Formula {
+    std::vector<Lookup> lookups;
+    std::vector<Summary> summaries;
+    Exprs values;
+  };
+  struct Variable {
+    std::string name;
+    int32_t least;
+    int32_t most;
+    /// What follows it cannot begin at a row that meets its condition.
+    bool greedy;
+    /// Sees the row in question as the variable's last.
+    Formula condition;
+  };
+  /// Where the search goes on after a match. The last two mean a row of `skipTarget`.
+  enum class Skip : uint8_t { PastLastRow, ToNextRow, ToFirst, ToLast };
+
+  /// The rows are put in order when the input has ended. Otherwise the order is as a TimeSort's.
+  bool batch;
+  std::vector<int> keys;
+  std::vector<OrderKey> order;
+  std::vector<Variable> pattern;
+  Skip skip;
+  int skipTarget = 0;
+  /// A match's last row is less than this many milliseconds after its first.
+  std::optional<int64_t> within;
+  Formula measures;
+  std::vector<std::string> names;  // of all output columns
+};
+
 /// Ends a stage. Rows keep their order across it.
 struct Exchange {
   enum class Kind : uint8_t {
@@ -273,7 +342,9 @@ struct Sink {
 };
 
 /// Each has a file in ir/nodes, with all its rules.
-using Operator = std::variant<Scan, Values, Filter, Project, Watermark, CurrentWatermark, Windows, Aggregate, WindowAggregate, Union, Limit, Sort, TopN, Join, Exchange, Sink>;
+using Operator = std::variant<Scan, Values, Filter, Project, Watermark, CurrentWatermark, Windows, Aggregate,
+                              WindowAggregate, Union, Limit, Sort, TopN, Join, IntervalJoin, TimeSort, Match,
+                              Exchange, Sink>;
 
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;
@@ -302,6 +373,12 @@ constexpr uint32_t kMaxPlanDepth = 2'000;
 
 /// Throws a Diagnostic past the limit on depth, and for an input that retracts where none may.
 NodePtr makeNode(Operator op, std::vector<NodePtr> inputs, const Location& location);
+
+/// Whether a TopN gives each key's earliest row by event time, which it can do without retractions.
+bool keepsEarliest(const Node& node);
+
+/// The row that the values of a Match's formula read.
+Schema formulaSchema(const Match& match, const Match::Formula& formula, const Schema& input);
 
 /// The row that an Aggregate's results read.
 Schema accumulatorSchema(const std::vector<Accumulator>& accumulators, const Schema& input);

@@ -55,6 +55,10 @@ void printTable(const Table& table, Printer& out) {
       out.name(entry.first).text(" = ").string(entry.second.value);
     });
   }
+  if (!table.partitionKeys.empty())
+    out.text(" partitioned ").list(table.partitionKeys, [&](const std::string& key) { out.name(key); });
+  if (table.overwrite)
+    out.text(" overwrite ").list(table.fixedPartition, [&](const std::string& value) { out.string(value); });
   if (!table.options.empty()) {
     out.text(" with ").list(table.options, [&](const auto& entry) {
       const auto& [key, option] = entry;
@@ -106,6 +110,9 @@ class PlanParser {
       table.changes = {.updates = true, .deletes = true, .upserts = upserts};
     if (in_.accept("key")) in_.list([&] { table.primaryKey.push_back(in_.name()); });
     if (in_.accept("metadata")) options(table.metadata, &Parser::name);
+    if (in_.accept("partitioned")) in_.list([&] { table.partitionKeys.push_back(in_.name()); });
+    table.overwrite = in_.accept("overwrite");
+    if (table.overwrite) in_.list([&] { table.fixedPartition.push_back(in_.string()); });
     if (in_.accept("with")) options(table.options, &Parser::string);
   }
 

@@ -24,6 +24,8 @@ struct Claim {
   uint64_t linesBefore = 0;
   /// For made-up rows: the time of `claim`, in milliseconds since 1970, so that it rises with their order.
   int64_t claimedAt = 0;
+  /// For a file's block: what generated code can ask about that file.
+  const void* origin = nullptr;
   /// Nothing follows in this split. May be set as late as `load`; such a block may be empty.
   bool last = false;
 };

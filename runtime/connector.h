@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
@@ -35,7 +36,8 @@ class Source {
   /// Fills a claimed block. Called by many threads at once.
   virtual absl::Status load(Block& block) const = 0;
 
-  // For a table with a watermark, which each split has its own of. The thread that claims calls the first two.
+  // For a table with a watermark, which each split has its own of. The thread that claims calls the first
+  // two.
 
   /// All that have had, or may yet have, a block. A `claim` may add more at the end.
   virtual std::span<const uint32_t> splits() const {
@@ -51,6 +53,10 @@ class Source {
   virtual std::unique_ptr<Decoder> makeDecoder() const = 0;
   /// "data/a.csv:12:7" for the byte at `offset` of a block. Only faults and notes need it, so it may be slow.
   virtual std::string locate(const Block& block, size_t offset) const = 0;
+
+  /// Leaves out each split for which `useless` holds of an empty block. Called before any other method that
+  /// concerns splits.
+  virtual void prune(absl::FunctionRef<bool(const Block&)> /*useless*/) {}
 
   /// True promises a ring whenever `claim` has something new after it gave NothingYet. The job then waits
   /// for all such sources at once. Called before the first `claim`.

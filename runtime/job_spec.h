@@ -38,6 +38,11 @@ struct TableSpec {
   std::vector<MessagePart> parts;
   /// Places in `columns`.
   std::vector<uint32_t> primaryKey;
+  /// The columns whose values are in the names of folders, and so not among `columns`.
+  std::vector<ColumnSpec> partitionKeys;
+  /// As in ir::Table.
+  bool overwrite = false;
+  std::vector<std::string> fixedPartition;
 };
 
 struct MessagePart {
@@ -82,6 +87,8 @@ struct StageSpec {
   std::optional<Clock> clock;
   bool fires = false;
   int64_t holdsBack = 0;
+  /// It has "prune<N>", which is satisfied by a block whose partition has no row that passes its filters.
+  bool prunes = false;
 };
 
 /// An expression that can fail, as ir::Location prints it.

@@ -4,6 +4,7 @@
 
 #include "base/suggest.h"
 #include "codegen/expression.h"
+#include "codegen/formats/partitions.h"
 #include "derived/intrinsics.h"
 #include "ir/typing.h"
 
@@ -24,8 +25,6 @@ const ir::Function& functionFor(std::string_view verb, const rt::TableSpec& tabl
     list += fmt::format("{} '{}'", list.empty() ? "; it has" : ",", offered.back());
   }
   const std::string& connector = table.options.at("connector");
-  if (connector == "filesystem" && key.value.starts_with("file.") && verb == "READ")
-    ir::notSupportedYet(key.valueLocation, "a file's metadata");
   if (!ir::overloadsOf(prefixOf("READ", table) + key.value).empty()) {
     throw ir::Diagnostic(
         key.valueLocation,
@@ -53,8 +52,9 @@ Datum cast(StageBuilder& stage, const Datum& value, const ir::Type& type, const 
 
 ir::Table withoutMetadata(const ir::Table& table) {
   ir::Table physical = table;
-  std::erase_if(physical.columns,
-                [&](const ir::Field& column) { return table.metadata.contains(column.name); });
+  std::erase_if(physical.columns, [&](const ir::Field& column) {
+    return table.metadata.contains(column.name) || isFolderKey(table, column.name);
+  });
   physical.metadata.clear();
   return physical;
 }

@@ -6,6 +6,7 @@
 // and "$WRITE_METADATA connector key", which takes the sink's batch and a value that is not NULL.
 namespace headrace::codegen {
 
+/// With just the columns that a record holds: nor do partition keys stay.
 ir::Table withoutMetadata(const ir::Table& table);
 
 /// Refuses a metadata column that the stage's source does not offer, whether or not it is read.

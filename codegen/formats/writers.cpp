@@ -219,7 +219,9 @@ Ptr encodeRow(StageBuilder& stage, const ir::Node& sink, const Encoding& encodin
   const Row spelt{spell(stage, sink, encoding, row.columns), row.kind};
   const Int64 mostBytes =
       textBytes(b, spelt.columns) * kMostBytesPerTextByte + mostFixedBytes(encoding.names);
-  LineWriter line(stage, sink, encoding, runtime::beginRow(b, stage.outputFor(sink), mostBytes));
+  const Int64 heading = encoding.heading.value_or(b.int64(0));
+  LineWriter line(stage, sink, encoding,
+                  runtime::beginRow(b, stage.outputFor(sink), mostBytes + heading) + heading);
   writeLine(line, encoding.table, encoding.names, spelt);
   line.text(encoding.ending);
   return line.end();

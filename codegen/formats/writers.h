@@ -11,6 +11,8 @@ struct Encoding {
   const ir::Schema& names;
   Ptr encoder;
   std::string_view ending = "";
+  /// Bytes to leave free at the start of the room.
+  std::optional<Int64> heading = std::nullopt;
 };
 
 /// Generates the encoding of a row into room that it takes at the end of the Sink's batch. Gives its end.

@@ -4,25 +4,20 @@
 #include "codegen/expression.h"
 #include "codegen/formats/messages.h"
 #include "codegen/formats/metadata.h"
+#include "codegen/formats/partitions.h"
 #include "codegen/operators/operators.h"
 
 namespace headrace::codegen {
-namespace {
-
-void forEachColumn(const ir::Expr& expr, absl::FunctionRef<void(size_t)> visit) {
-  if (expr.kind == ir::ExprKind::Column) visit(expr.index);
-  for (const ir::ExprPtr& operand : expr.operands) forEachColumn(*operand, visit);
-}
-
-}  // namespace
 
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Scan& scan) {
   checkReadableMetadata(stage, *scan.table);
   const ir::Table stored = withoutMetadata(*scan.table);
+  const FolderValues folders(stage, scan);
+  prunePartitions(stage, scan);
   ir::Schema physical;
   std::vector<std::optional<size_t>> places;  // in `physical`, of each of the scan's columns
   for (const ir::Field& column : scan.columns) {
-    const bool isMetadata = scan.table->metadata.contains(column.name);
+    const bool isMetadata = scan.table->metadata.contains(column.name) || folders.has(column.name);
     places.push_back(isMetadata ? std::nullopt : std::optional(physical.size()));
     if (!isMetadata) physical.push_back(column);
   }
@@ -34,8 +29,10 @@ void produce(StageBuilder& stage, const ir::Node& node, const ir::Scan& scan) {
     const auto convert = [&](size_t column) {
       if (converted[column]) return;
       converted[column] = true;
-      row.columns[column] = places[column] ? read(wanted[*places[column]])
-                                           : readMetadata(stage, *scan.table, scan.columns[column]);
+      const ir::Field& field = scan.columns[column];
+      row.columns[column] = places[column]            ? read(wanted[*places[column]])
+                            : folders.has(field.name) ? folders.read(field)
+                                                      : readMetadata(stage, *scan.table, field);
     };
     Evaluator evaluator(stage, row.columns);
     for (const ir::ExprPtr& filter : scan.filters) {

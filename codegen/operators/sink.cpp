@@ -3,6 +3,7 @@
 #include "codegen/formats/messages.h"
 #include "codegen/formats/metadata.h"
 #include "codegen/formats/packed.h"
+#include "codegen/formats/partitions.h"
 #include "codegen/formats/writers.h"
 #include "codegen/operators/operators.h"
 
@@ -13,7 +14,7 @@ void refuseNulls(StageBuilder& stage, const ir::Node& node, const ir::Table& tab
   const bool raw = formatOf(stage.sinkTable(node)) == "raw" && stage.sinkTable(node).parts.empty();
   for (size_t index = 0; index < row.columns.size(); ++index) {
     const ir::Field& column = table.columns[index];
-    if (column.type.nullable() && !raw) continue;
+    if (column.type.nullable() && (!raw || isFolderKey(table, column.name))) continue;
     const auto refuse = [&] {
       stage.fail(node.location,
                  fmt::format("cannot write NULL to column '{}' of table '{}': {}", column.name, table.name,
@@ -41,6 +42,7 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Sink& sink, co
   if (!stage.sinkTable(node).parts.empty()) return writeMessage(stage, node, row);
   if (sink.table) checkWritableMetadata(stage, node);
   if (stage.sinkTable(node).options.at("connector") == "blackhole") return keepEverything(stage.b, row);
+  if (!stage.sinkTable(node).partitionKeys.empty()) return writePartitioned(stage, node, row);
   writeRow(stage, node, row);
 }
 

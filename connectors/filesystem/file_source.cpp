@@ -53,6 +53,7 @@ class Split {
 
   // Turns a range into the lines that start in it.
   absl::Status load(rt::Block& block) {
+    block.origin = &file_;
     absl::Status status = open();
     if (status.ok()) status = readLines(block);
     if (unloaded_.fetch_sub(block.extent) == block.extent) descriptor_ = Descriptor();
@@ -144,10 +145,17 @@ class FileSource final : public rt::Source {
  public:
   FileSource(const rt::TableSpec& table, std::vector<InputFile> files, size_t blockBytes)
       : table_(table), blockBytes_(blockBytes) {
-    for (InputFile& file : files) {
-      size_ += file.size;
-      splits_.emplace_back(std::move(file));
+    setFiles(std::move(files));
+  }
+
+  void prune(absl::FunctionRef<bool(const rt::Block&)> useless) override {
+    std::vector<InputFile> kept;
+    rt::Block probe;
+    for (const Split& split : splits_) {
+      probe.origin = &split.file();
+      if (!useless(probe)) kept.push_back(split.file());
     }
+    setFiles(std::move(kept));
   }
 
   bool bounded() const override { return true; }
@@ -181,6 +189,15 @@ class FileSource final : public rt::Source {
   }
 
  private:
+  void setFiles(std::vector<InputFile> files) {
+    splits_.clear();
+    size_ = 0;
+    for (InputFile& file : files) {
+      size_ += file.size;
+      splits_.emplace_back(std::move(file));
+    }
+  }
+
   const rt::TableSpec& table_;
   size_t blockBytes_;
   mutable std::deque<Split> splits_;

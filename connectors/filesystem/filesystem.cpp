@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "connectors/console.h"
+#include "connectors/filesystem/partitions.h"
 #include "connectors/older_options.h"
 
 namespace headrace::connectors {
@@ -24,18 +25,18 @@ constexpr OptionSpec kOptions[] = {
     {"source.monitor-interval", Duration, "How often to look for new files.", {}, NotYet},
     {"source.path.regex-pattern", Text, "Which files to read.", {}, NotYet},
     {"source.report-statistics", Choice, "What the planner learns of the files.", "NONE|ALL", NoEffect},
-    {"partition.default-name", Text, "The folder name for a NULL partition value.", {}, NotYet},
+    {"partition.default-name", Text, "The folder name for a NULL or empty partition value."},
     {"partition.time-extractor.kind", Text, "How a partition's time is found.", {}, NotYet},
     {"partition.time-extractor.class", Text, "A Java class that finds it.", {}, NotYet},
     {"partition.time-extractor.timestamp-formatter", Text, "The layout of that time.", {}, NotYet},
     {"partition.time-extractor.timestamp-pattern", Text, "The columns that make up that time.", {}, NotYet},
-    {"sink.partition-commit.trigger", Text, "The clock by which partitions are committed.", {}, NotYet},
-    {"sink.partition-commit.delay", Duration, "How long a partition stays open.", {}, NotYet},
+    {"sink.partition-commit.trigger", Choice, "The clock by which partitions are committed.", "process-time|partition-time"},
+    {"sink.partition-commit.delay", Duration, "How long after its first row a partition is marked."},
     {"sink.partition-commit.watermark-time-zone", Text, "The zone of partition times.", {}, NotYet},
-    {"sink.partition-commit.policy.kind", Text, "How a finished partition is announced.", {}, NotYet},
+    {"sink.partition-commit.policy.kind", Text, "'success-file' marks each partition that is committed."},
     {"sink.partition-commit.policy.class", Text, "A Java class that announces it.", {}, NotYet},
     {"sink.partition-commit.policy.class.parameters", Text, "That class's arguments.", {}, NotYet},
-    {"sink.partition-commit.success-file.name", Text, "The file that marks it.", {}, NotYet},
+    {"sink.partition-commit.success-file.name", Text, "The file that marks it."},
     {"sink.rolling-policy.file-size", Size, "The size at which a part file is closed.", {}, NotYet},
     {"sink.rolling-policy.rollover-interval", Duration, "The age at which it is closed.", {}, NotYet},
     {"sink.rolling-policy.inactivity-interval", Duration, "The pause after which it is closed.", {}, NotYet},
@@ -72,7 +73,7 @@ std::optional<std::string> localPath(const std::string& location) {
   return std::nullopt;
 }
 
-std::optional<OptionFault> check(const rt::TableSpec& table, Role /*role*/, Placeholders placeholders) {
+std::optional<OptionFault> check(const rt::TableSpec& table, Role role, Placeholders placeholders) {
   const std::optional<std::string> location = textOption(table.options, "path");
   if (!location) return OptionFault{"", false, fmt::format("table '{}' needs the option 'path'", table.name)};
   if (location->empty() || location->find('\0') != std::string::npos) {
@@ -85,7 +86,7 @@ std::optional<OptionFault> check(const rt::TableSpec& table, Role /*role*/, Plac
   if (placeholders == Placeholders::Filled && !localPath(*location)) {
     return badValue(table.options, "path", "a plain path, or file:// and a path that begins with '/'");
   }
-  return std::nullopt;
+  return checkPartitions(table, role);
 }
 
 OpenedSource openForReading(const rt::TableSpec& table, const Surroundings& around) {
@@ -100,8 +101,16 @@ OpenedSource openForReading(const rt::TableSpec& table, const Surroundings& arou
   const bool sized =
       S_ISREG(info.st_mode) && info.st_size > 0 && !(standard && ::lseek(STDIN_FILENO, 0, SEEK_CUR) != 0);
   const bool folder = S_ISDIR(info.st_mode) && !standard;
-  if (!sized && !folder) return openPipeSource(table, path, around.blockBytes);
-  absl::StatusOr<std::vector<InputFile>> files = listFiles(path, info);
+  const bool partitioned = !table.partitionKeys.empty();
+  if (partitioned && !folder)
+    return faultAt(shownName(path), "the path of a partitioned table must be a folder");
+  if (!sized && !folder) {
+    if (!table.metadata.empty() && !S_ISREG(info.st_mode))
+      return faultAt(shownName(path), "this is not a file, so it has no metadata");
+    if (table.metadata.empty()) return openPipeSource(table, path, around.blockBytes);
+  }
+  absl::StatusOr<std::vector<InputFile>> files =
+      partitioned ? listPartitions(table, path) : listFiles(path, info);
   if (!files.ok()) return files.status();
   return openFileSource(table, *std::move(files), around.blockBytes);
 }
@@ -109,10 +118,12 @@ OpenedSource openForReading(const rt::TableSpec& table, const Surroundings& arou
 OpenedSink openForWriting(const rt::TableSpec& table, const Surroundings& /*around*/) {
   const std::string path = *localPath(table.options.at("path"));
   std::shared_ptr<const void> encoder = formatOf(table).makeEncoder(table);
-  if (path == kStandardStream || path == "/dev/stdout")
-    return std::make_unique<ConsoleSink>(Console::Output, encoder);
-  if (!table.options.contains(kOlderWriteMode)) return openFolderSink(path, encoder);
-  return openSingleFileSink(path, optionIs(table.options, kOlderWriteMode, "OVERWRITE"), encoder);
+  const bool standard = path == kStandardStream || path == "/dev/stdout";
+  if (!standard && !table.options.contains(kOlderWriteMode)) return openFolderSink(table, path, encoder);
+  if (!table.partitionKeys.empty()) return faultAt(path, "the path of a partitioned table must be a folder");
+  if (standard) return std::make_unique<ConsoleSink>(Console::Output, encoder);
+  return openSingleFileSink(path, table.overwrite || optionIs(table.options, kOlderWriteMode, "OVERWRITE"),
+                            encoder);
 }
 
 }  // namespace

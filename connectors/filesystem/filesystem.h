@@ -15,8 +15,9 @@ OpenedSource openFileSource(const rt::TableSpec& table, std::vector<InputFile> f
 /// Whatever can only be read from front to back: a pipe, a terminal, a socket.
 OpenedSource openPipeSource(const rt::TableSpec& table, const std::string& path, size_t blockBytes);
 
-/// A folder that gains a part file with each commit.
-OpenedSink openFolderSink(const std::string& folder, std::shared_ptr<const void> encoder);
+/// A folder that gains a part file with each commit, or one in each partition that got rows.
+OpenedSink openFolderSink(const rt::TableSpec& table, const std::string& folder,
+                          std::shared_ptr<const void> encoder);
 /// One file, which appears with the first commit.
 OpenedSink openSingleFileSink(const std::string& path, bool overwrite, std::shared_ptr<const void> encoder);
 

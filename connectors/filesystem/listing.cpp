@@ -19,21 +19,6 @@ namespace {
 constexpr std::string_view kCompressedEndings[] = {".gz",      ".gzip", ".bz2", ".xz",    ".zst",
                                                    ".deflate", ".zip",  ".lz4", ".snappy"};
 
-absl::StatusOr<std::vector<std::string>> visibleNames(const std::string& folder) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> entries(::opendir(folder.c_str()), ::closedir);
-  if (!entries) return systemFault(folder, "read the folder");
-  std::vector<std::string> names;
-  while (true) {
-    errno = 0;
-    const dirent* entry = ::readdir(entries.get());
-    if (entry == nullptr) break;
-    if (entry->d_name[0] != '.' && entry->d_name[0] != '_') names.emplace_back(entry->d_name);
-  }
-  if (errno != 0) return systemFault(folder, "read the folder");
-  std::ranges::sort(names);
-  return names;
-}
-
 struct Listing {
   std::vector<InputFile> files;
   std::set<std::pair<dev_t, ino_t>> folders;  // each is read once, however many links lead to it
@@ -51,7 +36,9 @@ struct Listing {
                        "compressed files are not supported yet; unpack it into a pipe and read 'path' = '-'");
       }
     }
-    if (info.st_size > 0) files.push_back({path, static_cast<uint64_t>(info.st_size), info.st_ino});
+    const int64_t modifiedAt = info.st_mtim.tv_sec * 1000 + info.st_mtim.tv_nsec / 1'000'000;
+    if (info.st_size > 0)
+      files.push_back({path, static_cast<uint64_t>(info.st_size), info.st_ino, modifiedAt});
     return absl::OkStatus();
   }
 
@@ -103,6 +90,26 @@ std::string hintFor(const std::string& path) {
 }
 
 }  // namespace
+
+absl::StatusOr<std::vector<std::string>> visibleNames(const std::string& folder,
+                                                      const std::vector<std::string>& shown) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> entries(::opendir(folder.c_str()), ::closedir);
+  if (!entries) return systemFault(folder, "read the folder");
+  std::vector<std::string> names;
+  while (true) {
+    errno = 0;
+    const dirent* entry = ::readdir(entries.get());
+    if (entry == nullptr) break;
+    const std::string_view name = entry->d_name;
+    const bool hidden = name.starts_with('.') || name.starts_with('_');
+    if (!hidden ||
+        std::ranges::any_of(shown, [&](const std::string& start) { return name.starts_with(start); }))
+      names.emplace_back(name);
+  }
+  if (errno != 0) return systemFault(folder, "read the folder");
+  std::ranges::sort(names);
+  return names;
+}
 
 absl::StatusOr<std::vector<InputFile>> listFiles(const std::string& path, const struct stat& info) {
   Listing listing;

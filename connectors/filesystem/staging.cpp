@@ -73,7 +73,7 @@ absl::Status StagedFolder::commit() {
 }
 
 StagedFile::~StagedFile() {
-  if (!descriptor_) return;
+  if (path_.empty()) return;
   if (hidden_) {
     ::unlink(path_.c_str());
   } else if (written_ > committed_) {
@@ -82,10 +82,23 @@ StagedFile::~StagedFile() {
 }
 
 absl::Status StagedFile::create(const StagedFolder& folder) {
-  path_ = folder.child("." + uniqueName() + ".inprogress");
-  const int number = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (number < 0) return systemFault(path_, "create the file");
+  const std::string path = folder.child("." + uniqueName() + ".inprogress");
+  const int number = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (number < 0) return systemFault(path, "create the file");
+  path_ = path;
   descriptor_ = Descriptor(number);
+  return absl::OkStatus();
+}
+
+absl::Status StagedFile::reopen() {
+  if (!descriptor_) descriptor_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  return descriptor_ ? absl::OkStatus() : systemFault(path_, "write");
+}
+
+absl::Status StagedFile::setAside() {
+  HEADRACE_TRY(drain());
+  buffer_.shrink_to_fit();
+  descriptor_ = Descriptor();
   return absl::OkStatus();
 }
 
@@ -116,12 +129,13 @@ absl::Status StagedFile::commit(const std::string& path, bool replace) {
 }
 
 absl::Status StagedFile::drain() {
-  HEADRACE_TRY(write(buffer_.view()));
+  HEADRACE_TRY(write(buffer_));
   buffer_.clear();
   return absl::OkStatus();
 }
 
 absl::Status StagedFile::write(std::string_view bytes) {
+  HEADRACE_TRY(reopen());
   written_ += bytes.size();
   HEADRACE_TRY(writeAll(descriptor_.get(), bytes, path_));
   // The disk works while the job does, which leaves little for `sync` to wait for or to report.

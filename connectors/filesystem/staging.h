@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "connectors/io.h"
-#include "runtime/buffer.h"
 
 // Output that vanishes with its owner unless it has been committed.
 namespace headrace::connectors {
@@ -45,21 +44,24 @@ class StagedFile {
 
   absl::Status create(const StagedFolder& folder);
   absl::Status append(std::string_view bytes);
+  /// Writes what is held back, and gives up the descriptor until it is needed again.
+  absl::Status setAside();
   /// Puts all that was appended on the disk.
   absl::Status sync();
   /// Keeps what has been synced. The first commit gives the file the name `path`.
   absl::Status commit(const std::string& path, bool replace);
 
-  bool empty() const { return written_ == 0 && buffer_.size() == 0; }
+  bool empty() const { return written_ == 0 && buffer_.empty(); }
 
  private:
+  absl::Status reopen();
   absl::Status drain();
   absl::Status write(std::string_view bytes);
 
   std::string path_;
   Descriptor descriptor_;
   bool hidden_ = true;
-  rt::Buffer buffer_;
+  std::string buffer_;
   // How far the file has been written, handed to the disk, and committed.
   uint64_t written_ = 0;
   uint64_t handedOver_ = 0;

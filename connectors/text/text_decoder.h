@@ -44,6 +44,7 @@ inline Span spanOf(const char* begin, const char* end, Span::Form form) {
 class TextDecoder : public rt::Decoder {
  public:
   void begin(const rt::Block& block) override;
+  const rt::Block& block() const { return *block_; }
 
   /// For a block of messages: narrows decoding to one of them, or to its key. It has no byte order mark and
   /// no header, and no record goes on after it. A line feed that is not its own ends `text`, and a zero

@@ -244,6 +244,27 @@ struct With {
   QueryPtr body;
 };
 
+/// MATCH_RECOGNIZE.
+struct Match {
+  struct Variable {
+    Identifier name;
+    int32_t least = 1;
+    int32_t most = 1;
+    bool reluctant = false;
+  };
+
+  QueryPtr input;
+  Exprs partition;
+  std::vector<OrderItem> order;
+  std::vector<SelectItem> measures;
+  ir::Match::Skip skip = ir::Match::Skip::ToNextRow;
+  std::optional<Identifier> skipTarget;
+  std::vector<Variable> pattern;
+  ExprPtr within;
+  /// Each alias is a variable.
+  std::vector<SelectItem> definitions;
+};
+
 /// A Table of the Table API. It was bound when it was made, and keeps what its names meant then.
 struct Bound {
   ir::NodePtr node;
@@ -251,7 +272,8 @@ struct Bound {
 };
 
 struct Query {
-  using Form = std::variant<TableName, Alias, Select, Values, Union, SetDifference, Join, WindowTable, Limit, With, Bound>;
+  using Form = std::variant<TableName, Alias, Select, Values, Union, SetDifference, Join, WindowTable, Limit,
+                            With, Match, Bound>;
 
   Form form;
   ir::Location location;
@@ -288,6 +310,15 @@ struct Target {
   bool lenient = false;
 };
 
+/// The table that a definition builds on, and what is done with each kind of its features.
+struct Like {
+  enum class Feature : uint8_t { Constraints, Generated, Metadata, Options, Partitions, Watermarks };
+  enum class Merge : uint8_t { Including, Excluding, Overwriting };
+
+  Name table;
+  std::map<Feature, Merge> merges;
+};
+
 struct CreateTable {
   Target target;
   std::vector<ColumnDefinition> columns;
@@ -296,6 +327,37 @@ struct CreateTable {
   std::map<std::string, ir::Option> options;
   /// CREATE TABLE AS: gives the columns and fills the table.
   QueryPtr query;
+  /// What CONSTRAINT calls the primary key.
+  std::optional<Identifier> keyName = {};
+  Identifiers partitionKeys = {};
+  std::optional<Like> like = {};
+};
+
+struct AlterTable {
+  enum class Action : uint8_t {
+    Add,
+    Modify,
+    DropColumns,
+    DropKey,
+    DropWatermark,
+    RenameColumn,
+    Rename,
+    Set,
+    Reset
+  };
+  /// FIRST, AFTER a column, or neither.
+  struct Position {
+    bool first = false;
+    std::optional<Identifier> after;
+  };
+
+  Action action;
+  /// The table, and what is added, modified or set. For DROP CONSTRAINT, `keyName`.
+  CreateTable parts;
+  std::vector<Position> positions;  // of the columns in `parts`
+  /// The columns that are dropped, a column's old and new name, the table's new Name, or the keys that are
+  /// reset.
+  Identifiers names;
 };
 
 struct CreateView {
@@ -313,6 +375,9 @@ struct Insert {
   Name table;
   Identifiers columns;
   QueryPtr query;
+  bool overwrite = false;
+  /// PARTITION (key = literal). Each alias is a key.
+  std::vector<SelectItem> partition = {};
 };
 
 /// One job: a lone INSERT or a statement set.
@@ -331,7 +396,7 @@ struct Reset {
 };
 
 struct Statement {
-  using Form = std::variant<QueryPtr, Inserts, CreateTable, CreateView, Drop, Set, Reset>;
+  using Form = std::variant<QueryPtr, Inserts, CreateTable, AlterTable, CreateView, Drop, Set, Reset>;
 
   Form form;
   ir::Location location;

@@ -133,10 +133,7 @@ class TreePrinter {
 
   void print(const Select& select) {
     const Line line(*this, select.distinct ? "select distinct" : "select");
-    for (const SelectItem& item : select.items) {
-      clause("item", {item.value});
-      if (item.alias) out_.text(" as ").name(item.alias->text);
-    }
+    named("item", select.items);
     if (select.from) {
       const Line from(*this, "from");
       print(select.from);
@@ -206,6 +203,31 @@ class TreePrinter {
     print(with.body);
   }
 
+  void named(std::string_view label, const std::vector<SelectItem>& items) {
+    for (const SelectItem& item : items) {
+      clause(label, {item.value});
+      if (item.alias) out_.text(" as ").name(item.alias->text);
+    }
+  }
+
+  void print(const Match& match) {
+    constexpr std::string_view kSkips[] = {"past last row", "to next row", "to first ", "to last "};
+    const Line line(*this, "match");
+    for (const auto& [variable, least, most, reluctant] : match.pattern) {
+      out_.text(" ").name(variable.text).text("{").integer(least).text(",");
+      if (most != ir::Match::kUnlimited) out_.integer(most);
+      out_.text(reluctant ? "}?" : "}");
+    }
+    out_.text(" skip ").text(kSkips[static_cast<size_t>(match.skip)]);
+    if (match.skipTarget) out_.name(match.skipTarget->text);
+    print(match.input);
+    if (!match.partition.empty()) clause("partition by", match.partition);
+    print(match.order);
+    if (match.within) clause("within", {match.within});
+    named("define", match.definitions);
+    named("measure", match.measures);
+  }
+
   void print(const Bound& /*bound*/) { const Line line(*this, "bound"); }
 
   void target(const Target& target, std::string_view noun, std::string_view condition) {
@@ -232,6 +254,24 @@ class TreePrinter {
   void print(const CreateTable& table) {
     const Line line(*this, "create ");
     target(table.target, "table", " if not exists ");
+    parts(table);
+  }
+
+  void print(const AlterTable& alter) {
+    constexpr std::string_view kActions[] = {"add",           "modify", "drop", "drop key", "drop watermark",
+                                             "rename column", "rename", "set",  "reset"};
+    const Line line(*this, "alter ");
+    target(alter.parts.target, "table", " if exists ");
+    out_.text(" ").text(kActions[static_cast<size_t>(alter.action)]);
+    columns(alter.names);
+    parts(alter.parts);
+  }
+
+  void parts(const CreateTable& table) {
+    if (table.like) {
+      const Line like(*this, "like ");
+      name(table.like->table);
+    }
     for (const ColumnDefinition& column : table.columns) print(column);
     if (!table.primaryKey.empty()) {
       const Line key(*this, "primary key");
@@ -242,6 +282,10 @@ class TreePrinter {
       name(table.watermark->column);
       out_.text(" as ");
       print(*table.watermark->value);
+    }
+    if (!table.partitionKeys.empty()) {
+      const Line keys(*this, "partitioned by");
+      columns(table.partitionKeys);
     }
     for (const auto& [key, option] : table.options) setting("option ", key, option);
     if (table.query) print(table.query);
@@ -262,9 +306,10 @@ class TreePrinter {
   void print(const Inserts& inserts) {
     const Line line(*this, "insert");
     for (const Insert& insert : inserts.inserts) {
-      const Line into(*this, "into ");
+      const Line into(*this, insert.overwrite ? "overwrite " : "into ");
       name(insert.table);
       columns(insert.columns);
+      named("partition", insert.partition);
       print(insert.query);
     }
   }

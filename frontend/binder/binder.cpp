@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include "frontend/binder/alterations.h"
+#include "frontend/binder/partitions.h"
 #include "frontend/binder/queries.h"
 #include "frontend/binder/tables.h"
 
@@ -54,14 +56,15 @@ std::optional<ir::Plan> Binder::bind(const ast::Inserts& inserts) {
                                                     : "statement_set"};
   for (const ast::Insert& insert : inserts.inserts) {
     const CatalogObject& target = catalog_.find(insert.table);
-    plan.sinks.push_back(bindInsert(target, insert.table.back(), insert.columns, rowsOf(*insert.query)));
+    plan.sinks.push_back(bindInsert(target, insert, rowsOf(*insert.query), settings_));
   }
   return plan;
 }
 
 std::optional<ir::Plan> Binder::bind(const ast::CreateTable& table) {
   if (!table.query) {
-    catalog_.create(table.target, defineTable(table, settings_));
+    catalog_.create(table.target,
+                    defineTable(table.like ? withInherited(table, catalog_) : table, settings_));
     return std::nullopt;
   }
   const Relation rows = rowsOf(*table.query);
@@ -72,6 +75,11 @@ std::optional<ir::Plan> Binder::bind(const ast::CreateTable& table) {
   const CatalogObject& target = catalog_.create(table.target, defineTable(table, std::move(columns)));
   const ast::Identifier& name = table.target.name.back();
   return ir::Plan{name.text, {bindInsert(target, name, {}, rows)}};
+}
+
+std::optional<ir::Plan> Binder::bind(const ast::AlterTable& alter) {
+  alterTable(alter, catalog_, settings_);
+  return std::nullopt;
 }
 
 std::optional<ir::Plan> Binder::bind(const ast::CreateView& view) {

@@ -26,6 +26,7 @@ class Binder {
   std::optional<ir::Plan> bind(const ast::QueryPtr& query);
   std::optional<ir::Plan> bind(const ast::Inserts& inserts);
   std::optional<ir::Plan> bind(const ast::CreateTable& table);
+  std::optional<ir::Plan> bind(const ast::AlterTable& alter);
   std::optional<ir::Plan> bind(const ast::CreateView& view);
   std::optional<ir::Plan> bind(const ast::Drop& drop);
   std::optional<ir::Plan> bind(const ast::Set& set);

@@ -84,6 +84,18 @@ void Catalog::drop(const ast::Drop& drop) {
                                                  temporary ? "TEMPORARY " : "", view ? "VIEW" : "TABLE"));
 }
 
+void Catalog::replace(const ast::Name& name, const ast::Name& newName, Table table) {
+  const std::string& old = ownName(name).text;
+  const bool temporary = temporary_.contains(old);
+  if (ownName(newName).text == old) {
+    entries(temporary).at(old).object = std::move(table);
+  } else {
+    create({.name = newName, .temporary = temporary}, std::move(table));
+    entries(temporary).erase(old);
+  }
+  forgetBoundViews();
+}
+
 const Relation* Catalog::boundView(const View& view) const {
   const auto found = boundViews_.find(&view);
   return found == boundViews_.end() ? nullptr : &found->second;

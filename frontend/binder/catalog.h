@@ -15,6 +15,8 @@ struct Table {
   Relation rows;
   /// What an INSERT fills: `stored`, without any VIRTUAL column.
   ir::TablePtr written;
+  /// What ALTER TABLE and LIKE start from.
+  ast::CreateTable definition = {};
   /// Without a watermark, since no row is late in batch mode.
   Relation batchRows = rows;
 };
@@ -42,6 +44,8 @@ class Catalog {
   /// Does nothing if the name is taken and the target is lenient.
   const CatalogObject& create(const ast::Target& target, CatalogObject object);
   void drop(const ast::Drop& drop);
+  /// Puts `table` in the place of what `name` finds, under `newName`.
+  void replace(const ast::Name& name, const ast::Name& newName, Table table);
 
   /// A view is bound once and shared by its readers, until something that it may depend on changes.
   const Relation* boundView(const View& view) const;

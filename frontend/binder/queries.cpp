@@ -192,6 +192,10 @@ class QueryBinder {
     return result;
   }
 
+  static Relation bind(const ast::Match& /*match*/, const ir::Location& location) {
+    ir::notSupportedYet(location, "MATCH_RECOGNIZE");
+  }
+
   static Relation bind(const ast::Bound& bound, const ir::Location& /*location*/) {
     return {bound.node, bound.columns};
   }

@@ -10,6 +10,7 @@
 #include "base/envelope.h"
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/expressions.h"
+#include "frontend/binder/partitions.h"
 #include "ir/text.h"
 #include "ir/typing.h"
 
@@ -117,16 +118,18 @@ ir::TablePtr withoutVirtualColumns(const ir::TablePtr& stored, const ast::Create
 
 Table defineTable(const ast::CreateTable& definition, ir::Schema columns) {
   const ast::Identifier& name = definition.target.name.back();
+  Names partitionKeys = partitionKeysOf(definition, columns);
   const auto stored = std::make_shared<const ir::Table>(ir::Table{.name = name.text,
                                                                   .columns = std::move(columns),
                                                                   .options = definition.options,
                                                                   .location = name.location,
                                                                   .metadata = metadataOf(definition),
                                                                   .changes = changesOf(definition),
-                                                                  .primaryKey = primaryKeyOf(definition)});
+                                                                  .primaryKey = primaryKeyOf(definition),
+                                                                  .partitionKeys = std::move(partitionKeys)});
   return {stored,
           relationOf(ir::makeNode(ir::Scan{.table = stored, .columns = stored->columns}, {}, name.location)),
-          withoutVirtualColumns(stored, definition)};
+          withoutVirtualColumns(stored, definition), definition};
 }
 
 Table defineTable(const ast::CreateTable& definition, const Settings& settings) {

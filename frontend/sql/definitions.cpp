@@ -13,7 +13,7 @@ void skipComment(Tokens& tokens) {
 bool acceptPrimaryKey(Tokens& tokens, ast::CreateTable& table, const ast::Identifier* column) {
   // A column may be called `constraint` or `primary`.
   if (tokens.atAny({"PRIMARY", "UNIQUE"}, 2) && tokens.accept("CONSTRAINT"))
-    tokens.identifier("a constraint name");
+    table.keyName = tokens.identifier("a constraint name");
   tokens.refuse({column != nullptr ? "UNIQUE" : "UNIQUE ("}, "a UNIQUE constraint");
   const ir::Location& location = tokens.here();
   if (!tokens.accept("PRIMARY KEY")) return false;
@@ -59,21 +59,6 @@ void parseColumn(Tokens& tokens, ast::CreateTable& table) {
   table.columns.push_back(std::move(column));
 }
 
-std::map<std::string, ir::Option> parseOptions(Tokens& tokens) {
-  std::map<std::string, ir::Option> options;
-  tokens.expect("(");
-  if (tokens.accept(")")) return options;
-  do {
-    ir::Option option{.keyLocation = tokens.here()};
-    std::string key = parseString(tokens, "an option's key in single quotes");
-    tokens.expect("=");
-    option.valueLocation = tokens.here();
-    option.value = parseString(tokens, "an option's value in single quotes");
-    options[std::move(key)] = std::move(option);
-  } while (tokens.continuesUntil(")"));
-  return options;
-}
-
 ast::CreateTable parseCreateTable(Tokens& tokens, ast::Target target) {
   constexpr const char* kColumnsAndQuery = "a list of columns in CREATE TABLE AS";
   ast::CreateTable table{.target = std::move(target)};
@@ -88,14 +73,18 @@ ast::CreateTable parseCreateTable(Tokens& tokens, ast::Target target) {
       if (tokens.at("AS", ahead)) ir::notSupportedYet(list, kColumnsAndQuery);
     }
     do {
-      if (!acceptWatermark(tokens, table) && !acceptPrimaryKey(tokens, table, nullptr))
-        parseColumn(tokens, table);
+      parseTableElement(tokens, table);
     } while (tokens.continuesUntil(")"));
   }
   skipComment(tokens);
-  tokens.refuse({"PARTITIONED BY", "DISTRIBUTED"});
+  tokens.refuse({"DISTRIBUTED"});
+  if (tokens.accept("PARTITIONED BY")) {
+    if (!tokens.at("(")) tokens.fail("'('");
+    table.partitionKeys = tokens.optionalColumnList();
+  }
   if (tokens.accept("WITH")) table.options = parseOptions(tokens);
-  tokens.refuse({"LIKE"}, "CREATE TABLE LIKE");
+  table.like = acceptLike(tokens);
+  if (table.like) return table;
   if (tokens.accept("AS")) {
     if (hasList) ir::notSupportedYet(list, kColumnsAndQuery);
     table.query = parseQuery(tokens);
@@ -148,6 +137,26 @@ Heading parseHeading(Tokens& tokens, const std::string& verb, std::string_view c
 }
 
 }  // namespace
+
+void parseTableElement(Tokens& tokens, ast::CreateTable& table) {
+  if (!acceptWatermark(tokens, table) && !acceptPrimaryKey(tokens, table, nullptr))
+    parseColumn(tokens, table);
+}
+
+std::map<std::string, ir::Option> parseOptions(Tokens& tokens) {
+  std::map<std::string, ir::Option> options;
+  tokens.expect("(");
+  if (tokens.accept(")")) return options;
+  do {
+    ir::Option option{.keyLocation = tokens.here()};
+    std::string key = parseString(tokens, "an option's key in single quotes");
+    tokens.expect("=");
+    option.valueLocation = tokens.here();
+    option.value = parseString(tokens, "an option's value in single quotes");
+    options[std::move(key)] = std::move(option);
+  } while (tokens.continuesUntil(")"));
+  return options;
+}
 
 ast::Statement::Form parseCreate(Tokens& tokens) {
   tokens.refuse({"OR REPLACE", "OR ALTER"}, "CREATE OR " + tokens.peek(1).value);

@@ -60,6 +60,7 @@ ast::ExprPtr parseCall(Tokens& tokens, const ast::Name& function);
 bool atQuery(const Tokens& tokens);
 ast::QueryPtr parseQuery(Tokens& tokens);
 ast::QueryPtr parseParenthesizedQuery(Tokens& tokens);
+std::vector<ast::OrderItem> optionalOrder(Tokens& tokens);
 /// After OVER, or after AS in a WINDOW clause.
 ast::Window parseWindow(Tokens& tokens);
 
@@ -70,6 +71,10 @@ ast::QueryPtr parseWindowTable(Tokens& tokens);
 ast::QueryPtr parseFromClause(Tokens& tokens);
 ast::QueryPtr parseTableName(Tokens& tokens);
 
+// patterns.cpp
+/// MATCH_RECOGNIZE (...), after its input.
+ast::QueryPtr acceptMatch(Tokens& tokens, const ast::QueryPtr& input);
+
 // grouping.cpp
 /// After GROUP BY.
 void parseGroupBy(Tokens& tokens, ast::Select& select);
@@ -77,5 +82,13 @@ void parseGroupBy(Tokens& tokens, ast::Select& select);
 // definitions.cpp, after the word CREATE or DROP
 ast::Statement::Form parseCreate(Tokens& tokens);
 ast::Drop parseDrop(Tokens& tokens);
+/// A column, the primary key or the watermark.
+void parseTableElement(Tokens& tokens, ast::CreateTable& table);
+std::map<std::string, ir::Option> parseOptions(Tokens& tokens);
+
+// alterations.cpp
+/// After ALTER TABLE.
+ast::AlterTable parseAlterTable(Tokens& tokens);
+std::optional<ast::Like> acceptLike(Tokens& tokens);
 
 }  // namespace headrace::frontend::sql

@@ -15,10 +15,16 @@ void expectStatementEnd(Tokens& tokens) {
 
 /// After the word INSERT.
 ast::Insert parseInsert(Tokens& tokens) {
-  tokens.refuse({"OVERWRITE"}, "INSERT OVERWRITE");
-  tokens.expect("INTO");
-  ast::Insert insert{.table = tokens.name("a table name")};
-  tokens.refuse({"PARTITION"}, "INSERT into a PARTITION");
+  const bool overwrite = tokens.accept("OVERWRITE");
+  if (!overwrite) tokens.expect("INTO");
+  ast::Insert insert{.table = tokens.name("a table name"), .overwrite = overwrite};
+  if (tokens.accept("PARTITION (")) {
+    do {
+      const ast::Identifier key = tokens.identifier("a partition key");
+      tokens.expect("=");
+      insert.partition.push_back({parseArithmetic(tokens), key});
+    } while (tokens.continuesUntil(")"));
+  }
   if (!atQuery(tokens)) insert.columns = tokens.optionalColumnList();
   insert.query = parseQuery(tokens);
   return insert;
@@ -69,6 +75,7 @@ ast::Statement::Form parseStatement(Tokens& tokens) {
   const ir::Location& location = tokens.here();
   if (tokens.accept("CREATE")) return parseCreate(tokens);
   if (tokens.accept("DROP")) return parseDrop(tokens);
+  if (tokens.accept("ALTER TABLE")) return parseAlterTable(tokens);
   if (tokens.accept("SET")) return parseSet(tokens, location);
   if (tokens.accept("RESET")) return parseReset(tokens);
   if (tokens.accept("BEGIN")) {

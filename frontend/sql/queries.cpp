@@ -28,20 +28,6 @@ void skipHints(Tokens& tokens) {
   tokens.expect("* /");
 }
 
-std::vector<ast::OrderItem> optionalOrder(Tokens& tokens) {
-  std::vector<ast::OrderItem> order;
-  if (!tokens.accept("ORDER")) return order;
-  tokens.expect("BY");
-  do {
-    ast::Direction& direction = order.emplace_back(parseExpression(tokens)).direction;
-    direction.descending = !tokens.accept("ASC") && tokens.accept("DESC");
-    if (!tokens.accept("NULLS")) continue;
-    direction.nullsLast = tokens.accept("LAST");
-    if (!*direction.nullsLast && !tokens.accept("FIRST")) tokens.fail("FIRST or LAST");
-  } while (tokens.accept(","));
-  return order;
-}
-
 ast::Select parseSelect(Tokens& tokens) {
   ast::Select select;
   skipHints(tokens);
@@ -169,6 +155,20 @@ std::vector<ast::Alias> parseDefinitions(Tokens& tokens) {
 }
 
 }  // namespace
+
+std::vector<ast::OrderItem> optionalOrder(Tokens& tokens) {
+  std::vector<ast::OrderItem> order;
+  if (!tokens.accept("ORDER")) return order;
+  tokens.expect("BY");
+  do {
+    ast::Direction& direction = order.emplace_back(parseExpression(tokens)).direction;
+    direction.descending = !tokens.accept("ASC") && tokens.accept("DESC");
+    if (!tokens.accept("NULLS")) continue;
+    direction.nullsLast = tokens.accept("LAST");
+    if (!*direction.nullsLast && !tokens.accept("FIRST")) tokens.fail("FIRST or LAST");
+  } while (tokens.accept(","));
+  return order;
+}
 
 ast::QueryPtr parseParenthesizedQuery(Tokens& tokens) {
   tokens.expect("(");

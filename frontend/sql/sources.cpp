@@ -9,18 +9,21 @@ using Kind = ir::Join::Kind;
 
 /// What may follow a table or a subquery in FROM.
 ast::QueryPtr parseAlias(Tokens& tokens, ast::QueryPtr source) {
-  const auto refuseClauses = [&] {
-    tokens.refuse({"FOR SYSTEM_TIME", "MATCH_RECOGNIZE", "TABLESAMPLE", "PIVOT", "UNPIVOT"});
-  };
+  const auto refuseClauses = [&] { tokens.refuse({"FOR SYSTEM_TIME", "TABLESAMPLE", "PIVOT", "UNPIVOT"}); };
   refuseClauses();
+  if (ast::QueryPtr match = acceptMatch(tokens, source)) source = std::move(match);
   const std::optional<ast::Identifier> alias = tokens.optionalAlias();
   if (!alias) return source;
   ast::Identifiers columns = tokens.optionalColumnList();
   refuseClauses();
-  return ast::makeQuery(ast::Alias{std::move(source), *alias, std::move(columns)}, alias->location);
+  source = ast::makeQuery(ast::Alias{std::move(source), *alias, std::move(columns)}, alias->location);
+  const Tokens::Nested nested(tokens);
+  return tokens.at("MATCH_RECOGNIZE") ? parseAlias(tokens, source) : source;
 }
 
-[[noreturn]] void refuseTableFunction(const Token& name) { ir::notSupportedYet(name.location, "a table function"); }
+[[noreturn]] void refuseTableFunction(const Token& name) {
+  ir::notSupportedYet(name.location, "a table function");
+}
 
 ast::QueryPtr parseJoins(Tokens& tokens, ast::QueryPtr first);
 

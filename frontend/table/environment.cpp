@@ -95,6 +95,7 @@ ast::CreateTable table::definitionOf(ast::Target target, const TableDescriptor& 
                              column.isVirtual};
   }
   for (const std::string& name : schema.key) table.primaryKey.push_back({name, location});
+  for (const std::string& name : descriptor.partitionKeys) table.partitionKeys.push_back({name, location});
   if (schema.eventTime)
     table.watermark = {{{schema.eventTime->column, location}}, schema.eventTime->value.state()->tree};
   for (const auto& [key, value] : descriptor.options) table.options[key] = {value, location, location};

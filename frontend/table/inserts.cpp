@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "frontend/binder/partitions.h"
 #include "frontend/binder/tables.h"
 #include "frontend/table/state.h"
 
@@ -29,13 +30,21 @@ std::vector<ir::NodePtr>& sinksOf(table::InsertsState& set, Location where) {
 }  // namespace
 
 TablePipeline Table::insertInto(std::string_view path, Location where) const {
-  const ast::Inserts insert{{{table::parsePath(path, where), {}, state()->bound()}}};
+  return insertInto(path, false, where);
+}
+
+TablePipeline Table::insertInto(const TableDescriptor& sink, Location where) const {
+  return insertInto(sink, false, where);
+}
+
+TablePipeline Table::insertInto(std::string_view path, bool overwrite, Location where) const {
+  const ast::Inserts insert{{{table::parsePath(path, where), {}, state()->bound(), overwrite}}};
   return pipelineOf(*this, checked(where, [&] {
     return state()->session->binder().bind({insert, locate(where)})->plan.sinks.front();
   }));
 }
 
-TablePipeline Table::insertInto(const TableDescriptor& sink, Location where) const {
+TablePipeline Table::insertInto(const TableDescriptor& sink, bool overwrite, Location where) const {
   TableDescriptor described = sink;
   if (!described.definition) {
     Schema& schema = described.definition.emplace();
@@ -45,8 +54,9 @@ TablePipeline Table::insertInto(const TableDescriptor& sink, Location where) con
   const ast::Identifier name{"anonymous", locate(where)};
   const ast::CreateTable definition = table::definitionOf({{name}}, described, where);
   return pipelineOf(*this, checked(where, [&] {
-    return frontend::bindInsert(frontend::defineTable(definition, state()->session->binder().settings()),
-                                name, {}, state()->rows());
+    const frontend::Settings& settings = state()->session->binder().settings();
+    return frontend::bindInsert(frontend::defineTable(definition, settings),
+                                {.table = {name}, .overwrite = overwrite}, state()->rows(), settings);
   }));
 }
 

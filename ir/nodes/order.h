@@ -9,6 +9,8 @@
 namespace headrace::ir {
 
 void checkOrder(const Node& node, const std::vector<OrderKey>& order);
+/// Also that the input is a stream that can be put in this order.
+void checkTimeOrder(const Node& node, const std::vector<OrderKey>& order);
 void printOrder(const std::vector<OrderKey>& order, const Scope& input, Printer& out);
 std::vector<OrderKey> parseOrder(Parser& in, const Scope& input);
 

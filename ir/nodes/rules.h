@@ -79,6 +79,12 @@ const OperatorRules& rulesOf<TopN>();
 template <>
 const OperatorRules& rulesOf<Join>();
 template <>
+const OperatorRules& rulesOf<IntervalJoin>();
+template <>
+const OperatorRules& rulesOf<TimeSort>();
+template <>
+const OperatorRules& rulesOf<Match>();
+template <>
 const OperatorRules& rulesOf<Exchange>();
 template <>
 const OperatorRules& rulesOf<Sink>();

@@ -60,10 +60,18 @@ Operator parse(Parser& in, Inputs inputs) {
 
 }  // namespace
 
+bool keepsEarliest(const Node& node) {
+  const TopN& top = *node.as<TopN>();
+  return top.emit == TopN::Emit::Changes && top.count == 1 && top.offset == 0 && top.order.size() == 1 &&
+         !top.order.front().descending && !top.keys.empty() &&
+         node.input().times[top.order.front().column].is(Clock::Event) && !node.input().changes.retracts();
+}
+
 template <>
 const OperatorRules& rulesOf<TopN>() {
-  static constexpr OperatorRules kRules{"top",  OperatorRules::Arity::One, derive, check, print, parse,
-                                        nullptr, nullptr, nullptr, clockOfWindowKeys};
+  static constexpr OperatorRules kRules{
+      "top",   OperatorRules::Arity::One, derive, check, print, parse, nullptr, nullptr,
+      nullptr, clockOfWindowKeys};
   return kRules;
 }
 

@@ -13,6 +13,20 @@ constexpr size_t kSliceEntries = 8192;
 constexpr uint32_t kStateSparseness = 2;
 constexpr uint32_t kScratchSparseness = 8;  // small enough to stay in cache all the same
 
+/// A split stays if its filters fail, so that it is a row that fails the job, or none.
+void pruneSplits(Source& source, StageFunction prune, const Session& session) {
+  Frame frame;
+  frame.context.session = session;
+  source.prune([&](const Block& block) {
+    frame.block = &block;
+    frame.satisfied = false;
+    frame.fault.reset();
+    frame.context.beginInputRow();
+    prune(&frame);
+    return frame.satisfied;
+  });
+}
+
 }  // namespace
 
 absl::Status recordError(const Source& source, const Block& block, const RecordFault& fault) {
@@ -30,6 +44,10 @@ StageRunner::StageRunner(const JobSpec& spec, const JobCode& code, const Endpoin
     stage.run = reinterpret_cast<StageFunction>(code(fmt::format("stage{}", index)));
     if (described.drains != StageSpec::Drain::Nothing)
       stage.drain = reinterpret_cast<StageFunction>(code(fmt::format("drain{}", index)));
+    if (described.prunes) {
+      const auto prune = reinterpret_cast<StageFunction>(code(fmt::format("prune{}", index)));
+      pruneSplits(*endpoints.sources[described.source], prune, options.session);
+    }
     const uint32_t groups = described.input == StageSpec::Input::Hash ? options.keyGroups : 1;
     stage.owners = std::min(options.parallelism, groups);
     for (size_t side = 0; side < described.inputs.size(); ++side)

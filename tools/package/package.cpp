@@ -22,8 +22,10 @@ void serialize(Archive& archive, ColumnSpec& column) {
 
 template <class Archive>
 void serialize(Archive& archive, TableSpec& table) {
-  auto& [name, columns, options, updating, metadata, parts, primaryKey] = table;
-  archive(name, columns, options, updating, metadata, parts, primaryKey);
+  auto& [name, columns, options, updating, metadata, parts, primaryKey, partitionKeys, overwrite,
+         fixedPartition] = table;
+  archive(name, columns, options, updating, metadata, parts, primaryKey, partitionKeys, overwrite,
+          fixedPartition);
 }
 
 template <class Archive>
@@ -34,8 +36,10 @@ void serialize(Archive& archive, MessagePart& part) {
 
 template <class Archive>
 void serialize(Archive& archive, StageSpec& stage) {
-  auto& [input, source, inputs, outputs, stateTables, scratchTables, drains, limits, hasWatermark, clock, fires, holdsBack] = stage;
-  archive(input, source, inputs, outputs, stateTables, scratchTables, drains, limits, hasWatermark, clock, fires, holdsBack);
+  auto& [input, source, inputs, outputs, stateTables, scratchTables, drains, limits, hasWatermark, clock,
+         fires, holdsBack, prunes] = stage;
+  archive(input, source, inputs, outputs, stateTables, scratchTables, drains, limits, hasWatermark, clock,
+          fires, holdsBack, prunes);
 }
 
 template <class Archive>

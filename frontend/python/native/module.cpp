@@ -158,6 +158,7 @@ void bindDescriptors(nb::module_& module) {
                         Text key) { table.format({name, options}, key); })
       .def_ro("options", &TableDescriptor::options)
       .def_rw("schema", &TableDescriptor::definition)
+      .def_rw("partition_keys", &TableDescriptor::partitionKeys)
       .def("build", &TableDescriptor::build);
 }
 
@@ -248,8 +249,8 @@ void bindTables(nb::module_& module) {
       .def("union_distinct", HEADRACE_LOCATED(Table, unionDistinct, Table))
       .def("offset", HEADRACE_LOCATED(Table, offset, int64_t))
       .def("fetch", HEADRACE_LOCATED(Table, fetch, int64_t))
-      .def("insert_into", HEADRACE_LOCATED(Table, insertInto, std::string))
-      .def("insert_into", HEADRACE_LOCATED(Table, insertInto, TableDescriptor))
+      .def("insert_into", HEADRACE_LOCATED(Table, insertInto, std::string, bool))
+      .def("insert_into", HEADRACE_LOCATED(Table, insertInto, TableDescriptor, bool))
       .def("execute", HEADRACE_LOCATED(Table, execute))
       .def("explain", HEADRACE_LOCATED(Table, explain, Explain));
 

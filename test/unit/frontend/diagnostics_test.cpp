@@ -180,15 +180,12 @@ constexpr Fault kStatements[] = {
 constexpr Fault kNotSupportedYet[] = {
     {"SELECT * FROM t CROSS JOIN ^UNNEST(id)", "UNNEST"},
     {"SELECT * FROM TABLE(^TUMBLE(TABLE t, DESCRIPTOR(id), INTERVAL '1' HOUR))", "a window"},
-    {"SELECT * FROM t ^MATCH_RECOGNIZE (PATTERN (A))", "MATCH_RECOGNIZE"},
+    {"SELECT * FROM t MATCH_RECOGNIZE (PATTERN (A ^| B))", "a choice in a PATTERN"},
     {"SELECT * FROM t ^/*+ OPTIONS('a' = '*/') */", "a hint"},
     {"SELECT ^SUM(id) OVER () FROM t", "SUM with OVER"},
     {"SELECT ^LISTAGG(name) FROM t", "the function LISTAGG"},
-    {"CREATE TABLE k (a INT) ^PARTITIONED BY (a)", "PARTITIONED BY"},
-    {"CREATE TABLE k ^LIKE t", "CREATE TABLE LIKE"},
     {"CREATE TABLE k ^(b, a) AS TABLE o", "a list of columns in CREATE TABLE AS"},
     {"CREATE TEMPORARY ^FUNCTION f AS 'F' LANGUAGE PYTHON", "CREATE FUNCTION"},
-    {"INSERT ^OVERWRITE t TABLE t", "INSERT OVERWRITE"},
     {"^SHOW TABLES", "SHOW"},
 };
 

@@ -132,12 +132,9 @@ class Table(Executable[_native.Table]):
     def insert_into(
         self, table_path_or_descriptor: str | TableDescriptor, overwrite: bool = False
     ) -> TablePipeline:
-        if overwrite:
-            _unbuilt.refuse("overwrite=True")
         sink = table_path_or_descriptor
-        return TablePipeline(
-            self._native.insert_into(sink if isinstance(sink, str) else sink._native), self._settings
-        )
+        target = sink if isinstance(sink, str) else sink._native
+        return TablePipeline(self._native.insert_into(target, bool(overwrite)), self._settings)
 
     def execute_insert(
         self, table_path_or_descriptor: str | TableDescriptor, overwrite: bool = False

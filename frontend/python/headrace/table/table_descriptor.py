@@ -40,9 +40,8 @@ class FormatDescriptor:
         return dict(self._options)
 
 
-@_unbuilt.methods("get_partition_keys get_comment")
+@_unbuilt.methods("get_comment")
 class TableDescriptor:
-    @_unbuilt.methods("partitioned_by")
     class Builder:
         def __init__(self, connector: str) -> None:
             self._native = _native.TableDescriptor(connector)
@@ -61,6 +60,10 @@ class TableDescriptor:
             self._native.format(described.get_format(), described.get_options(), format_option or "format")
             return self
 
+        def partitioned_by(self, *partition_keys: str) -> Self:
+            self._native.partition_keys = [*self._native.partition_keys, *partition_keys]
+            return self
+
         def comment(self, comment: str) -> Self:
             return self
 
@@ -76,6 +79,9 @@ class TableDescriptor:
 
     def get_options(self) -> dict[str, str]:
         return self._native.options
+
+    def get_partition_keys(self) -> list[str]:
+        return self._native.partition_keys
 
     def get_schema(self) -> Schema | None:
         schema = self._native.schema

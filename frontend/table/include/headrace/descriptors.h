@@ -94,11 +94,16 @@ struct TableDescriptor {
   TableDescriptor& format(std::string name) { return option("format", std::move(name)); }
   /// `key` is "format", "key.format" or "value.format".
   TableDescriptor& format(const FormatDescriptor& format, const std::string& key = "format");
+  TableDescriptor& partitionedBy(const std::vector<std::string>& keys) {
+    partitionKeys.insert(partitionKeys.end(), keys.begin(), keys.end());
+    return *this;
+  }
   TableDescriptor build() const { return *this; }
 
   Options options;
   /// A sink may have none, and then has the columns of what is inserted.
   std::optional<Schema> definition;
+  std::vector<std::string> partitionKeys = {};
 };
 
 // The older descriptors, for TableEnvironment::connect.

@@ -81,6 +81,9 @@ class Table : public Handle<const table::TableState> {
   TableResult execute(Location where = {}) const;
   TablePipeline insertInto(std::string_view path, Location where = {}) const;
   TablePipeline insertInto(const TableDescriptor& sink, Location where = {}) const;
+  /// With `overwrite`, as INSERT OVERWRITE.
+  TablePipeline insertInto(std::string_view path, bool overwrite, Location where = {}) const;
+  TablePipeline insertInto(const TableDescriptor& sink, bool overwrite, Location where = {}) const;
   /// Starts the insert, and returns while it runs.
   TableResult executeInsert(std::string_view path, Location where = {}) const;
   TableResult executeInsert(const TableDescriptor& sink, Location where = {}) const;

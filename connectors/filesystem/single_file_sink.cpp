@@ -10,40 +10,6 @@
 namespace headrace::connectors {
 namespace {
 
-class FolderSink final : public rt::Sink {
- public:
-  explicit FolderSink(std::shared_ptr<const void> encoder) : encoder_(std::move(encoder)) {}
-
-  // The first part is created now, so that a folder that cannot be written fails the job before it runs.
-  absl::Status open(const std::string& folder) {
-    HEADRACE_TRY(folder_.make(folder));
-    return part_.emplace().create(folder_);
-  }
-
-  const void* encoder() const override { return encoder_.get(); }
-
-  absl::Status write(std::string_view rows) override {
-    if (!part_) HEADRACE_TRY(part_.emplace().create(folder_));
-    return part_->append(rows);
-  }
-  absl::Status flush() override { return absl::OkStatus(); }
-
-  absl::Status prepare(bool /*last*/) override {
-    if (part_ && part_->empty()) part_.reset();
-    return part_ ? part_->sync() : absl::OkStatus();
-  }
-  absl::Status commit() override {
-    if (part_) HEADRACE_TRY(part_->commit(folder_.child(uniqueName()), /*replace=*/false));
-    part_.reset();
-    return folder_.commit();
-  }
-
- private:
-  std::shared_ptr<const void> encoder_;
-  StagedFolder folder_;
-  std::optional<StagedFile> part_;
-};
-
 // While it lives, no other sink of this process may write the same file: the later commit would replace the
 // earlier one, or fail after it.
 class Claim {
@@ -126,12 +92,6 @@ class SingleFileSink final : public rt::Sink {
 };
 
 }  // namespace
-
-OpenedSink openFolderSink(const std::string& folder, std::shared_ptr<const void> encoder) {
-  auto sink = std::make_unique<FolderSink>(std::move(encoder));
-  HEADRACE_TRY(sink->open(folder));
-  return sink;
-}
 
 OpenedSink openSingleFileSink(const std::string& path, bool overwrite, std::shared_ptr<const void> encoder) {
   auto sink = std::make_unique<SingleFileSink>(path, overwrite, std::move(encoder));
