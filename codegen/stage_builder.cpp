@@ -43,6 +43,7 @@ void StageBuilder::generate() {
 
   if (atEndOfInput_) define("drain", atEndOfInput_);
   if (beforeInput_) define("prune", beforeInput_);
+  if (whenTimersFire_) define("fire", whenTimersFire_);
 }
 
 void StageBuilder::define(std::string_view role, const std::function<void()>& body) {

@@ -46,7 +46,7 @@ class StageBuilder {
   Ptr frame;
   Ptr context;
 
-  /// Defines the stage's function, and its drain if an operator asks for one.
+  /// Defines the stage's function, and those for its drain and its timers if an operator asks for them.
   void generate();
 
   /// Calls `body` for each number from 0 up to `count`, as one input row. Without `position`, rows are
@@ -87,6 +87,13 @@ class StageBuilder {
     beforeInput_ = std::move(body);
   }
 
+  /// For Timers.
+  void whenTimersFire(std::function<void()> body) {
+    spec().fires = true;
+    whenTimersFire_ = std::move(body);
+  }
+
+  rt::StageSpec& spec() { return job_.stages[stage_]; }
   uint32_t addStateTable() { return spec().stateTables++; }
   uint32_t addScratchTable() { return spec().scratchTables++; }
   int32_t addPreparedSite() { return preparedSites_++; }
@@ -108,7 +115,6 @@ class StageBuilder {
   void fail(const ir::Location& location, std::string_view message);
 
  private:
-  rt::StageSpec& spec() { return job_.stages[stage_]; }
   void define(std::string_view role, const std::function<void()>& body);
 
   const StagePlan& plan_;
@@ -123,6 +129,7 @@ class StageBuilder {
   std::vector<std::function<void()>> atEndOfRun_;
   std::function<void()> atEndOfInput_;
   std::function<void()> beforeInput_;
+  std::function<void()> whenTimersFire_;
   std::optional<Builder::Routine> outOfLine_;
   size_t cellsMade_ = 0;
   std::vector<std::optional<Ptr>> sharedCells_;  // by count

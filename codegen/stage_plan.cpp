@@ -39,15 +39,18 @@ rt::TableSpec describeTable(const ir::Table& table) {
   return spec;
 }
 
+/// Such an operator starts a stage, which the exchanges of both its inputs lead to.
+bool hasTwoSides(const ir::Node& node) { return node.inputs.size() == 2 && node.as<ir::Union>() == nullptr; }
+
 Input inputOf(const ir::Node& root) {
-  const auto* exchange = (root.as<ir::Join>() ? root.input() : root).as<ir::Exchange>();
+  const auto* exchange = (hasTwoSides(root) ? root.input() : root).as<ir::Exchange>();
   if (exchange == nullptr) return Input::Source;
   if (exchange->kind == ir::Exchange::Kind::Merge) return Input::Merge;
   return exchange->kind == ir::Exchange::Kind::Hash ? Input::Hash : Input::Single;
 }
 
 std::vector<const ir::Node*> exchangesInto(const ir::Node& root) {
-  if (root.as<ir::Join>()) return {root.inputs[0].get(), root.inputs[1].get()};
+  if (hasTwoSides(root)) return {root.inputs[0].get(), root.inputs[1].get()};
   return root.inputs.empty() ? std::vector<const ir::Node*>() : std::vector{&root};
 }
 
@@ -60,7 +63,7 @@ std::vector<const ir::Node*> readFirst(const ir::Plan& plan) {
     if (!seen[awaited].insert(&node).second) return;
     if (node.inputs.empty() && awaited) sources.push_back(&node);
     const auto* join = node.as<ir::Join>();
-    if (join != nullptr && join->emit != ir::Join::Emit::Changes) self(self, *node.inputs[1], true);
+    if (join != nullptr && join->emit == ir::Join::Emit::Final) self(self, *node.inputs[1], true);
     for (const ir::NodePtr& input : node.inputs) self(self, *input, awaited);
   };
   for (const ir::NodePtr& sink : plan.sinks) visit(visit, *sink, false);
@@ -85,11 +88,11 @@ StagePlan::StagePlan(ir::Plan plan) : plan_(std::move(plan)) {
     for (const ir::NodePtr& input : node->inputs) readers_[input.get()].push_back(node);
     if (node->inputs.empty()) sources_.push_back(node);
     if (node->as<ir::Exchange>()) channels_.emplace(node, channels_.size());
-    if (node->inputs.empty() || node->as<ir::Exchange>() || node->as<ir::Join>())
+    if (node->inputs.empty() || node->as<ir::Exchange>() || hasTwoSides(*node))
       stages_.push_back({node, {}});
   }
   std::erase_if(stages_, [&](const Stage& stage) {
-    return stage.root->as<ir::Exchange>() && readers(*stage.root).front()->as<ir::Join>();
+    return stage.root->as<ir::Exchange>() && hasTwoSides(*readers(*stage.root).front());
   });
   for (Stage& stage : stages_) collect(*stage.root, stage.nodes);
 }

@@ -10,7 +10,7 @@
 
 namespace headrace::codegen {
 
-/// An optimized plan cut into stages. Each starts at a Scan, Values, Join or any other reader's Exchange, and
+/// An optimized plan cut into stages. Each starts at a Scan, Values, join or any other reader's Exchange, and
 /// runs up to the next exchanges and sinks.
 class StagePlan {
  public:

@@ -164,6 +164,12 @@ KeyedTable::Entry KeyedTable::append(Ptr group, std::span<const Datum> keys) con
   return {group, b.int64(0), offset, data, b.boolean(true)};
 }
 
+void KeyedTable::discard(const Entry& entry) const {
+  Builder& b = *entry.group.builder;
+  keys_.release(entry.group, entry.data);
+  runtime::releaseEntry(b, entry.group, entry.offset, b.int32(layout.size()));
+}
+
 void KeyedTable::erase(const Entry& entry) const {
   Builder& b = *entry.group.builder;
   keys_.release(entry.group, entry.data);
@@ -216,6 +222,10 @@ Bool StoredMap::startsWith(Ptr group, Ptr entry, Int64 rank, const SortKey& key)
 
 Ptr StoredMap::at(Ptr group, Ptr entry, Int64 rank) const {
   return runtime::orderedAt(*entry.builder, group, entry + offset_, rank);
+}
+
+Int32 StoredMap::itemAt(Ptr group, Ptr entry, Int64 rank) const {
+  return runtime::orderedItem(*entry.builder, group, entry + offset_, rank);
 }
 
 Ptr StoredMap::insert(Ptr group, Ptr entry, Int64 rank, const SortKey& key) const {

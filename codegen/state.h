@@ -95,8 +95,9 @@ class KeyedTable {
   /// `onInsert` runs for a new entry, off the hot path.
   Entry findOrInsert(Ptr group, Int64 hash, std::span<const Datum> keys,
                      const std::function<void(Int32 offset)>& onInsert = {}) const;
-  /// An entry that is never looked up or erased, and so is not in the index.
+  /// An entry that is never looked up, and so is not in the index; and the end of such a one.
   Entry append(Ptr group, std::span<const Datum> keys) const;
+  void discard(const Entry& entry) const;
   /// Whatever else it holds must have been released.
   void erase(const Entry& entry) const;
   Datums keysOf(Ptr group, Ptr entry) const { return keys_.load(group, entry); }
@@ -140,6 +141,8 @@ class StoredMap {
   /// Whether there is a key of that rank, and it begins with `key`.
   Bool startsWith(Ptr group, Ptr entry, Int64 rank, const SortKey& key) const;
   Ptr at(Ptr group, Ptr entry, Int64 rank) const;
+  /// The offset that runtime::itemPayload takes.
+  Int32 itemAt(Ptr group, Ptr entry, Int64 rank) const;
   Ptr insert(Ptr group, Ptr entry, Int64 rank, const SortKey& key) const;
   /// What the payload holds must have been released.
   void erase(Ptr group, Ptr entry, Int64 rank) const;

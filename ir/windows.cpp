@@ -59,9 +59,13 @@ std::optional<Clock> clockOfWindowKeys(const Node& node) {
   if (!emits<Aggregate>(node, Aggregate::Emit::Windows) && !emits<TopN>(node, TopN::Emit::Windows) &&
       !emits<Join>(node, Join::Emit::Windows))
     return std::nullopt;
+  return windowEndOf(node).clock;
+}
+
+const TimeAttribute& windowEndOf(const Node& node) {
   const std::optional<size_t> end = windowEndKey(node);
   if (!end) throw Diagnostic(node.location, "to close windows, the keys must hold a window's start and end");
-  return node.input().times[firstKeys(node)[*end]].clock;
+  return node.input().times[firstKeys(node)[*end]];
 }
 
 NodePtr closingWindows(const NodePtr& node) { return closing<Aggregate>(closing<TopN>(closing<Join>(node))); }

@@ -14,6 +14,8 @@ constexpr int kWindowColumns = 3;
 std::optional<size_t> windowEndAmong(const Node& input, std::span<const int> keys);
 /// Of an Aggregate, TopN or Join: the place of that key, in every input.
 std::optional<size_t> windowEndKey(const Node& node);
+/// What that key is. Throws if there is none.
+const TimeAttribute& windowEndOf(const Node& node);
 /// The clock of such a node if it has Emit::Windows.
 std::optional<Clock> clockOfWindowKeys(const Node& node);
 

@@ -5,10 +5,12 @@
 //   SUM by key    in: +I(a,1) +I(a,0) +I(a,2) -D(a,1) -D(a,0) -D(a,2)
 //                out: +I(a,1)         -U(a,1) +U(a,3) -U(a,3) +U(a,2) -D(a,2)
 // Emit::Final and Emit::Partial take insert-only input, and emit the groups in the order of their arrival.
+// Emit::Windows takes any changelog, and emits and frees a group when its window closes.
 #include <memory>
 
 #include "codegen/operators/accumulators.h"
 #include "codegen/operators/operators.h"
+#include "codegen/operators/window_bounds.h"
 #include "derived/intrinsics.h"
 
 namespace headrace::codegen {
@@ -35,6 +37,25 @@ class GroupBy {
   void accumulate(const Row& row) const {
     const KeyedTable::Entry entry = find(row.select(aggregate_.keys), row.hash);
     accumulators_.update(entry.group, entry.data, row.columns, b_.int64(1));
+  }
+
+  void accumulateWindow(const WindowKeys& windows, const Row& row) const {
+    const Datums keys = row.select(aggregate_.keys);
+    windows.ifOpen(keys, [&] {
+      const KeyedTable::Entry entry = find(keys, row.hash);
+      b_.ifThen(entry.isNew, [&] { windows.await(entry, keys); });
+      const Int64 weight = retracts_ ? weightOf(row.kind) : b_.int64(1);
+      accumulators_.update(entry.group, entry.data, row.columns, weight);
+      if (rows_) rows_->add(entry.data, weight);
+    });
+  }
+
+  void emitWindow(const KeyedTable::Entry& entry) const {
+    b_.ifThen(rows_ ? b_.int64(0) < rows_->load(entry.data) : b_.boolean(true), [&] {
+      emit(groups_.keysOf(entry.group, entry.data), results(entry.group, entry.data), rowKind(b_, RowKind::Insert));
+    });
+    accumulators_.release(entry.group, entry.data);
+    groups_.erase(entry);
   }
 
   void emitGroups() const {
@@ -87,7 +108,7 @@ class GroupBy {
     const Int64 hash = exchangeHash && aggregate_.emit != Emit::Partial ? *exchangeHash : hashOf(b_, keys);
     const Ptr group = groupFor(hash);
     return groups_.findOrInsert(group, hash, keys, [&](Int32 offset) {
-      if (aggregate_.emit != Emit::Changes) runtime::noteArrival(b_, group, offset);
+      if (aggregate_.emit == Emit::Final || aggregate_.emit == Emit::Partial) runtime::noteArrival(b_, group, offset);
     });
   }
 
@@ -128,6 +149,11 @@ class GroupBy {
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& aggregate, const Row& row) {
   const auto groupBy = std::make_shared<GroupBy>(stage, node, aggregate, row);
   if (aggregate.emit == Emit::Changes) return groupBy->emitChanges(row);
+  if (aggregate.emit == Emit::Windows) {
+    const WindowKeys windows(stage, node);
+    groupBy->accumulateWindow(windows, row);
+    return windows.onClose([groupBy](const Timer& timer) { groupBy->emitWindow(timer.entry); });
+  }
   groupBy->accumulate(row);
   const auto emitGroups = [groupBy] { groupBy->emitGroups(); };
   aggregate.emit == Emit::Final ? stage.atEndOfInput(rt::StageSpec::Drain::Arrivals, emitGroups)

@@ -7,6 +7,7 @@
 // Besides pairs, a join may emit what it has to say of a single row, its verdict: the padded row of an outer
 // join, the row of a semi or anti join, or the row with its mark. Emit::Changes gives a verdict at once, and
 // replaces it when the row's first partner comes or its last one goes. Emit::Final waits until it is certain.
+// So does Emit::Windows, which frees a window's rows when it closes and drops those that come later.
 //   left join    in: left +I(a)   right +I(x)           right -D(x)
 //               out: +I(a,NULL)   -D(a,NULL) +I(a,x)    -D(a,x) +I(a,NULL)
 #include <memory>
@@ -15,6 +16,7 @@
 #include "codegen/operators/join_side.h"
 #include "codegen/operators/operators.h"
 #include "codegen/operators/packed_row.h"
+#include "codegen/operators/window_bounds.h"
 #include "derived/intrinsics.h"
 
 namespace headrace::codegen {
@@ -51,7 +53,10 @@ class HashJoin {
         sides_{{stage, node, 0, keyTypes_}, {stage, node, 1, keyTypes_}} {
     stage.addStateTable();
     stage.addStateTable();
+    if (join.emit == Emit::Windows) windows.emplace(stage, node);
   }
+
+  std::optional<WindowKeys> windows;
 
   void consume(int side, const Row& row) const {
     Datums keys = row.select(join_.keyColumns(side));
@@ -62,7 +67,7 @@ class HashJoin {
     }
     const Int64 hash = row.hash.value_or(b_.int64(0));
     const Int64 weight = node_.inputs[side]->changes.retracts() ? weightOf(row.kind) : b_.int64(1);
-    const Bool stored = canMatch & !runtime::inputHasEnded(b_, stage_.frame, b_.int32(1 - side));
+    const Bool stored = windows ? canMatch : canMatch & !runtime::inputHasEnded(b_, stage_.frame, b_.int32(1 - side));
 
     const Variable<Int64> matches(b_.int64(0));
     b_.ifThen(canMatch, [&] {
@@ -72,30 +77,42 @@ class HashJoin {
     });
     b_.ifThen(b_.boolean(join_.emit == Emit::Changes) | !stored,
               [&] { emitVerdict(side, row.columns, !equal(matches.get(), 0), row.kind); });
-    b_.ifThen(stored, [&] { sides_[side].change(row, hash, keys, weight, matches.get()); });
+    b_.ifThen(stored, [&] {
+      const KeyedTable::Entry key = sides_[side].change(row, hash, keys, weight, matches.get());
+      if (windows) b_.ifThen(key.isNew, [&] { windows->await(key, keys, side); });
+    });
   }
 
   /// The verdicts of the stored rows of a side, now that the other has ended.
   void drain() const {
     for (const int side : {0, 1}) {
       if (join_.keep(side) == Keep::None) continue;
-      const JoinSide& stored = sides_[side];
       b_.ifThen(equal(runtime::drainedSide(b_, stage_.frame), side), [&] {
         stage_.forEachArrival(stage_.drainedGroup(), [&](Ptr group, Int32 offset) {
-          const Ptr key = runtime::writeEntry(b_, group, offset);
-          stored.forEach(
-              group, key, stored.byKey().keysOf(group, key),
-              [&](const JoinSide::Member& member, const Exit& /*stop*/) {
-                const Bool matched = !equal(stored.matches().load(stored.matchesAt(key, member.data)), 0);
-                repeat(member.copies,
-                       [&] { emitVerdict(side, member.columns, matched, rowKind(b_, RowKind::Insert)); });
-              });
+          emitVerdicts(side, group, runtime::writeEntry(b_, group, offset));
         });
       });
     }
   }
 
+  void closeWindow(const Timer& timer) const {
+    for (const int side : {0, 1}) {
+      b_.ifThen(equal(timer.side, side), [&] {
+        if (join_.keep(side) != Keep::None) emitVerdicts(side, timer.entry.group, timer.entry.data);
+        sides_[side].erase(timer.entry);
+      });
+    }
+  }
+
  private:
+  void emitVerdicts(int side, Ptr group, Ptr key) const {
+    const JoinSide& stored = sides_[side];
+    stored.forEach(group, key, stored.byKey().keysOf(group, key), [&](const JoinSide::Member& member, const Exit& /*stop*/) {
+      const Bool matched = !equal(stored.matches().load(stored.matchesAt(key, member.data)), 0);
+      repeat(member.copies, [&] { emitVerdict(side, member.columns, matched, rowKind(b_, RowKind::Insert)); });
+    });
+  }
+
   // Goes over the other side's rows of the same key, unless their count says all that is needed.
   void meet(int side, const Row& row, Int64 weight, const Datums& keys, const KeyedTable::Entry& partners,
             const Variable<Int64>& matches) const {
@@ -167,7 +184,11 @@ class HashJoin {
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Join& join) {
   const auto hashJoin = std::make_shared<HashJoin>(stage, node, join);
   const ir::Node* exchanges[] = {node.inputs[0].get(), node.inputs[1].get()};
-  forEachPackedRow(stage, exchanges, [&](int side, const Row& row) { hashJoin->consume(side, row); });
+  forEachPackedRow(stage, exchanges, [&](int side, const Row& row) {
+    const auto consume = [&] { hashJoin->consume(side, row); };
+    hashJoin->windows ? hashJoin->windows->ifOpen(row.select(join.keyColumns(side)), consume) : consume();
+  });
+  if (hashJoin->windows) hashJoin->windows->onClose([hashJoin](const Timer& timer) { hashJoin->closeWindow(timer); });
   if (join.emit == Emit::Final && join.kind != ir::Join::Kind::Inner) {
     stage.atEndOfInput(rt::StageSpec::Drain::Arrivals, [hashJoin] { hashJoin->drain(); });
   }

@@ -42,7 +42,7 @@ void JoinSide::forEach(Ptr group, Ptr keyEntry, const Datums& keys,
   });
 }
 
-void JoinSide::change(const Row& row, Int64 hash, const Datums& keys, Int64 weight, Int64 matches) const {
+KeyedTable::Entry JoinSide::change(const Row& row, Int64 hash, const Datums& keys, Int64 weight, Int64 matches) const {
   const Ptr group = stage_.keyGroup(hash, side_);
   const KeyedTable::Entry key = byKey_.findOrInsert(group, hash, keys, [&](Int32 offset) {
     if (matches_ && join_.emit == ir::Join::Emit::Final) runtime::noteArrival(b_, group, offset);
@@ -59,12 +59,26 @@ void JoinSide::change(const Row& row, Int64 hash, const Datums& keys, Int64 weig
   const Int64 rows = rows_.add(key.data, input_.changes.retracts() ? counted : weight);
   const std::optional<Int64> copies =
       copies_ ? std::optional(copies_->add(member.data, weight)) : std::nullopt;
-  if (!input_.changes.retracts()) return;
+  if (!input_.changes.retracts()) return key;
   b_.ifThen(*copies < 1, [&] {
     list_.remove(group, key.data, member.offset);
     members_.erase(member);
     b_.ifThen(equal(rows, 0), [&] { byKey_.erase(key); });
   });
+  return key;
+}
+
+void JoinSide::erase(const KeyedTable::Entry& key) const {
+  b_.loop([&](const Exit& done) {
+    const Int32 offset = list_.first(key.data);
+    done.when(equal(offset, 0));
+    list_.remove(key.group, key.data, offset);
+    KeyedTable::Entry member{key.group, {}, offset, runtime::writeEntry(b_, key.group, offset), {}};
+    if (!counted_) return members_.discard(member);
+    member.hash = hashOf(b_, members_.keysOf(key.group, member.data));
+    members_.erase(member);
+  });
+  byKey_.erase(key);
 }
 
 }  // namespace headrace::codegen

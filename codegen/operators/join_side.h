@@ -21,8 +21,10 @@ class JoinSide {
   void forEach(Ptr group, Ptr keyEntry, const Datums& keys,
                absl::FunctionRef<void(const Member&, const Exit& stop)> body) const;
 
-  /// Adds a row, or with a negative weight removes it. `matches` counts its partners.
-  void change(const Row& row, Int64 hash, const Datums& keys, Int64 weight, Int64 matches) const;
+  /// Adds a row, or with a negative weight removes it. `matches` counts its partners. Gives its key's entry.
+  KeyedTable::Entry change(const Row& row, Int64 hash, const Datums& keys, Int64 weight, Int64 matches) const;
+  /// Frees a key with all its rows.
+  void erase(const KeyedTable::Entry& key) const;
 
   /// For a side that the join keeps rows of: the count of a row's partners, and where it is. With no
   /// condition, all the rows of a key share one.

@@ -2,7 +2,7 @@
 //
 // State: for each partition, its rows in order, with their arrival as the last key. Of insert-only input just
 // those up to the window's end are kept. Input that retracts keeps all, and an index from a row to its
-// arrival.
+// arrival. A partition that is a window is freed when that closes.
 //
 // A row at rank r pushes the later ones down by one. So the place of rank i goes to the row at i, from the
 // row at i + 1; a retraction does the reverse. Without the rank as a column, only the window's ends change.
@@ -13,6 +13,7 @@
 #include <memory>
 
 #include "codegen/operators/operators.h"
+#include "codegen/operators/window_bounds.h"
 #include "codegen/state.h"
 #include "derived/intrinsics.h"
 
@@ -37,13 +38,14 @@ class Ranking {
     if (node.input().changes.retracts()) arrivalOfRow_.emplace(byValue_.emplace(partitions_.layout).payload);
   }
 
-  void consume(const Row& row) const {
+  void consume(const Row& row, const WindowKeys* windows = nullptr) const {
     const Datums keys = row.select(top_.keys);
     const Int64 hash = row.hash.value_or(b_.int64(0));
     const Ptr group = stage_.keyGroup(hash);
     const KeyedTable::Entry partition = partitions_.findOrInsert(group, hash, keys, [&](Int32 offset) {
       if (top_.emit == ir::TopN::Emit::Final) runtime::noteArrival(b_, group, offset);
     });
+    if (windows != nullptr) b_.ifThen(partition.isNew, [&] { windows->await(partition, keys); });
     const Int64 arrival = arrivals_.add(partition.data, b_.int64(1)) - 1;
     if (byValue_) return change(partition, keys, row, arrival);
     if (top_.order.empty() && !top_.newestFirst) {
@@ -61,15 +63,26 @@ class Ranking {
 
   void emitPartitions() const {
     stage_.forEachArrival(stage_.drainedGroup(), [&](Ptr group, Int32 offset) {
-      const Ptr partition = runtime::writeEntry(b_, group, offset);
-      b_.forRange(b_.int64(top_.offset), ranked_.size(partition), [&](Int64 rank) {
-        emit(partitions_.keysOf(group, partition), row_.load(group, ranked_.at(group, partition, rank)), rank,
-             rowKind(b_, RowKind::Insert));
-      });
+      emitPartition(group, runtime::writeEntry(b_, group, offset));
     });
   }
 
+  void closeWindow(const KeyedTable::Entry& partition) const {
+    emitPartition(partition.group, partition.data);
+    const Int64 size = ranked_.size(partition.data);
+    b_.forRange(b_.int64(0), size, [&](Int64 gone) { erase(partition, size - 1 - gone); });
+    partitions_.erase(partition);
+  }
+
  private:
+  void emitPartition(Ptr group, Ptr partition) const {
+    if (top_.order.empty() && !top_.newestFirst) return;
+    b_.forRange(b_.int64(top_.offset), ranked_.size(partition), [&](Int64 rank) {
+      emit(partitions_.keysOf(group, partition), row_.load(group, ranked_.at(group, partition, rank)), rank,
+           rowKind(b_, RowKind::Insert));
+    });
+  }
+
   SortKey keyOf(const Row& row, Int64 arrival) const {
     Datums ordered;
     for (const ir::OrderKey& key : top_.order) ordered.push_back(row.columns[key.column]);
@@ -168,6 +181,11 @@ class Ranking {
 
 void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row) {
   const auto ranking = std::make_shared<Ranking>(stage, node, top);
+  if (top.emit == ir::TopN::Emit::Windows) {
+    const WindowKeys windows(stage, node);
+    windows.ifOpen(row.select(top.keys), [&] { ranking->consume(row, &windows); });
+    return windows.onClose([ranking](const Timer& timer) { ranking->closeWindow(timer.entry); });
+  }
   ranking->consume(row);
   if (top.emit == ir::TopN::Emit::Final && (!top.order.empty() || top.newestFirst)) {
     stage.atEndOfInput(rt::StageSpec::Drain::Arrivals, [ranking] { ranking->emitPartitions(); });

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
+#include <numeric>
 
 #include "connectors/filesystem/filesystem.h"
 #include "connectors/filesystem/lines.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr size_t kFirstLook = 1 << 10;
 constexpr size_t kLargestLook = 64 << 10;
+constexpr int kMostOpenFiles = 64;
 
 absl::Status readExactly(const InputFile& file, int descriptor, uint64_t offset, char* out, size_t size) {
   while (size > 0) {
@@ -44,7 +46,8 @@ std::optional<TextPlace> placeOf(const InputFile& file, uint64_t offset) {
 }
 
 // One file, which is open from the load of its first range to that of its last. Its ranges share the
-// descriptor, so that the kernel sees one reader and reads ahead.
+// descriptor, so that the kernel sees one reader and reads ahead. When many files are read side by side, each
+// is open only while it loads.
 class Split {
  public:
   explicit Split(InputFile file) : file_(std::move(file)), unloaded_(file_.size) {}
@@ -52,17 +55,23 @@ class Split {
   const InputFile& file() const { return file_; }
 
   // Turns a range into the lines that start in it.
-  absl::Status load(rt::Block& block) {
+  absl::Status load(rt::Block& block, bool staysOpen) {
     block.origin = &file_;
     absl::Status status = open();
     if (status.ok()) status = readLines(block);
-    if (unloaded_.fetch_sub(block.extent) == block.extent) descriptor_ = Descriptor();
+    const std::lock_guard lock(mutex_);
+    unloaded_ -= block.extent;
+    if (--loading_ == 0 && (unloaded_ == 0 || !staysOpen)) descriptor_ = Descriptor();
     return status;
   }
+
+  /// Where its next range starts, unless the last has been claimed.
+  std::optional<uint64_t> next = 0;
 
  private:
   absl::Status open() {
     const std::lock_guard lock(mutex_);
+    ++loading_;
     if (descriptor_) return absl::OkStatus();
     Descriptor opened = openInput(file_.path);
     struct stat info{};
@@ -135,8 +144,9 @@ class Split {
   };
 
   InputFile file_;
-  std::atomic<uint64_t> unloaded_;
   std::mutex mutex_;
+  uint64_t unloaded_;
+  uint32_t loading_ = 0;
   Descriptor descriptor_;
   Stretch longLine_;
 };
@@ -162,21 +172,26 @@ class FileSource final : public rt::Source {
   std::optional<uint64_t> size() const override { return size_; }
 
   absl::StatusOr<Poll> claim(rt::Block& block, std::chrono::milliseconds /*patience*/) override {
-    if (split_ == splits_.size()) return Poll::Ended;
-    const uint64_t left = splits_[split_].file().size - offset_;
-    block.reset({.split = split_,
-                 .offset = offset_,
-                 .extent = std::min<uint64_t>(left, blockBytes_),
-                 .last = left <= blockBytes_});
-    offset_ += block.extent;
-    if (block.last) {
-      ++split_;
-      offset_ = 0;
-    }
+    while (firstOpen_ < splits_.size() && !splits_[firstOpen_].next) ++firstOpen_;
+    if (firstOpen_ == splits_.size()) return Poll::Ended;
+    const uint32_t number = splits_[preferred_].next ? preferred_ : firstOpen_;
+    Split& split = splits_[number];
+    const uint64_t left = split.file().size - *split.next;
+    block.reset({.split = number,
+                          .offset = *split.next,
+                          .extent = std::min<uint64_t>(left, blockBytes_),
+                          .last = left <= blockBytes_});
+    begun_ += (block.offset == 0 ? 1 : 0) - (block.last ? 1 : 0);
+    split.next = block.last ? std::nullopt : std::optional(block.offset + block.extent);
     return Poll::Ready;
   }
 
-  absl::Status load(rt::Block& block) const override { return splits_[block.split].load(block); }
+  absl::Status load(rt::Block& block) const override {
+    return splits_[block.split].load(block, begun_ <= kMostOpenFiles);
+  }
+
+  std::span<const uint32_t> splits() const override { return numbers_; }
+  void prefer(uint32_t split) override { preferred_ = split; }
 
   std::unique_ptr<rt::Decoder> makeDecoder() const override { return formatOf(table_).makeDecoder(table_); }
 
@@ -196,15 +211,18 @@ class FileSource final : public rt::Source {
       size_ += file.size;
       splits_.emplace_back(std::move(file));
     }
+    numbers_.resize(splits_.size());
+    std::iota(numbers_.begin(), numbers_.end(), 0);
   }
 
   const rt::TableSpec& table_;
   size_t blockBytes_;
   mutable std::deque<Split> splits_;
   uint64_t size_ = 0;
-  // The next range.
-  uint32_t split_ = 0;
-  uint64_t offset_ = 0;
+  std::vector<uint32_t> numbers_;
+  uint32_t firstOpen_ = 0;
+  uint32_t preferred_ = 0;
+  std::atomic<int> begun_ = 0;  // and not yet claimed to their ends
 };
 
 }  // namespace

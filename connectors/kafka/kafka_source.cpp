@@ -149,6 +149,9 @@ class KafkaSource final : public rt::Source {
                        int64_t{message->offset}, key != nullptr && place >= key ? ", key" : "");
   }
 
+  std::span<const uint32_t> splits() const override { return toRead_; }
+  std::string splitName(uint32_t split) const override { return group_.partitionOf(split).toString(); }
+
   void passed(const rt::Block& block) override { group_.advance(block.split, block.extent); }
   absl::Status commit(bool last) override { return group_.commit(last); }
 
@@ -182,6 +185,7 @@ class KafkaSource final : public rt::Source {
       return client_->fault(
           fmt::format("cannot read {}: {}", partition.toString(), describe(rd_kafka_last_error())));
     entry->second.fetching = true;
+    toRead_.push_back(entry->second.number);
     ++unfinished_;
     return absl::OkStatus();
   }
@@ -296,6 +300,7 @@ class KafkaSource final : public rt::Source {
   GroupOffsets group_;
 
   std::map<SplitKey, Split> splits_;
+  std::vector<uint32_t> toRead_;
   Split* heard_ = nullptr;
   std::vector<Split*> finished_;  // and still fetching
   size_t unfinished_ = 0;

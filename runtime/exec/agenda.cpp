@@ -35,6 +35,12 @@ void Agenda::tookTurn(bool ended) {
   ended ? finish(graph_.stageOfSource(source)) : live_.push_back(source);
 }
 
+std::optional<uint32_t> Agenda::nextClosing() {
+  return closings_.empty() ? std::nullopt : std::optional(closings_.front());
+}
+
+void Agenda::close() { closings_.pop_front(); }
+
 std::optional<Agenda::Ending> Agenda::nextEnding() {
   return endings_.empty() ? std::nullopt : std::optional(endings_.front());
 }
@@ -45,6 +51,7 @@ void Agenda::end(Ending ending) {
 }
 
 void Agenda::finish(uint32_t stage) {
+  if (graph_.makesMarks(stage)) closings_.push_back(stage);
   for (const uint32_t channel : spec_.stages[stage].outputs) {
     if (--openSenders_[channel] == 0 && receivers_[channel]) endings_.push_back(*receivers_[channel]);
   }

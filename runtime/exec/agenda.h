@@ -24,6 +24,10 @@ class Agenda {
   /// The first of them has had its turn.
   void tookTurn(bool ended);
 
+  /// A stage that has sent its last row, and has yet to send its last mark. It stays the answer until `close`.
+  std::optional<uint32_t> nextClosing();
+  void close();
+
   /// An input to which no wave that starts from now on can bring a row. It stays the answer until `end`.
   std::optional<Ending> nextEnding();
   void end(Ending ending);
@@ -38,6 +42,7 @@ class Agenda {
   std::vector<uint32_t> openSenders_;             // by channel
   std::vector<uint32_t> openInputs_;              // by stage
   std::vector<std::optional<Ending>> receivers_;  // by channel
+  std::deque<uint32_t> closings_;
   std::deque<Ending> endings_;
 };
 

@@ -2,45 +2,68 @@
 
 #include <algorithm>
 #include <functional>
-#include <limits>
 
 #include "runtime/state/key_group.h"
 
 namespace headrace::rt {
 namespace {
 
-struct Cursor {
-  const Batch::Row* row;
-  const Batch::Row* end;
-  const char* bytes;
-  size_t start;
+// A row's position, the time of its timer, and its sender's number.
+using Rank = unsigned __int128;
+
+class Cursor {
+ public:
+  Cursor(const Batch& batch, uint32_t sender) : batch_(&batch), firings_(batch.firings()), low_(sender) { nextStretch(); }
+
+  bool atEnd() const { return row_ == stop_; }
+  Rank rank() const { return Rank{row_->position} << 96 | low_; }
+
+  /// Stops early where another time begins.
+  template <typename Visit>
+  void visitBefore(Rank rival, Visit visit) {
+    const uint64_t limit = static_cast<uint64_t>(rival >> 96) + (low_ < (rival << 32 >> 32) ? 1 : 0);
+    const char* bytes = batch_->bytes.data();
+    const Batch::Row* row = row_;
+    size_t start = start_;
+    for (const Batch::Row* const stop = stop_; row != stop && row->position < limit; start = row++->end)
+      visit(std::string_view(bytes + start, row->end - start), *row, static_cast<uint32_t>(low_));
+    row_ = row;
+    start_ = start;
+    if (row == stop_) nextStretch();
+  }
+
+ private:
+  void nextStretch() {
+    const std::span<const Batch::Row> rows = batch_->rows();
+    if (!firings_.empty() && rows.data() + firings_.front().firstRow == row_) {
+      low_ = Rank{static_cast<uint64_t>(firings_.front().time) - kNoWatermark} << 32 | static_cast<uint32_t>(low_);
+      firings_ = firings_.subspan(1);
+    }
+    stop_ = rows.data() + (firings_.empty() ? rows.size() : firings_.front().firstRow);
+  }
+
+  const Batch* batch_;
+  std::span<const Batch::Firing> firings_;
+  Rank low_;
+  const Batch::Row* row_ = batch_->rows().data();
+  const Batch::Row* stop_ = nullptr;
+  size_t start_ = 0;
 };
 
-// Calls visit(bytes, row, sender) for every row of the senders, none of them empty, by position.
+// Calls visit(bytes, row, sender) for every row of the senders, none of them empty, by rank.
 template <typename Visit>
 void forEachInOrder(std::span<const Batch* const> senders, Visit visit) {
   std::vector<Cursor> cursors;
-  std::vector<uint64_t> heap;  // the position of each sender's next row, then that sender's number
-  for (const Batch* sender : senders) {
-    const std::span<const Batch::Row> rows = sender->rows();
-    heap.push_back(uint64_t{rows.front().position} << 32 | cursors.size());
-    cursors.push_back({rows.data(), rows.data() + rows.size(), sender->bytes.data(), 0});
-  }
+  std::vector<Rank> heap;  // of each sender's next row
+  for (const Batch* sender : senders) heap.push_back(cursors.emplace_back(*sender, cursors.size()).rank());
   std::ranges::make_heap(heap, std::greater{});
   while (!heap.empty()) {
     std::ranges::pop_heap(heap, std::greater{});
-    const uint32_t sender = heap.back();
+    Cursor& cursor = cursors[static_cast<uint32_t>(heap.back())];
     heap.pop_back();
-    const uint64_t rival = heap.empty() ? std::numeric_limits<uint64_t>::max() : heap.front();
-    Cursor cursor = cursors[sender];
-    const auto rank = [&] { return uint64_t{cursor.row->position} << 32 | sender; };
-    for (; cursor.row != cursor.end && rank() < rival; cursor.start = cursor.row++->end) {
-      visit(std::string_view(cursor.bytes + cursor.start, cursor.row->end - cursor.start), *cursor.row,
-            sender);
-    }
-    if (cursor.row == cursor.end) continue;
-    cursors[sender] = cursor;
-    heap.push_back(rank());
+    cursor.visitBefore(heap.empty() ? ~Rank{0} : heap.front(), visit);
+    if (cursor.atEnd()) continue;
+    heap.push_back(cursor.rank());
     std::ranges::push_heap(heap, std::greater{});
   }
 }
@@ -48,14 +71,17 @@ void forEachInOrder(std::span<const Batch* const> senders, Visit visit) {
 }  // namespace
 
 void route(std::span<const Batch* const> senders, size_t firstOfSecondInput, uint32_t keyGroups,
-           std::span<std::vector<InputRow>> owners) {
+           std::span<std::vector<InputRow>> owners, std::span<Mark> marks) {
+  auto mark = marks.begin();
   uint32_t position = 0;
   const uint32_t ownerCount = owners.size();
   forEachInOrder(senders, [&](std::string_view bytes, const Batch::Row& row, uint32_t sender) {
+    for (; mark != marks.end() && mark->position < row.position; ++mark) mark->position = position++;
     const uint32_t owner =
         ownerCount == 1 ? 0 : ownerOf(keyGroupOf(row.highHash, keyGroups), keyGroups, ownerCount);
     owners[owner].push_back({bytes.data(), position++, sender >= firstOfSecondInput});
   });
+  for (; mark != marks.end(); ++mark) mark->position = position++;
 }
 
 std::string_view concatenate(std::span<const Batch* const> senders, Buffer& scratch) {

@@ -7,6 +7,7 @@
 
 #include "runtime/buffer.h"
 #include "runtime/declare.h"
+#include "runtime/time/mark.h"
 
 namespace headrace::rt {
 
@@ -20,6 +21,13 @@ class Batch {
     uint32_t highHash;
   };
 
+  /// From this row on, the timers of `time` sent them, or with kNoWatermark none did. All timers that one
+  /// mark fires have its position, and this orders them across owners.
+  struct Firing {
+    size_t firstRow;
+    int64_t time;
+  };
+
   Buffer bytes;
 
   std::span<const Row> rows() const {
@@ -30,13 +38,20 @@ class Batch {
     std::memcpy(out, &row, sizeof row);
     rows_.setEnd(out + sizeof row);
   }
+  std::span<const Firing> firings() const { return firings_; }
+  void beginFiring(int64_t time) {
+    if (!firings_.empty() && firings_.back().firstRow == rows().size()) firings_.pop_back();
+    firings_.push_back({rows().size(), time});
+  }
   void clear() {
+    firings_.clear();
     bytes.clear();
     rows_.clear();
   }
 
  private:
   Buffer rows_;
+  std::vector<Firing> firings_;
 };
 
 /// Room for a row of at most `bytes`. A row that is never ended leaves no trace.
@@ -69,8 +84,9 @@ struct InputRow {
 
 /// Deals the senders' rows to the owners of their keys, in the order of their positions. Among equal
 /// positions the earlier sender comes first. The senders from `firstOfSecondInput` on are those of input 1.
+/// Each mark gets a position of its own among them.
 void route(std::span<const Batch* const> senders, size_t firstOfSecondInput, uint32_t keyGroups,
-           std::span<std::vector<InputRow>> owners);
+           std::span<std::vector<InputRow>> owners, std::span<Mark> marks);
 
 /// The senders' bytes in that same order. They lie in `scratch`, unless there is only one sender.
 std::string_view concatenate(std::span<const Batch* const> senders, Buffer& scratch);

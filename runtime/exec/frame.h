@@ -11,6 +11,7 @@
 #include "runtime/exec/wave.h"
 #include "runtime/state/key_group.h"
 #include "runtime/state/term_log.h"
+#include "runtime/time/timer_queue.h"
 
 namespace headrace::rt {
 
@@ -33,6 +34,15 @@ struct Frame {
   TermLog terms;
   Batch* outputs = nullptr;               // by port
   const void* const* encoders = nullptr;  // by sink
+
+  /// For a source with a watermark.
+  Rises* rises = nullptr;
+  /// For a stage with a clock: its owner's, and those timers that are being fired.
+  int64_t watermark = kNoWatermark;
+  TimerQueue* timers = nullptr;
+  TimerQueue::Due due{};
+  uint32_t duePosition = 0;
+  LateRows late;
 
   struct Fault {
     uint32_t site;

@@ -28,6 +28,10 @@ struct RunOptions {
   uint32_t keyGroups = 128;
   /// Between the commits of a job whose input never ends.
   std::chrono::milliseconds commitInterval{10'000};
+  /// How far event time must rise before the watermark follows, while there are rows to read.
+  std::chrono::milliseconds watermarkInterval{200};
+  /// How long the watermark waits for a silent file or partition; zero is for ever.
+  std::chrono::milliseconds idleTimeout{0};
   /// Each thread works with a copy.
   Session session;
   /// Gets each remark that is no failure, such as the count of ignored records.

@@ -26,7 +26,8 @@ JobOutput::JobOutput(const JobSpec& spec, Endpoints& endpoints, const RunOptions
       control_(control),
       bounded_(bounded),
       closed_(spec.sinks.size()),
-      remarks_(spec.sources.size()) {}
+      remarks_(spec.sources.size()),
+      late_(spec, options.note) {}
 
 template <typename Action>
 absl::Status JobOutput::forEachOpenSink(std::vector<uint32_t>& closed, Action action) {
@@ -44,7 +45,10 @@ absl::Status JobOutput::forEachOpenSink(std::vector<uint32_t>& closed, Action ac
 }
 
 absl::Status JobOutput::write(const Wave& wave, const StageRunner& runner, std::vector<uint32_t>& closed) {
-  if (!wave.drained) report(wave);
+  if (wave.kind == Wave::Kind::Block) report(wave);
+  for (const uint32_t stage : runner.graph().reach(wave.origin)) {
+    for (const Share& share : wave.steps[stage].shares) late_.add(stage, share.late);
+  }
   return forEachOpenSink(closed, [&](Sink& sink, uint32_t index) {
     const std::vector<const Batch*> batches = runner.batchesFor(wave, index);
     for (const Batch* batch : batches) control_.rowsWritten += batch->rows().size();
@@ -54,6 +58,7 @@ absl::Status JobOutput::write(const Wave& wave, const StageRunner& runner, std::
 
 absl::Status JobOutput::tend(bool idle, std::vector<uint32_t>& closed) {
   const Clock::time_point now = Clock::now();
+  if (!bounded_) late_.reportIfDue(now);
   if (!bounded_ && now - committed_ >= options_.commitInterval) {
     committed_ = now;
     return commit(false, closed);
@@ -66,6 +71,7 @@ absl::Status JobOutput::tend(bool idle, std::vector<uint32_t>& closed) {
 absl::Status JobOutput::finish() {
   std::vector<uint32_t> closed;
   absl::Status status = commit(true, closed);
+  late_.report();
   for (size_t source = 0; source < remarks_.size(); ++source) {
     if (remarks_[source].ignored > 1) {
       note(fmt::format("headrace: note: ignored {} parse errors in table '{}'", remarks_[source].ignored,

@@ -9,6 +9,7 @@
 
 #include "runtime/exec/job.h"
 #include "runtime/exec/stage_runner.h"
+#include "runtime/time/notes.h"
 
 namespace headrace::rt {
 
@@ -46,6 +47,7 @@ class JobOutput {
   bool bounded_;
   std::vector<bool> closed_;
   std::vector<Remarks> remarks_;
+  LateRowNotes late_;
   Buffer merged_;
   Clock::time_point flushed_ = Clock::now();
   Clock::time_point committed_ = flushed_;

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <new>
 #include <thread>
@@ -16,6 +17,7 @@
 #include "runtime/doorbell.h"
 #include "runtime/exec/job.h"
 #include "runtime/exec/job_output.h"
+#include "runtime/exec/job_time.h"
 #include "runtime/exec/stage_runner.h"
 #include "runtime/exec/unfinished_record.h"
 
@@ -40,7 +42,7 @@ class Scheduler {
         agenda_(spec, graph_),
         runner_(spec, code, endpoints, graph_, options),
         output_(spec, endpoints, options, control, bounded_),
-        unfinished_(spec.sources.size()),
+        time_(spec, endpoints, graph_, options),
         turns_(spec.stages.size()) {
     for (uint32_t source = 0; source < spec.sources.size(); ++source) {
       rings_.push_back(endpoints.sources[source]->ringWhenReady(doorbell_));
@@ -63,8 +65,11 @@ class Scheduler {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
+  using SplitKey = std::pair<uint32_t, uint32_t>;  // a source, and one of its splits
+
   struct Turns {
     uint64_t issued = 0;
+    uint64_t routed = 0;
     std::vector<uint64_t> served;  // by owner
   };
 
@@ -108,6 +113,7 @@ class Scheduler {
       return bounded_ || waves_.empty();
     }
     const bool reading = !agenda_.sources().empty();
+    if (const std::optional<uint32_t> stage = agenda_.nextClosing()) return closeTime(*stage);
     if (const std::optional<Agenda::Ending> ending = agenda_.nextEnding())
       return endInput(lock, worker, *ending);
     if (reading) return startBlock(lock, worker);
@@ -122,7 +128,10 @@ class Scheduler {
     if (idle && !waves_.empty()) return false;
     if (idle && std::ranges::all_of(live, [&](uint32_t source) { return rings_[source]; }))
       return awaitDoorbell(lock), true;
+    if (!time_.canChoose()) return false;
+    if (time_.passesTurn(live)) return agenda_.tookTurn(false), true;
     const uint32_t source = live.front();
+    time_.beforeClaim(source);
     const auto patience =
         std::chrono::milliseconds(idle ? std::max<int64_t>(kPatience.count() / live.size(), 1) : 0);
     std::unique_ptr<Wave> claimed = takeSpareWave();
@@ -139,9 +148,12 @@ class Scheduler {
 
     agenda_.tookTurn(*poll == Source::Poll::Ended);
     dryPolls_ = *poll == Source::Poll::NothingYet ? dryPolls_ + 1 : 0;
+    const uint32_t origin = graph_.stageOfSource(source);
+    if (time_.afterClaim(source, *poll, claimed->block))
+      return finishOrigin(launch(std::move(claimed), Wave::Kind::Tick, origin)), true;
     if (*poll != Source::Poll::Ready) return spareWaves_.push_back(std::move(claimed)), true;
 
-    Wave& wave = launch(std::move(claimed), graph_.stageOfSource(source), std::nullopt);
+    Wave& wave = launch(std::move(claimed), Wave::Kind::Block, origin);
     unlocked(lock, [&] {
       const absl::Status loaded = endpoints_.sources[source]->load(wave.block);
       if (loaded.ok()) return runner_.runOrigin(worker, wave);
@@ -165,13 +177,23 @@ class Scheduler {
     if (!tended.ok()) end(tended);
   }
 
+  bool closeTime(uint32_t stage) {
+    if (!waves_.empty()) return false;
+    std::vector<Mark> marks = time_.nextClosingMarks(stage, runner_);
+    if (marks.empty()) return agenda_.close(), true;
+    Wave& wave = launch(takeSpareWave(), Wave::Kind::Closing, stage);
+    wave.steps[stage].marks = std::move(marks);
+    return finishOrigin(wave), true;
+  }
+
   // A stage's state is drained, and then freed, while no other wave is under way.
   bool endInput(Lock& lock, Worker& worker, Agenda::Ending ending) {
     const StageSpec& stage = spec_.stages[ending.stage];
     if (stage.drains == StageSpec::Drain::Nothing && stage.inputs.size() == 1)
       return agenda_.end(ending), true;
     if (slices_ && nextSlice_ < slices_->size() && graph_.wanted(ending.stage)) {
-      Wave& wave = launch(takeSpareWave(), ending.stage, (*slices_)[nextSlice_++]);
+      Wave& wave = launch(takeSpareWave(), Wave::Kind::Drain, ending.stage);
+      wave.drained = (*slices_)[nextSlice_++];
       unlocked(lock, [&] { runner_.runOrigin(worker, wave); });
       return finishOrigin(wave), true;
     }
@@ -195,10 +217,11 @@ class Scheduler {
     return wave;
   }
 
-  Wave& launch(std::unique_ptr<Wave> wave, uint32_t origin, std::optional<Slice> drained) {
+  Wave& launch(std::unique_ptr<Wave> wave, Wave::Kind kind, uint32_t origin) {
     wave->phase = Wave::Phase::Starting;
     wave->origin = origin;
-    wave->drained = drained;
+    wave->kind = kind;
+    wave->now = time_.processingTime();
     wave->decoded = {};
     wave->mended = false;
     runner_.reset(*wave);
@@ -211,6 +234,7 @@ class Scheduler {
   }
   static Share& originShare(Wave& wave) { return wave.steps[wave.origin].shares.front(); }
   uint32_t sourceOf(const Wave& wave) const { return spec_.stages[wave.origin].source; }
+  SplitKey splitOf(const Wave& wave) const { return {sourceOf(wave), wave.block.split}; }
 
   void finishOrigin(Wave& finished) {
     finished.phase = Wave::Phase::Guessed;
@@ -221,14 +245,16 @@ class Scheduler {
   }
 
   void confirm(Wave& wave) {
-    if (!wave.drained) {
-      UnfinishedRecord& unfinished = unfinished_[sourceOf(wave)];
-      if (!unfinished.empty() && !wave.mended) {
+    if (wave.kind == Wave::Kind::Block) {
+      const auto unfinished = unfinished_.find(splitOf(wave));
+      if (unfinished != unfinished_.end() && !wave.mended) {
         wave.phase = Wave::Phase::Misguessed;
         return;
       }
-      if (wave.decoded.leftover != 0) unfinished.keep(wave.block, wave.decoded.leftover);
+      if (unfinished != unfinished_.end() && unfinished->second.empty()) unfinished_.erase(unfinished);
+      if (wave.decoded.leftover != 0) unfinished_[splitOf(wave)].keep(wave.block, wave.decoded.leftover);
     }
+    if (wave.kind == Wave::Kind::Block || wave.kind == Wave::Kind::Tick) time_.mark(wave);
     wave.steps[wave.origin].unfinished = 0;
     wave.phase = Wave::Phase::Flowing;
   }
@@ -249,8 +275,9 @@ class Scheduler {
   void mend(Lock& lock, Worker& worker, Wave& wave) {
     wave.phase = Wave::Phase::Starting;
     wave.mended = true;
+    UnfinishedRecord& unfinished = unfinished_.at(splitOf(wave));
     unlocked(lock, [&] {
-      unfinished_[sourceOf(wave)].prependTo(wave.block);
+      unfinished.prependTo(wave.block);
       runner_.reset(wave);
       runner_.runOrigin(worker, wave);
     });
@@ -264,9 +291,11 @@ class Scheduler {
       for (const uint32_t channel : spec_.stages[stage].inputs) {
         if (std::ranges::any_of(graph_.senders(wave.origin, channel), busy)) return false;
       }
+      if (graph_.needsMarks(stage) && turns_[stage].routed != step.turn) return false;
       step.routing = Progress::Running;
       unlocked(lock, [&] { runner_.routeTo(stage, wave); });
       step.routing = Progress::Done;
+      ++turns_[stage].routed;
       return true;
     }
     if (step.routing != Progress::Done) return false;
@@ -275,7 +304,7 @@ class Scheduler {
       Share& share = step.shares[owner];
       uint64_t& served = turns_[stage].served[owner];
       if (share.progress != Progress::Waiting || (!stateless && served != step.turn)) continue;
-      if (!step.inputs[owner].empty()) {
+      if (!step.inputs[owner].empty() || (spec_.stages[stage].clock && !step.marks.empty())) {
         if (!anyOwner && step.shares.size() > 1 && owner != worker.number) continue;
         share.progress = Progress::Running;
         unlocked(lock, [&] { runner_.runShare(worker, wave, stage, owner); });
@@ -336,6 +365,7 @@ class Scheduler {
   Agenda agenda_;
   StageRunner runner_;
   JobOutput output_;
+  JobTime time_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -347,7 +377,7 @@ class Scheduler {
   std::vector<bool> rings_;  // by source
   bool claiming_ = false;
   bool retiring_ = false;
-  std::vector<UnfinishedRecord> unfinished_;  // by source
+  std::map<SplitKey, UnfinishedRecord> unfinished_;
   std::vector<Turns> turns_;                  // by stage
   std::optional<std::vector<Slice>> slices_;  // of the input that is ending
   size_t nextSlice_ = 0;

@@ -8,6 +8,8 @@ StageGraph::StageGraph(const JobSpec& spec)
     : spec_(spec),
       reach_(spec.stages.size()),
       sourceStages_(spec.sources.size()),
+      feeders_(spec.stages.size()),
+      needsMarks_(spec.stages.size()),
       wanted_(spec.stages.size(), true),
       channelWanted_(spec.channels, true) {
   for (uint32_t origin = 0; origin < spec.stages.size(); ++origin) {
@@ -20,6 +22,9 @@ StageGraph::StageGraph(const JobSpec& spec)
           std::ranges::none_of(stage.inputs, [&](uint32_t channel) -> bool { return fed[channel]; }))
         continue;
       reach_[origin].push_back(index);
+      if (stage.clock) needsMarks_[origin] = true;
+      const std::vector<uint32_t>& outputs = spec.stages[origin].outputs;
+      if (std::ranges::find_first_of(stage.inputs, outputs) != stage.inputs.end()) feeders_[index].push_back(origin);
       for (const uint32_t channel : stage.outputs) fed[channel] = true;
     }
   }
@@ -34,6 +39,11 @@ std::vector<StageGraph::Sender> StageGraph::senders(uint32_t origin, uint32_t ch
     }
   }
   return found;
+}
+
+bool StageGraph::makesMarks(uint32_t stage) const {
+  const StageSpec& spec = spec_.stages[stage];
+  return needsMarks(stage) && (spec.input == StageSpec::Input::Source || spec.drains != StageSpec::Drain::Nothing);
 }
 
 void StageGraph::satisfy(uint32_t stage) {

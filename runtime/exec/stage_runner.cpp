@@ -50,6 +50,9 @@ StageRunner::StageRunner(const JobSpec& spec, const JobCode& code, const Endpoin
     }
     const uint32_t groups = described.input == StageSpec::Input::Hash ? options.keyGroups : 1;
     stage.owners = std::min(options.parallelism, groups);
+    if (described.fires) stage.fire = reinterpret_cast<StageFunction>(code(fmt::format("fire{}", index)));
+    if (graph.needsMarks(index)) stage.watermark.emplace(graph.feeders(index).size());
+    for (uint32_t owner = 0; described.clock && owner < stage.owners; ++owner) stage.times.push_back({TimerQueue(groups)});
     for (size_t side = 0; side < described.inputs.size(); ++side)
       stage.groups[side].assign(groups, KeyGroup(pool_, described.stateTables, kStateSparseness));
   }
@@ -79,6 +82,7 @@ std::vector<Slice> StageRunner::beginEnding(Agenda::Ending ending) {
 void StageRunner::finishEnding(Agenda::Ending ending) {
   Stage& stage = stages_[ending.stage];
   stage.ended[ending.input] = true;
+  if (spec_.stages[ending.stage].clock) return;
   for (KeyGroup& group : stage.groups[sideFreedBy(ending)]) {
     group.heap.giveBack();
     group = KeyGroup(pool_, group.tables.size(), kStateSparseness);
@@ -90,6 +94,8 @@ void StageRunner::reset(Wave& wave) const {
   for (const uint32_t stage : graph_.reach(wave.origin)) {
     Step& step = wave.steps[stage];
     step.routing = Progress::Waiting;
+    step.marks.clear();
+    step.idle = false;
     step.unfinished = owners(stage);
     step.inputs.resize(owners(stage));
     for (std::vector<InputRow>& rows : step.inputs) rows.clear();
@@ -106,10 +112,11 @@ void StageRunner::runOrigin(Worker& worker, Wave& wave) {
   Frame& frame = worker.frame;
   Stage& stage = stages_[wave.origin];
   Share& share = wave.steps[wave.origin].shares.front();
-  if (wave.drained) {
-    frame.drained = *wave.drained;
-    call(stage.drain, wave.origin, frame, share);
-    return;
+  begin(wave.origin, wave, frame, share);
+  if (wave.kind == Wave::Kind::Drain) {
+    frame.drained = wave.drained;
+    stage.drain(&frame);
+    return end(frame, share);
   }
   const uint32_t source = spec_.stages[wave.origin].source;
   worker.decoders.resize(endpoints_.sources.size());
@@ -120,7 +127,10 @@ void StageRunner::runOrigin(Worker& worker, Wave& wave) {
   decoder->begin(wave.block);
   frame.block = &wave.block;
   frame.decoder = decoder.get();
-  call(stage.run, wave.origin, frame, share);
+  frame.rises = &wave.rises;
+  wave.rises.clear();
+  stage.run(&frame);
+  end(frame, share);
   decoder->end();
   wave.decoded = std::move(decoder->outcome);
 }
@@ -135,21 +145,93 @@ std::vector<const Batch*> StageRunner::batchesFor(const Wave& wave, uint32_t cha
   return batches;
 }
 
-void StageRunner::routeTo(uint32_t stage, Wave& wave) const {
+void StageRunner::routeTo(uint32_t stage, Wave& wave) {
+  if (stages_[stage].watermark) combineMarks(stage, wave);
   const std::vector<uint32_t>& channels = spec_.stages[stage].inputs;
   std::vector<const Batch*> senders = batchesFor(wave, channels.front());
   const size_t ofFirst = senders.size();
   if (channels.size() > 1) std::ranges::copy(batchesFor(wave, channels.back()), std::back_inserter(senders));
-  route(senders, ofFirst, stages_[stage].groups[0].size(), wave.steps[stage].inputs);
+  route(senders, ofFirst, stages_[stage].groups[0].size(), wave.steps[stage].inputs, wave.steps[stage].marks);
+}
+
+void StageRunner::combineMarks(uint32_t stage, Wave& wave) {
+  const std::vector<uint32_t>&feeders = graph_.feeders(stage), &reach = graph_.reach(wave.origin);
+  std::vector<StageWatermark::News> news;
+  for (uint32_t sender = 0; sender < feeders.size(); ++sender) {
+    const uint32_t feeder = feeders[sender];
+    if (!std::ranges::binary_search(reach, feeder) || (graph_.makesMarks(feeder) && feeder != wave.origin)) continue;
+    const Step& step = wave.steps[feeder];
+    std::span<const Mark> marks = step.marks;
+    // What follows a failure would close windows that lack rows.
+    for (const Share& share : step.shares) {
+      if (!share.failure.ok()) marks = {marks.begin(), std::ranges::lower_bound(marks, share.failedPosition, {}, &Mark::position)};
+    }
+    news.push_back({sender, marks, spec_.stages[feeder].holdsBack, step.idle});
+  }
+  stages_[stage].watermark->combine(news, wave.steps[stage].marks);
+  wave.steps[stage].idle = stages_[stage].watermark->isIdle();
 }
 
 void StageRunner::runShare(Worker& worker, Wave& wave, uint32_t stage, uint32_t owner) {
-  worker.frame.rows = wave.steps[stage].inputs[owner];
-
-  call(stages_[stage].run, stage, worker.frame, wave.steps[stage].shares[owner]);
+  Frame& frame = worker.frame;
+  Step& step = wave.steps[stage];
+  Share& share = step.shares[owner];
+  begin(stage, wave, frame, share);
+  frame.rows = step.inputs[owner];
+  if (spec_.stages[stage].clock) {
+    runBetweenMarks(stage, step, stages_[stage].times[owner], frame, share);
+  } else {
+    stages_[stage].run(&frame);
+  }
+  end(frame, share);
 }
 
-void StageRunner::call(StageFunction function, uint32_t stage, Frame& frame, Share& share) {
+void StageRunner::runBetweenMarks(uint32_t stage, const Step& step, OwnTime& time, Frame& frame, Share& share) const {
+  std::span<const InputRow> rest = frame.rows;
+  const auto runBefore = [&](uint32_t position) {
+    frame.rows = {rest.begin(), std::ranges::find_if(rest, [&](const InputRow& row) { return row.position > position; })};
+    rest = rest.subspan(frame.rows.size());
+    if (!frame.rows.empty() && !frame.fault) stages_[stage].run(&frame);
+  };
+  const auto beginFiring = [&](int64_t due) {
+    for (Batch& batch : share.outputs) batch.beginFiring(due);
+  };
+  frame.timers = &time.timers;
+  frame.watermark = time.watermark;
+  for (const Mark& mark : step.marks) {
+    if (mark.clock != spec_.stages[stage].clock) continue;
+    runBefore(mark.position);
+    frame.watermark = time.watermark = mark.time;
+    frame.duePosition = mark.position;
+    while (const std::optional<TimerQueue::Due> due = frame.fault ? std::nullopt : time.timers.takeDue(mark.time)) {
+      frame.due = *due;
+      time.fired += due->timers.size();
+      beginFiring(due->time);
+      stages_[stage].fire(&frame);
+      beginFiring(kNoWatermark);
+    }
+  }
+  runBefore(Mark::kAfterAllRows);
+}
+
+uint64_t StageRunner::timersFired() const {
+  uint64_t fired = 0;
+  for (const Stage& stage : stages_) {
+    for (const OwnTime& time : stage.times) fired += time.fired;
+  }
+  return fired;
+}
+
+int64_t StageRunner::firstTimerAfter(int64_t time, StageSpec::Clock clock, uint32_t origin) const {
+  int64_t first = kEndOfTime;
+  for (const uint32_t stage : graph_.reach(origin)) {
+    if (spec_.stages[stage].clock != clock) continue;
+    for (const OwnTime& own : stages_[stage].times) first = std::min(first, own.timers.firstAfter(time).value_or(first));
+  }
+  return first;
+}
+
+void StageRunner::begin(uint32_t stage, const Wave& wave, Frame& frame, Share& share) {
   const uint32_t scratchTables = spec_.stages[stage].scratchTables;
   while (frame.scratch.size() < scratchTables) frame.scratch.emplace_back(pool_, 1, kScratchSparseness);
   for (KeyGroup& group : std::span(frame.scratch).first(scratchTables)) clear(group);
@@ -162,10 +244,13 @@ void StageRunner::call(StageFunction function, uint32_t stage, Frame& frame, Sha
   frame.encoders = encoders_.data();
   frame.fault.reset();
   frame.satisfied = false;
+  frame.late = {};
+  frame.context.processingTime = wave.now;
+}
 
-  function(&frame);
-
+void StageRunner::end(Frame& frame, Share& share) const {
   frame.context.arena.trim();
+  share.late = frame.late;
   share.satisfied = frame.satisfied;
   if (frame.fault) {
     const ErrorSite& site = spec_.sites[frame.fault->site];

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "runtime/exec/agenda.h"
@@ -9,6 +10,7 @@
 #include "runtime/exec/job.h"
 #include "runtime/exec/stage_graph.h"
 #include "runtime/exec/wave.h"
+#include "runtime/time/stage_watermark.h"
 
 namespace headrace::rt {
 
@@ -26,6 +28,7 @@ class StageRunner {
   StageRunner(const JobSpec& spec, const JobCode& code, const Endpoints& endpoints, const StageGraph& graph,
               const RunOptions& options);
 
+  const StageGraph& graph() const { return graph_; }
   uint32_t owners(uint32_t stage) const { return stages_[stage].owners; }
   /// Both need all waves to have ended. The slices are to be drained between the two.
   std::vector<Slice> beginEnding(Agenda::Ending ending);
@@ -35,17 +38,33 @@ class StageRunner {
   void reset(Wave& wave) const;
   /// Decodes the wave's block or drains its key group, in place of any earlier attempt.
   void runOrigin(Worker& worker, Wave& wave);
-  void routeTo(uint32_t stage, Wave& wave) const;
+  /// For a stage that needs marks, the waves must come in order.
+  void routeTo(uint32_t stage, Wave& wave);
   void runShare(Worker& worker, Wave& wave, uint32_t stage, uint32_t owner);
 
   /// The wave's batches for a channel that hold any rows.
   std::vector<const Batch*> batchesFor(const Wave& wave, uint32_t channel) const;
 
+  // These two need all waves to have ended.
+  uint64_t timersFired() const;
+  /// Among the stages that `origin` reaches. The end of time if there is none.
+  int64_t firstTimerAfter(int64_t time, StageSpec::Clock clock, uint32_t origin) const;
+
  private:
+  /// One owner's, in a stage with a clock.
+  struct alignas(64) OwnTime {
+    TimerQueue timers;
+    int64_t watermark = kNoWatermark;
+    uint64_t fired = 0;
+  };
+
   struct Stage {
     StageFunction run = nullptr;
     StageFunction drain = nullptr;
+    StageFunction fire = nullptr;
     uint32_t owners = 1;
+    std::optional<StageWatermark> watermark;
+    std::vector<OwnTime> times;  // by owner
     std::vector<KeyGroup> groups[2];  // by input
     bool ended[2] = {};
   };
@@ -53,7 +72,12 @@ class StageRunner {
   /// The side whose state is done with once an input has ended.
   uint32_t sideFreedBy(Agenda::Ending ending) const;
 
-  void call(StageFunction function, uint32_t stage, Frame& frame, Share& share);
+  void combineMarks(uint32_t stage, Wave& wave);
+  /// Gives the stage its rows, and fires its timers at the marks between them.
+  void runBetweenMarks(uint32_t stage, const Step& step, OwnTime& time, Frame& frame, Share& share) const;
+
+  void begin(uint32_t stage, const Wave& wave, Frame& frame, Share& share);
+  void end(Frame& frame, Share& share) const;
 
   const JobSpec& spec_;
   const Endpoints& endpoints_;

@@ -8,6 +8,8 @@
 
 #include "runtime/block.h"
 #include "runtime/exec/batch.h"
+#include "runtime/time/late_rows.h"
+#include "runtime/time/rises.h"
 
 namespace headrace::rt {
 
@@ -20,6 +22,7 @@ struct Share {
   absl::Status failure;
   uint32_t failedPosition = 0;
   bool satisfied = false;
+  LateRows late;
 };
 
 /// One stage's part in one wave.
@@ -30,6 +33,10 @@ struct Step {
   uint32_t unfinished = 0;
   std::vector<std::vector<InputRow>> inputs;  // by owner
   std::vector<Share> shares;                  // by owner
+  /// In order. Every owner gets them, and then the stages after this one.
+  std::vector<Mark> marks;
+  /// After this wave, event time is not to wait for the stage.
+  bool idle = false;
 };
 
 /// Some of one key group's arrivals.
@@ -40,8 +47,14 @@ struct Slice {
   size_t end;
 };
 
-/// One block of a source, or one slice of a draining stage, and all that follows from it.
+/// What one stage sends in one go, and all that follows from it.
 struct Wave {
+  enum class Kind : uint8_t {
+    Block,    // of a source
+    Drain,    // one slice of a stage whose input has ended
+    Tick,     // no rows: a source has none ready, and time moves on
+    Closing,  // no rows: a stage has sent its last, and time moves to its end
+  };
   enum class Phase : uint8_t {
     Starting,    // the origin stage is running
     Guessed,     // it has run, on the guess that the block starts with a record
@@ -49,11 +62,15 @@ struct Wave {
     Flowing,     // the origin's rows are right, and the stages after it may take them
   };
 
+  Kind kind = Kind::Block;
   Phase phase = Phase::Starting;
   uint32_t origin = 0;
-  std::optional<Slice> drained;
+  /// The processing time of its rows, in a job that waits for that.
+  std::optional<int64_t> now;
+  Slice drained{};
   Block block;
   Decoder::Outcome decoded;
+  Rises rises;
   bool mended = false;
   std::vector<Step> steps;  // by stage; only those that the origin reaches mean anything
 };

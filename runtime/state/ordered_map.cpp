@@ -213,6 +213,10 @@ char* orderedAt(KeyGroup& group, const OrderedMap& map, size_t rank) {
   return itemPayload(group, itemOfRank(group.heap, map.root, rank));
 }
 
+Offset orderedItem(const KeyGroup& group, const OrderedMap& map, size_t rank) {
+  return itemOfRank(group.heap, map.root, rank);
+}
+
 bool orderedStartsWith(const KeyGroup& group, const OrderedMap& map, size_t rank, const char* key,
                        size_t keyBytes) {
   return rank < map.size &&

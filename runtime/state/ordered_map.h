@@ -21,6 +21,8 @@ HEADRACE_INTRINSIC inline size_t orderedSize(const OrderedMap& map) { return map
 HEADRACE_INTRINSIC size_t orderedRank(const KeyGroup& group, const OrderedMap& map, const char* key,
                                       size_t keyBytes);
 HEADRACE_INTRINSIC char* orderedAt(KeyGroup& group, const OrderedMap& map, size_t rank);
+/// For itemPayload.
+HEADRACE_INTRINSIC Offset orderedItem(const KeyGroup& group, const OrderedMap& map, size_t rank);
 /// Whether there is an item at `rank`, and its key begins with these bytes.
 HEADRACE_INTRINSIC bool orderedStartsWith(const KeyGroup& group, const OrderedMap& map, size_t rank,
                                           const char* key, size_t keyBytes);

@@ -106,6 +106,8 @@ absl::Status OpenJob::run(rt::Clock clock) {
       .session = {settings.zone, clock, settings.batch ? std::optional(clock()) : std::nullopt},
       .note = say};
   options.commitInterval = settings.commitInterval.value_or(options.commitInterval);
+  options.watermarkInterval = settings.watermarkInterval.value_or(options.watermarkInterval);
+  options.idleTimeout = settings.idleTimeout.value_or(options.idleTimeout);
   return rt::runJob(spec, code, endpoints, options, control);
 }
 

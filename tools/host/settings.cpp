@@ -29,6 +29,8 @@ constexpr OptionSpec kSettings[] = {
     {"pipeline.max-parallelism", Integer, "Key groups, and so the most threads."},
     {"execution.runtime-mode", Choice, "Give every change, or final results only.", "streaming|batch"},
     {"table.local-time-zone", Text, "The session's time zone."},
+    {"pipeline.auto-watermark-interval", Duration, "How far event time rises before the watermark follows."},
+    {"table.exec.source.idle-timeout", Duration, "How long the watermark waits for a silent partition."},
     {"table.dml-sync", Boolean, "Wait for each job, even one whose input never ends."},
     {"table.exec.state.ttl", Duration, "Refused by a job that keeps state."},
     {"execution.checkpointing.interval", Duration, "How often a job whose input never ends commits."},
@@ -45,7 +47,6 @@ constexpr OptionSpec kSettings[] = {
     {"table.exec.sink.type-length-enforcer", Choice, "enforcing lengths", "IGNORE|TRIM_PAD|ERROR", NotYet},
     {"table.exec.sink.nested-constraint-enforcer", Choice, "enforcing nested constraints", "IGNORE|ROWS|ROWS_AND_COLLECTIONS", NotYet},
     {"table.exec.source.cdc-events-duplicate", Boolean, "removing repeated change events", {}, NotYet},
-    {"table.exec.source.idle-timeout", Duration, "marking sources idle", {}, NotYet},
     {"table.exec.sort.default-limit", Integer, "a default LIMIT", {}, NotYet},
     {"table.exec.emit.early-fire.enabled", Boolean, "firing windows early", {}, NotYet},
     {"table.exec.emit.late-fire.enabled", Boolean, "firing windows late", {}, NotYet},
@@ -57,7 +58,6 @@ constexpr OptionSpec kSettings[] = {
 
     // The most common of kFlinkFamilies, so that their misspellings and bad values are noticed.
     {"pipeline.object-reuse", Boolean, "", {}, NoEffect},
-    {"pipeline.auto-watermark-interval", Duration, "", {}, NoEffect},
     {"pipeline.jars", Text, "", {}, NoEffect},
     {"pipeline.classpaths", Text, "", {}, NoEffect},
     {"state.backend.type", Text, "", {}, NoEffect},
@@ -75,7 +75,6 @@ constexpr std::pair<std::string_view, std::string_view> kAsBuilt[] = {
     {"table.exec.sink.type-length-enforcer", "IGNORE"},
     {"table.exec.sink.nested-constraint-enforcer", "IGNORE"},
     {"table.exec.source.cdc-events-duplicate", "false"},
-    {"table.exec.source.idle-timeout", "0"},
     {"table.exec.sort.default-limit", "-1"},
     {"table.exec.emit.early-fire.enabled", "false"},
     {"table.exec.emit.late-fire.enabled", "false"},
@@ -200,6 +199,8 @@ RunSettings readRunSettings(const rt::Options& settings) {
           .batch = connectors::optionIs(settings, "execution.runtime-mode", "batch"),
           .synchronous = connectors::booleanOption(settings, "table.dml-sync"),
           .commitInterval = duration("execution.checkpointing.interval"),
+          .watermarkInterval = connectors::durationOption(settings, "pipeline.auto-watermark-interval"),
+          .idleTimeout = duration("table.exec.source.idle-timeout"),
           .expiresState = duration("table.exec.state.ttl").has_value()};
 }
 

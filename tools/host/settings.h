@@ -34,6 +34,8 @@ struct RunSettings {
   /// Later statements wait even for a job whose input never ends.
   bool synchronous;
   std::optional<std::chrono::milliseconds> commitInterval;
+  std::optional<std::chrono::milliseconds> watermarkInterval;
+  std::optional<std::chrono::milliseconds> idleTimeout;
   bool expiresState;
 };
 RunSettings readRunSettings(const rt::Options& settings);

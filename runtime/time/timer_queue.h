@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "runtime/state/page_heap.h"
+
+namespace headrace::rt {
+
+struct Timer {
+  uint64_t hash;  // picks the key group
+  Offset entry;
+  uint32_t side;
+};
+
+/// The timers of one owner's key groups.
+class TimerQueue {
+ public:
+  explicit TimerQueue(uint32_t keyGroups) : keyGroups_(keyGroups) {}
+
+  void add(int64_t time, const Timer& timer);
+  std::optional<int64_t> firstAfter(int64_t time) const;
+
+  struct Due {
+    int64_t time;
+    /// By key group and then as they were added, so that the order is the same for any number of owners.
+    std::span<const Timer> timers;
+  };
+  /// Takes all those of the earliest time, if that is at most `watermark`. They last until the next call.
+  std::optional<Due> takeDue(int64_t watermark);
+
+ private:
+  using Buckets = std::map<int64_t, std::vector<Timer>>;
+
+  std::span<const Timer> inOrder(std::vector<Timer>& timers);
+
+  uint32_t keyGroups_;
+  Buckets buckets_;
+  std::vector<Buckets::node_type> spare_;  // so that a steady stream allocates nothing
+  Buckets::node_type taken_;
+  std::vector<Timer> sorted_;
+  std::vector<uint32_t> starts_;
+};
+
+}  // namespace headrace::rt
