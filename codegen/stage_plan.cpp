@@ -88,8 +88,7 @@ StagePlan::StagePlan(ir::Plan plan) : plan_(std::move(plan)) {
     for (const ir::NodePtr& input : node->inputs) readers_[input.get()].push_back(node);
     if (node->inputs.empty()) sources_.push_back(node);
     if (node->as<ir::Exchange>()) channels_.emplace(node, channels_.size());
-    if (node->inputs.empty() || node->as<ir::Exchange>() || hasTwoSides(*node))
-      stages_.push_back({node, {}});
+    if (node->inputs.empty() || node->as<ir::Exchange>() || hasTwoSides(*node)) stages_.push_back({node, {}});
   }
   std::erase_if(stages_, [&](const Stage& stage) {
     return stage.root->as<ir::Exchange>() && hasTwoSides(*readers(*stage.root).front());

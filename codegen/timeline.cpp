@@ -8,13 +8,18 @@ namespace headrace::codegen {
 Timeline::Timeline(StageBuilder& stage, Layout& layout)
     : stage_(stage), map_(layout), last_(layout.add(sizeof(rt::Offset))), time_(map_.payload) {}
 
-SortKey Timeline::keyOf(Int64 time) const { return SortKey(stage_, {}).add(Datum::of(TypeKind::BigInt, time)); }
+SortKey Timeline::keyOf(Int64 time) const {
+  return SortKey(stage_, {}).add(Datum::of(TypeKind::BigInt, time));
+}
 
-Int64 Timeline::rank(const Entry& entry, Int64 time) const { return map_.rank(entry.group, entry.data, keyOf(time)); }
+Int64 Timeline::rank(const Entry& entry, Int64 time) const {
+  return map_.rank(entry.group, entry.data, keyOf(time));
+}
 
 void Timeline::ifLast(const Entry& entry, absl::FunctionRef<void(Ptr)> body) const {
   Builder& b = stage_.b;
-  b.ifThen(!equal(size(entry), 0), [&] { body(runtime::itemPayload(b, entry.group, b.load<Int32>(entry.data + last_))); });
+  b.ifThen(!equal(size(entry), 0),
+           [&] { body(runtime::itemPayload(b, entry.group, b.load<Int32>(entry.data + last_))); });
 }
 
 Ptr Timeline::insert(const Entry& entry, Int64 rank, Int64 time) const {

@@ -4,8 +4,8 @@
 
 namespace headrace::codegen {
 
-/// Payloads in the order of their times, within an entry. The latest, which most rows are for, is reached in one
-/// step.
+/// Payloads in the order of their times, within an entry. The latest, which most rows are for, is reached in
+/// one step.
 class Timeline {
  public:
   using Entry = KeyedTable::Entry;

@@ -11,13 +11,15 @@ Timers::Timers(StageBuilder& stage, const ir::Node& node) : stage_(stage), node_
   const std::optional<ir::Clock> clock = ir::clockOf(node);
   HEADRACE_CHECK(clock.has_value());
   clock_ = *clock;
-  stage.spec().clock = clock_ == ir::Clock::Event ? rt::StageSpec::Clock::Event : rt::StageSpec::Clock::Processing;
+  stage.spec().clock =
+      clock_ == ir::Clock::Event ? rt::StageSpec::Clock::Event : rt::StageSpec::Clock::Processing;
 }
 
 Int64 Timers::watermark() const { return runtime::frameWatermark(stage_.b, stage_.frame); }
 
 Int64 Timers::timeOf(const Datums& columns, std::optional<int> column) const {
-  return clock_ == ir::Clock::Event ? millisOf(columns[*column]) : runtime::processingTime(stage_.b, stage_.context);
+  return clock_ == ir::Clock::Event ? millisOf(columns[*column])
+                                    : runtime::timeOfRow(stage_.b, stage_.context);
 }
 
 void Timers::set(Int64 time, const KeyedTable::Entry& entry, int side) const {
@@ -31,7 +33,8 @@ void Timers::onFire(std::function<void(const Timer&)> body) const {
     const Int32 position = runtime::duePosition(b, stage.frame);
     const auto fire = [&](Int64 index) {
       const Int64 hash = runtime::dueHash(b, stage.frame, index);
-      const Int32 side = runtime::dueSide(b, stage.frame, index), offset = runtime::dueEntry(b, stage.frame, index);
+      const Int32 side = runtime::dueSide(b, stage.frame, index),
+                  offset = runtime::dueEntry(b, stage.frame, index);
       const Ptr group = runtime::keyGroupFor(b, stage.frame, hash, side);
       body({time, {group, hash, offset, runtime::writeEntry(b, group, offset), b.boolean(false)}, side});
     };

@@ -30,12 +30,14 @@ class Timers {
 
   /// A timer cannot be taken back, and its entry must last until it fires; see Alarm. It fires after the next
   /// rise of the watermark that reaches it. Timers fire in the order of their times, before the stages after
-  /// this one see that watermark. `entry.hash` must be the one that picks its key group among those of `side`.
+  /// this one see that watermark. `entry.hash` must be the one that picks its key group among those of
+  /// `side`.
   void set(Int64 time, const KeyedTable::Entry& entry, int side = 0) const;
   /// `body` is generated later, as a function of its own. It may emit, and set timers for later times.
   void onFire(std::function<void(const Timer&)> body) const;
 
-  /// Counts a row that is dropped, because it would have been kept only while the watermark was before `deadline`.
+  /// Counts a row that is dropped, because it would have been kept only while the watermark was before
+  /// `deadline`.
   void dropLate(Int64 deadline) const;
   /// Runs `body`, or drops the row if the watermark has reached `deadline`.
   void unlessLate(Int64 deadline, Builder::Body body) const;
@@ -51,7 +53,8 @@ class Timers {
 /// One timer within an entry, which can be moved.
 class Alarm {
  public:
-  Alarm(Layout& layout, const Timers& timers) : timers_(timers), time_(layout), armed_(layout.add(1)), pending_(layout) {}
+  Alarm(Layout& layout, const Timers& timers)
+      : timers_(timers), time_(layout), armed_(layout.add(1)), pending_(layout) {}
 
   /// Makes it ring at `time`, unless it is already set for no later than that.
   void ringBy(Int64 time, const KeyedTable::Entry& entry, int side = 0) const;

@@ -32,8 +32,10 @@ bool emits(const Node& node, typename Op::Emit emit) {
 
 template <typename Op>
 NodePtr closing(const NodePtr& node) {
-  const bool retracts = std::ranges::any_of(node->inputs, [](auto& input) { return input->changes.retracts(); });
-  if (!emits<Op>(*node, Op::Emit::Changes) || !windowEndKey(*node) || (retracts && !std::same_as<Op, Aggregate>))
+  const bool retracts =
+      std::ranges::any_of(node->inputs, [](auto& input) { return input->changes.retracts(); });
+  if (!emits<Op>(*node, Op::Emit::Changes) || !windowEndKey(*node) ||
+      (retracts && !std::same_as<Op, Aggregate>))
     return node;
   Op op = *node->as<Op>();
   op.emit = Op::Emit::Windows;

@@ -52,7 +52,8 @@ class GroupBy {
 
   void emitWindow(const KeyedTable::Entry& entry) const {
     b_.ifThen(rows_ ? b_.int64(0) < rows_->load(entry.data) : b_.boolean(true), [&] {
-      emit(groups_.keysOf(entry.group, entry.data), results(entry.group, entry.data), rowKind(b_, RowKind::Insert));
+      emit(groups_.keysOf(entry.group, entry.data), results(entry.group, entry.data),
+           rowKind(b_, RowKind::Insert));
     });
     accumulators_.release(entry.group, entry.data);
     groups_.erase(entry);
@@ -108,7 +109,8 @@ class GroupBy {
     const Int64 hash = exchangeHash && aggregate_.emit != Emit::Partial ? *exchangeHash : hashOf(b_, keys);
     const Ptr group = groupFor(hash);
     return groups_.findOrInsert(group, hash, keys, [&](Int32 offset) {
-      if (aggregate_.emit == Emit::Final || aggregate_.emit == Emit::Partial) runtime::noteArrival(b_, group, offset);
+      if (aggregate_.emit == Emit::Final || aggregate_.emit == Emit::Partial)
+        runtime::noteArrival(b_, group, offset);
     });
   }
 

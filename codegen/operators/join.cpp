@@ -67,7 +67,8 @@ class HashJoin {
     }
     const Int64 hash = row.hash.value_or(b_.int64(0));
     const Int64 weight = node_.inputs[side]->changes.retracts() ? weightOf(row.kind) : b_.int64(1);
-    const Bool stored = windows ? canMatch : canMatch & !runtime::inputHasEnded(b_, stage_.frame, b_.int32(1 - side));
+    const Bool stored =
+        windows ? canMatch : canMatch & !runtime::inputHasEnded(b_, stage_.frame, b_.int32(1 - side));
 
     const Variable<Int64> matches(b_.int64(0));
     b_.ifThen(canMatch, [&] {
@@ -107,10 +108,13 @@ class HashJoin {
  private:
   void emitVerdicts(int side, Ptr group, Ptr key) const {
     const JoinSide& stored = sides_[side];
-    stored.forEach(group, key, stored.byKey().keysOf(group, key), [&](const JoinSide::Member& member, const Exit& /*stop*/) {
-      const Bool matched = !equal(stored.matches().load(stored.matchesAt(key, member.data)), 0);
-      repeat(member.copies, [&] { emitVerdict(side, member.columns, matched, rowKind(b_, RowKind::Insert)); });
-    });
+    stored.forEach(
+        group, key, stored.byKey().keysOf(group, key),
+        [&](const JoinSide::Member& member, const Exit& /*stop*/) {
+          const Bool matched = !equal(stored.matches().load(stored.matchesAt(key, member.data)), 0);
+          repeat(member.copies,
+                 [&] { emitVerdict(side, member.columns, matched, rowKind(b_, RowKind::Insert)); });
+        });
   }
 
   // Goes over the other side's rows of the same key, unless their count says all that is needed.
@@ -188,7 +192,8 @@ void produce(StageBuilder& stage, const ir::Node& node, const ir::Join& join) {
     const auto consume = [&] { hashJoin->consume(side, row); };
     hashJoin->windows ? hashJoin->windows->ifOpen(row.select(join.keyColumns(side)), consume) : consume();
   });
-  if (hashJoin->windows) hashJoin->windows->onClose([hashJoin](const Timer& timer) { hashJoin->closeWindow(timer); });
+  if (hashJoin->windows)
+    hashJoin->windows->onClose([hashJoin](const Timer& timer) { hashJoin->closeWindow(timer); });
   if (join.emit == Emit::Final && join.kind != ir::Join::Kind::Inner) {
     stage.atEndOfInput(rt::StageSpec::Drain::Arrivals, [hashJoin] { hashJoin->drain(); });
   }

@@ -42,7 +42,8 @@ void JoinSide::forEach(Ptr group, Ptr keyEntry, const Datums& keys,
   });
 }
 
-KeyedTable::Entry JoinSide::change(const Row& row, Int64 hash, const Datums& keys, Int64 weight, Int64 matches) const {
+KeyedTable::Entry JoinSide::change(const Row& row, Int64 hash, const Datums& keys, Int64 weight,
+                                   Int64 matches) const {
   const Ptr group = stage_.keyGroup(hash, side_);
   const KeyedTable::Entry key = byKey_.findOrInsert(group, hash, keys, [&](Int32 offset) {
     if (matches_ && join_.emit == ir::Join::Emit::Final) runtime::noteArrival(b_, group, offset);

@@ -4,7 +4,8 @@
 
 namespace headrace::codegen {
 
-Sessions::Sessions(StageBuilder& stage, const ir::Node& node, const ir::Windows& windows, const std::vector<int>& keys)
+Sessions::Sessions(StageBuilder& stage, const ir::Node& node, const ir::Windows& windows,
+                   const std::vector<int>& keys)
     : stage_(stage),
       b_(stage.b),
       gap_(windows.size),
@@ -37,12 +38,14 @@ void Sessions::add(const Row& row, absl::FunctionRef<void(Ptr, Ptr, Ptr)> absorb
   });
 }
 
-Ptr Sessions::join(const Entry& key, Int64 time, const Exit& late, absl::FunctionRef<void(Ptr, Ptr, Ptr)> absorb) const {
+Ptr Sessions::join(const Entry& key, Int64 time, const Exit& late,
+                   absl::FunctionRef<void(Ptr, Ptr, Ptr)> absorb) const {
   const Int64 rank = open_.rank(key, time);
   // Sessions are at least a gap long and apart, so only these two can touch the row's.
   const Variable<Bool> joinsEarlier(b_.boolean(false)), joinsLater(b_.boolean(false));
   b_.ifThen(b_.int64(0) < rank, [&] { joinsEarlier.set(!(end_.load(open_.at(key, rank - 1)) < time)); });
-  b_.ifThen(rank < open_.size(key), [&] { joinsLater.set(!(time + gap_ < start_.load(open_.at(key, rank)))); });
+  b_.ifThen(rank < open_.size(key),
+            [&] { joinsLater.set(!(time + gap_ < start_.load(open_.at(key, rank)))); });
 
   b_.ifThen((!joinsEarlier.get()) & !joinsLater.get(), [&] {
     const Int64 closing = bounds_.closing(time + gap_);

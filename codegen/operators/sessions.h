@@ -5,11 +5,12 @@
 
 namespace headrace::codegen {
 
-/// The open sessions of each key. A row's own lasts from its time until a gap later, and those that touch become
-/// one. As in Flink, a row is late only if it joins no open session and its own has closed.
+/// The open sessions of each key. A row's own lasts from its time until a gap later, and those that touch
+/// become one. As in Flink, a row is late only if it joins no open session and its own has closed.
 class Sessions {
  public:
-  Sessions(StageBuilder& stage, const ir::Node& node, const ir::Windows& windows, const std::vector<int>& keys);
+  Sessions(StageBuilder& stage, const ir::Node& node, const ir::Windows& windows,
+           const std::vector<int>& keys);
 
   /// For the user's own bytes: in a key's entry, and in each session.
   Layout& keyLayout() { return keys_.layout; }

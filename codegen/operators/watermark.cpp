@@ -13,21 +13,25 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Watermark& wat
   Builder& b = stage.b;
   stage.spec().hasWatermark = true;
   const auto refuse = [&] {
-    stage.fail(node.location, fmt::format("the event time '{0}' is NULL in a row of table '{1}'; give it a value, as "
-                                          "with a computed column COALESCE({0}, ...)",
-                                          node.schema[watermark.column].name, stage.sourceTable().name));
+    stage.fail(node.location,
+               fmt::format("the event time '{0}' is NULL in a row of table '{1}'; give it a value, as "
+                           "with a computed column COALESCE({0}, ...)",
+                           node.schema[watermark.column].name, stage.sourceTable().name));
   };
   b.ifThen(row.columns[watermark.column].isNull(b), refuse, Builder::Odds::Rare);
   const Datum value = Evaluator(stage, row.columns).evaluate(*watermark.value);
   runtime::noteWatermark(b, runtime::frameRises(b, stage.frame),
-                         select(value.isNull(b), b.int64(rt::kNoWatermark), millisOf(value)), stage.position());
+                         select(value.isNull(b), b.int64(rt::kNoWatermark), millisOf(value)),
+                         stage.position());
   stage.emit(node, {row.columns, row.kind});
 }
 
-void consume(StageBuilder& stage, const ir::Node& node, const ir::CurrentWatermark& /*current*/, const Row& row) {
+void consume(StageBuilder& stage, const ir::Node& node, const ir::CurrentWatermark& /*current*/,
+             const Row& row) {
   const Int64 time = Timers(stage, node).watermark();
   Datums columns = row.columns;
-  columns.push_back(Datum{node.schema.back().type.notNull(), {{time}}}.nullIf(stage.b, equal(time, rt::kNoWatermark)));
+  columns.push_back(
+      Datum{node.schema.back().type.notNull(), {{time}}}.nullIf(stage.b, equal(time, rt::kNoWatermark)));
   stage.emit(node, {columns, row.kind});
 }
 

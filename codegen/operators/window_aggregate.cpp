@@ -1,9 +1,9 @@
-// GROUP BY a key and its hopping, cumulating or session windows. Takes any changelog, and gives each window of a
-// key once, when it closes, unless all its rows have been retracted.
+// GROUP BY a key and its hopping, cumulating or session windows. Takes any changelog, and gives each window
+// of a key once, when it closes, unless all its rows have been retracted.
 //
-// A row goes into one set of accumulators: its session's, or that of its slice, a stretch of time that lies in
-// all the same windows. A set is freed with its last window. As in Flink, a row behind the watermark still counts
-// in those of its windows that are open (time-late-rows/hop-counts-them-in-windows-still-open).
+// A row goes into one set of accumulators: its session's, or that of its slice, a stretch of time that lies
+// in all the same windows. A set is freed with its last window. As in Flink, a row behind the watermark still
+// counts in those of its windows that are open (time-late-rows/hop-counts-them-in-windows-still-open).
 #include <memory>
 
 #include "codegen/operators/accumulators.h"
@@ -22,7 +22,8 @@ class Sets {
       : stage_(stage),
         node_(node),
         aggregate_(node.as<ir::WindowAggregate>()->aggregate),
-        accumulators_(stage, aggregate_.accumulators, node.input().schema, node.input().changes.retracts(), layout_) {
+        accumulators_(stage, aggregate_.accumulators, node.input().schema, node.input().changes.retracts(),
+                      layout_) {
     if (node.input().changes.retracts()) rows_.emplace(layout_);
   }
 
@@ -45,7 +46,8 @@ class Sets {
   void emit(Ptr group, Ptr set, Datums keys, const WindowBounds& bounds, Int64 start, Int64 end) const {
     Builder& b = stage_.b;
     b.ifThen(rows_ ? b.int64(0) < rows_->load(set) : b.boolean(true), [&] {
-      for (const Datum& result : accumulators_.results(group, set, aggregate_.results)) keys.push_back(result);
+      for (const Datum& result : accumulators_.results(group, set, aggregate_.results))
+        keys.push_back(result);
       stage_.emit(node_, {bounds.with(keys, start, end), rowKind(b, rt::RowKind::Insert)});
     });
   }
@@ -62,7 +64,9 @@ class Sets {
 class SessionGroups {
  public:
   SessionGroups(StageBuilder& stage, const ir::Node& node, const ir::WindowAggregate& op)
-      : sessions(stage, node, op.windows, op.aggregate.keys), sets_(stage, node), set_(sets_.placeIn(sessions.sessionLayout())) {}
+      : sessions(stage, node, op.windows, op.aggregate.keys),
+        sets_(stage, node),
+        set_(sets_.placeIn(sessions.sessionLayout())) {}
 
   Sessions sessions;
 
@@ -71,11 +75,13 @@ class SessionGroups {
       sets_.merge(group, into + set_, from + set_);
       sets_.release(group, from + set_);
     };
-    sessions.add(row, absorb, [&](const Entry& key, Ptr session, Int64) { sets_.update(key.group, session + set_, row); });
+    sessions.add(row, absorb,
+                 [&](const Entry& key, Ptr session, Int64) { sets_.update(key.group, session + set_, row); });
   }
 
   void emit(const Sessions::Closed& closed) const {
-    sets_.emit(closed.key.group, closed.session + set_, closed.keys, sessions.bounds(), closed.start, closed.end);
+    sets_.emit(closed.key.group, closed.session + set_, closed.keys, sessions.bounds(), closed.start,
+               closed.end);
     sets_.release(closed.key.group, closed.session + set_);
   }
 
@@ -116,7 +122,9 @@ class SlicedGroups {
           const Int64 hash = row.hash.value_or(b_.int64(0)), start = bounds_.sliceOf(time);
           const Entry key = keys_.findOrInsert(stage_.keyGroup(hash), hash, row.select(op_.aggregate.keys));
           sets_.update(key.group, sliceAt(key, start) + own_, row);
-          if (stacks_) b_.ifThen(start < stacks_->end.load(key.data), [&] { b_.store(b_.boolean(false), key.data + stacks_->valid); });
+          if (stacks_)
+            b_.ifThen(start < stacks_->end.load(key.data),
+                      [&] { b_.store(b_.boolean(false), key.data + stacks_->valid); });
         });
       });
     });
@@ -136,7 +144,9 @@ class SlicedGroups {
       dropSlicesBefore(key, isHop() ? start + bounds_.step() : end);
       b_.ifThen(goesOn | !equal(slices_.size(key), 0), [&] {
         const Variable<Int64> next(end + bounds_.step());
-        b_.ifThen(!goesOn, [&] { next.set(max(next.get(), bounds_.firstEnd(slices_.timeOf(slices_.at(key, b_.int64(0)))))); });
+        b_.ifThen(!goesOn, [&] {
+          next.set(max(next.get(), bounds_.firstEnd(slices_.timeOf(slices_.at(key, b_.int64(0))))));
+        });
         await(key, next.get());
       });
     });
@@ -147,9 +157,9 @@ class SlicedGroups {
   }
 
  private:
-  /// Two stacks make a window cost a few merges however many slices it has. Each slice before the `pivot` holds
-  /// the sum of itself and those after it up to there, and `back` is that of the slices from there to `end`.
-  /// Once the windows have passed the pivot, or a late row has come, it is all made anew.
+  /// Two stacks make a window cost a few merges however many slices it has. Each slice before the `pivot`
+  /// holds the sum of itself and those after it up to there, and `back` is that of the slices from there to
+  /// `end`. Once the windows have passed the pivot, or a late row has come, it is all made anew.
   struct Stacks {
     int64_t valid;
     StoredCount pivot;
@@ -184,7 +194,8 @@ class SlicedGroups {
 
   /// Merges those from a rank up to a time into a set.
   void forSlices(const Entry& key, Int64 first, Int64 end, Ptr into) const {
-    b_.forRange(first, slices_.rank(key, end), [&](Int64 rank) { sets_.merge(key.group, into, slices_.at(key, rank) + own_); });
+    b_.forRange(first, slices_.rank(key, end),
+                [&](Int64 rank) { sets_.merge(key.group, into, slices_.at(key, rank) + own_); });
   }
 
   void totalFromStacks(const Entry& key, Int64 start, Int64 end) const {
@@ -196,17 +207,20 @@ class SlicedGroups {
         const Ptr slice = slices_.at(key, rank);
         sets_.release(key.group, slice + suffix);
         sets_.merge(key.group, slice + suffix, slice + own_);
-        b_.ifThen(!equal(fromLast, 0), [&] { sets_.merge(key.group, slice + suffix, slices_.at(key, rank + 1) + suffix); });
+        b_.ifThen(!equal(fromLast, 0),
+                  [&] { sets_.merge(key.group, slice + suffix, slices_.at(key, rank + 1) + suffix); });
       });
       sets_.release(key.group, key.data + back);
       pivot.store(key.data, end);
       b_.store(b_.boolean(true), key.data + valid);
     };
-    b_.ifElse(b_.load<Bool>(key.data + valid) & (start < pivot.load(key.data)),
-              [&] { forSlices(key, slices_.rank(key, backEnd.load(key.data)), end, key.data + back); }, rebuild);
+    b_.ifElse(
+        b_.load<Bool>(key.data + valid) & (start < pivot.load(key.data)),
+        [&] { forSlices(key, slices_.rank(key, backEnd.load(key.data)), end, key.data + back); }, rebuild);
     backEnd.store(key.data, end);
     const Ptr first = slices_.at(key, b_.int64(0));
-    b_.ifThen(slices_.timeOf(first) < pivot.load(key.data), [&] { sets_.merge(key.group, key.data + total_, first + suffix); });
+    b_.ifThen(slices_.timeOf(first) < pivot.load(key.data),
+              [&] { sets_.merge(key.group, key.data + total_, first + suffix); });
     sets_.merge(key.group, key.data + total_, key.data + back);
   }
 

@@ -19,7 +19,8 @@ WindowBounds::WindowBounds(StageBuilder& stage, const ir::Node& node, const ir::
 
 void WindowBounds::withTime(const Row& row, absl::FunctionRef<void(Int64)> body) const {
   b_.ifThen(windows_.time ? !row.columns[*windows_.time].isNull(b_) : b_.boolean(true), [&] {
-    const Int64 time = windows_.time ? millisOf(row.columns[*windows_.time]) : runtime::processingTime(b_, stage_.context);
+    const Int64 time =
+        windows_.time ? millisOf(row.columns[*windows_.time]) : runtime::timeOfRow(b_, stage_.context);
     body(local_ ? runtime::localMillis(b_, stage_.context, time) : time);
   });
 }
@@ -56,17 +57,25 @@ Int64 WindowBounds::firstOpenEnd(Int64 time, Int64 watermark) const {
 }
 
 Datums WindowBounds::with(Datums columns, Int64 start, Int64 end) const {
-  const auto add = [&](TypeKind kind, Int64 millis) { columns.push_back({ir::Type(kind, 3).notNull(), {{millis}}}); };
+  const auto add = [&](TypeKind kind, Int64 millis) {
+    columns.push_back({ir::Type(kind, 3).notNull(), {{millis}}});
+  };
   add(TypeKind::Timestamp, start);
   add(TypeKind::Timestamp, end);
-  local_ ? add(TypeKind::TimestampLtz, runtime::instantMillis(b_, stage_.context, end - 1)) : add(TypeKind::Timestamp, end - 1);
+  local_ ? add(TypeKind::TimestampLtz, runtime::instantMillis(b_, stage_.context, end - 1))
+         : add(TypeKind::Timestamp, end - 1);
   return columns;
 }
 
 WindowKeys::WindowKeys(StageBuilder& stage, const ir::Node& node)
-    : stage_(stage), timers_(stage, node), end_(*ir::windowEndKey(node)), local_(ir::windowEndOf(node).local) {}
+    : stage_(stage),
+      timers_(stage, node),
+      end_(*ir::windowEndKey(node)),
+      local_(ir::windowEndOf(node).local) {}
 
-Int64 WindowKeys::closing(const Datums& keys) const { return closingOf(stage_, millisOf(keys[end_]), local_); }
+Int64 WindowKeys::closing(const Datums& keys) const {
+  return closingOf(stage_, millisOf(keys[end_]), local_);
+}
 
 void WindowKeys::ifOpen(const Datums& keys, Builder::Body body) const {
   timers_.clock() == ir::Clock::Processing ? body() : timers_.unlessLate(closing(keys), body);

@@ -11,8 +11,8 @@ class WindowBounds {
 
   /// Runs `body` with the row's time, unless that is NULL.
   void withTime(const Row& row, absl::FunctionRef<void(Int64)> body) const;
-  /// The windows that hold a time end at `firstEnd`, and then at each step up to `lastEnd`. For a time between
-  /// two hops, the first is after the last. Neither is for sessions.
+  /// The windows that hold a time end at `firstEnd`, and then at each step up to `lastEnd`. For a time
+  /// between two hops, the first is after the last. Neither is for sessions.
   Int64 firstEnd(Int64 time) const;
   Int64 lastEnd(Int64 time) const;
   Int64 startOf(Int64 end) const;

@@ -24,11 +24,13 @@ class SessionRows {
   const Sessions& sessions() const { return sessions_; }
 
   void add(const Row& row) const {
-    sessions_.add(row, [](Ptr, Ptr, Ptr) {}, [&](const KeyedTable::Entry& key, Ptr /*session*/, Int64 time) {
-      const Ptr item = rows_.insert(key, rows_.rank(key, time + 1), time);
-      stage_.b.store(row.kind, item + kind_);
-      row_.store(key.group, item, row.select(others_));
-    });
+    sessions_.add(
+        row, [](Ptr, Ptr, Ptr) {},
+        [&](const KeyedTable::Entry& key, Ptr /*session*/, Int64 time) {
+          const Ptr item = rows_.insert(key, rows_.rank(key, time + 1), time);
+          stage_.b.store(row.kind, item + kind_);
+          row_.store(key.group, item, row.select(others_));
+        });
   }
 
   void emit(const Sessions::Closed& closed) const {
@@ -64,7 +66,9 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Windows& windo
     return rows->sessions().onClose([rows](const Sessions::Closed& closed) { rows->emit(closed); });
   }
   const WindowBounds bounds(stage, node, windows);
-  const auto emit = [&](Int64 end) { stage.emit(node, {bounds.with(row.columns, bounds.startOf(end), end), row.kind}); };
+  const auto emit = [&](Int64 end) {
+    stage.emit(node, {bounds.with(row.columns, bounds.startOf(end), end), row.kind});
+  };
   bounds.withTime(row, [&](Int64 time) {
     const Int64 first = bounds.firstEnd(time);
     if (windows.kind == ir::Windows::Kind::Tumble) return emit(first);

@@ -178,9 +178,9 @@ class FileSource final : public rt::Source {
     Split& split = splits_[number];
     const uint64_t left = split.file().size - *split.next;
     block.reset({.split = number,
-                          .offset = *split.next,
-                          .extent = std::min<uint64_t>(left, blockBytes_),
-                          .last = left <= blockBytes_});
+                 .offset = *split.next,
+                 .extent = std::min<uint64_t>(left, blockBytes_),
+                 .last = left <= blockBytes_});
     begun_ += (block.offset == 0 ? 1 : 0) - (block.last ? 1 : 0);
     split.next = block.last ? std::nullopt : std::optional(block.offset + block.extent);
     return Poll::Ready;

@@ -157,7 +157,8 @@ Relation bindSelect(const ast::Select& select, const Scope& scope, const ast::Li
 
   const bool groups = select.groupBy || having || aggregation.hasCalls();
   const ir::NodePtr base =
-      groups ? ir::closingWindows(aggregation.build(aggregateEmit(streaming), selected, location)) : rows.node;
+      groups ? ir::closingWindows(aggregation.build(aggregateEmit(streaming), selected, location))
+             : rows.node;
   const auto overBase = [&](const ir::ExprPtr& expr) {
     return groups ? aggregation.overGroups(expr, *base) : expr;
   };

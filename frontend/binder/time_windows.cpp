@@ -37,7 +37,8 @@ int64_t millisOf(const ir::Expr& interval, std::string_view what) {
     throw ir::Diagnostic(interval.location,
                          fmt::format("a window's {} cannot be in months or years, whose lengths vary", what));
   }
-  if (interval.kind == ir::ExprKind::Call && interval.function->name() == "-" && interval.operands.size() == 1)
+  if (interval.kind == ir::ExprKind::Call && interval.function->name() == "-" &&
+      interval.operands.size() == 1)
     return -millisOf(*interval.operands.front(), what);
   const auto* millis = std::get_if<int64_t>(&interval.value);
   if (interval.type.kind() != TypeKind::IntervalMillis || millis == nullptr) {
@@ -51,7 +52,8 @@ int64_t millisOf(const ir::Expr& interval, std::string_view what) {
 
 int64_t lengthOf(const ir::Expr& interval, std::string_view what) {
   const int64_t millis = millisOf(interval, what);
-  if (millis <= 0) throw ir::Diagnostic(interval.location, fmt::format("a window's {} must be positive", what));
+  if (millis <= 0)
+    throw ir::Diagnostic(interval.location, fmt::format("a window's {} must be positive", what));
   return millis;
 }
 
@@ -61,7 +63,8 @@ int64_t lengthOf(const ir::Expr& interval, std::string_view what) {
   for (size_t column = 0; column < rows.columns.size(); ++column) {
     if (rows.node->times[column].isTime()) advice = fmt::format("'{}' is one", rows.columns[column].name);
   }
-  throw ir::Diagnostic(time.location, fmt::format("{} needs a time attribute, and {} is none; {}", user, name, advice));
+  throw ir::Diagnostic(time.location,
+                       fmt::format("{} needs a time attribute, and {} is none; {}", user, name, advice));
 }
 
 /// `arguments` are the time and then the intervals.
@@ -79,8 +82,10 @@ Relation withWindows(const Relation& rows, Kind kind, const ir::Exprs& arguments
 
   const ir::Expr& time = *arguments.front();
   if (!isTimestamp(time.type.kind())) {
-    throw ir::Diagnostic(time.location, fmt::format("a window's time must be a TIMESTAMP or TIMESTAMP_LTZ, but "
-                                                    "this is {}", describe(time.type)));
+    throw ir::Diagnostic(time.location,
+                         fmt::format("a window's time must be a TIMESTAMP or TIMESTAMP_LTZ, but "
+                                     "this is {}",
+                                     describe(time.type)));
   }
   const ir::TimeAttribute attribute = input->times[*windows.time];
   if (streaming && !attribute.isTime()) refuseAsTime(time, rows, "a window on a stream");
@@ -138,13 +143,14 @@ GroupWindow::GroupWindow(const ast::Select& select, const Scope& scope, Relation
 
   const Kind kind = *groupKind(function_);
   if (window->operands.size() != (kind == Kind::Hop ? 3 : 2)) {
-    throw ir::Diagnostic(window->location,
-                         fmt::format("{} takes the time and {}", function_,
-                                     kind == Kind::Hop ? "two intervals: the slide and the size" : "an interval"));
+    throw ir::Diagnostic(
+        window->location,
+        fmt::format("{} takes the time and {}", function_,
+                    kind == Kind::Hop ? "two intervals: the slide and the size" : "an interval"));
   }
   arguments_ = bindEach(window->operands, {scope, "GROUP BY"});
-  this->rows = withWindows(this->rows, kind, arguments_, kind == Kind::Session ? keys : ir::Exprs(), streaming,
-                           window->location);
+  this->rows = withWindows(this->rows, kind, arguments_, kind == Kind::Session ? keys : ir::Exprs(),
+                           streaming, window->location);
   const size_t first = this->rows.columns.size() - ir::kWindowColumns;
   keys.insert(keys.begin() + place, this->rows.column(first, window->location));
   for (size_t column = first + 1; column < this->rows.columns.size(); ++column) {
@@ -157,14 +163,18 @@ GroupWindow::GroupWindow(const ast::Select& select, const Scope& scope, Relation
 
 bool GroupWindow::isFunction(std::string_view name) {
   return groupKind(name) || std::ranges::any_of(kSuffixes, [&](const auto& suffix) {
-           return name.ends_with(suffix.first) && groupKind(name.substr(0, name.size() - suffix.first.size()));
+           return name.ends_with(suffix.first) &&
+                  groupKind(name.substr(0, name.size() - suffix.first.size()));
          });
 }
 
-ir::ExprPtr GroupWindow::bindFunction(const std::string& name, const ast::Expr& call, const ExprContext& context) {
+ir::ExprPtr GroupWindow::bindFunction(const std::string& name, const ast::Expr& call,
+                                      const ExprContext& context) {
   if (groupKind(name)) {
-    throw ir::Diagnostic(call.location, fmt::format("{0} can stand only in FROM or GROUP BY; {0}_START and {0}_END "
-                                                    "give a group's bounds", name));
+    throw ir::Diagnostic(call.location,
+                         fmt::format("{0} can stand only in FROM or GROUP BY; {0}_START and {0}_END "
+                                     "give a group's bounds",
+                                     name));
   }
   const auto& [suffix, column] =
       *std::ranges::find_if(kSuffixes, [&](const auto& one) { return name.ends_with(one.first); });
@@ -183,15 +193,19 @@ ir::ExprPtr GroupWindow::bindFunction(const std::string& name, const ast::Expr& 
 
 ir::ExprPtr bindCurrentWatermark(const ast::Expr& call, const ExprContext& context) {
   const ir::Location& location = call.location;
-  if (context.extras == nullptr) ir::notSupportedYet(location, fmt::format("CURRENT_WATERMARK in {}", context.place));
-  if (call.operands.size() != 1) throw ir::Diagnostic(location, "CURRENT_WATERMARK takes the event time column");
+  if (context.extras == nullptr)
+    ir::notSupportedYet(location, fmt::format("CURRENT_WATERMARK in {}", context.place));
+  if (call.operands.size() != 1)
+    throw ir::Diagnostic(location, "CURRENT_WATERMARK takes the event time column");
   const ir::ExprPtr time = bindExpr(*call.operands.front(), context);
   const Relation& input = context.scope.input();
   const auto isEventTime = [](const ir::Expr& value, const ir::Node& rows) {
-    return isOwnColumn(value) && value.index < std::ssize(rows.times) && rows.times[value.index].is(ir::Clock::Event);
+    return isOwnColumn(value) && value.index < std::ssize(rows.times) &&
+           rows.times[value.index].is(ir::Clock::Event);
   };
   if (!isEventTime(*time, *input.node)) {
-    throw ir::Diagnostic(time->location, "CURRENT_WATERMARK needs a column that has a WATERMARK, in streaming mode");
+    throw ir::Diagnostic(time->location,
+                         "CURRENT_WATERMARK needs a column that has a WATERMARK, in streaming mode");
   }
   const auto attach = [location](const ir::NodePtr& rows, const ir::Exprs& values) {
     const ir::NodePtr marked = ir::makeNode(ir::CurrentWatermark{values.front()->index}, {rows}, location);

@@ -33,7 +33,8 @@ void parseData(Tokens& tokens, ast::WindowTable& table) {
   if (atWindowTable(tokens)) {
     table.input = parseWindowTable(tokens);
   } else {
-    if (!tokens.accept("TABLE") && !tokens.at("(")) tokens.fail("TABLE and a name, or a query in parentheses");
+    if (!tokens.accept("TABLE") && !tokens.at("("))
+      tokens.fail("TABLE and a name, or a query in parentheses");
     table.input = tokens.at("(") ? parseParenthesizedQuery(tokens) : parseTableName(tokens);
   }
   if (!tokens.at("PARTITION BY")) return;
@@ -90,7 +91,9 @@ ast::QueryPtr parseCall(Tokens& tokens) {
 
 }  // namespace
 
-bool atWindowTable(const Tokens& tokens) { return signatureAt(tokens, tokens.at("TABLE (") ? 2 : 0) != nullptr; }
+bool atWindowTable(const Tokens& tokens) {
+  return signatureAt(tokens, tokens.at("TABLE (") ? 2 : 0) != nullptr;
+}
 
 ast::QueryPtr parseWindowTable(Tokens& tokens) {
   const Tokens::Nested nested(tokens);

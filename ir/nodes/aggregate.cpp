@@ -44,8 +44,9 @@ void check(const Node& node) {
   for (const Accumulator& accumulator : aggregate.accumulators) checkAccumulator(node, accumulator);
   const Schema accumulators = accumulatorSchema(aggregate.accumulators, node.input().schema);
   for (const ExprPtr& result : aggregate.results) verifyExpr(*result, accumulators);
-  require(aggregate.emit == Aggregate::Emit::Changes || clockOfWindowKeys(node) || !node.input().changes.retracts(), node,
-          "only one that emits changes or windows takes input that retracts");
+  require(aggregate.emit == Aggregate::Emit::Changes || clockOfWindowKeys(node) ||
+              !node.input().changes.retracts(),
+          node, "only one that emits changes or windows takes input that retracts");
   if (aggregate.emit == Aggregate::Emit::Partial) {
     require(resultsAreAccumulators(aggregate), node, "a partial one's results must be its accumulators");
     require(std::ranges::none_of(aggregate.accumulators, &Accumulator::distinct), node,
@@ -115,8 +116,9 @@ void editExprs(Operator& op, Inputs inputs, const ExprEditor& edit) {
 
 template <>
 const OperatorRules& rulesOf<Aggregate>() {
-  static constexpr OperatorRules kRules{"aggregate", OperatorRules::Arity::One, derive, check, print, parse,
-                                        editExprs, nullptr, nullptr, clockOfWindowKeys};
+  static constexpr OperatorRules kRules{
+      "aggregate", OperatorRules::Arity::One, derive, check, print, parse, editExprs, nullptr,
+      nullptr,     clockOfWindowKeys};
   return kRules;
 }
 

@@ -129,8 +129,9 @@ Schema joinedSchema(Schema left, const Schema& right) {
 
 template <>
 const OperatorRules& rulesOf<Join>() {
-  static constexpr OperatorRules kRules{"join",   OperatorRules::Arity::Two, derive, check, print, parse,
-                                        editExprs, nullptr, nullptr, clockOfWindowKeys};
+  static constexpr OperatorRules kRules{
+      "join",  OperatorRules::Arity::Two, derive, check, print, parse, editExprs, nullptr,
+      nullptr, clockOfWindowKeys};
   return kRules;
 }
 

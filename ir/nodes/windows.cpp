@@ -27,8 +27,9 @@ void addWindowColumns(Node& node, const Windows& windows) {
   const bool local = isLocal(windows, node.input().schema);
   const Clock clock = clockOf(windows);
   node.times.assign(node.schema.size(), {});
-  node.times.insert(node.times.end(),
-                    {{Role::WindowStart, clock, local}, {Role::WindowEnd, clock, local}, {Role::Time, clock}});
+  node.times.insert(
+      node.times.end(),
+      {{Role::WindowStart, clock, local}, {Role::WindowEnd, clock, local}, {Role::Time, clock}});
   const Type bound = Type(TypeKind::Timestamp, 3).notNull();
   node.schema.insert(node.schema.end(),
                      {{"window_start", bound},
@@ -77,7 +78,9 @@ void derive(Node& node) {
 }
 
 void check(const Node& node) { checkWindows(node, *node.as<Windows>()); }
-void print(const Node& node, Printer& out) { printWindows(*node.as<Windows>(), Scope(node.input().schema), out); }
+void print(const Node& node, Printer& out) {
+  printWindows(*node.as<Windows>(), Scope(node.input().schema), out);
+}
 Operator parse(Parser& in, Inputs inputs) { return parseWindows(in, Scope(inputs.front()->schema)); }
 
 void editColumns(Operator& op, Inputs /*inputs*/, const ColumnEditor& edit) {

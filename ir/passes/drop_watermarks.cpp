@@ -1,5 +1,5 @@
-// Removes each Watermark that no operator after it waits for, so that filters reach the scan and the time need
-// not be read.
+// Removes each Watermark that no operator after it waits for, so that filters reach the scan and the time
+// need not be read.
 //
 //   %1 = watermark %0 for ts as (ts)
 //   %2 = filter %1 (price > 100)      ->  %1 = filter %0 (price > 100)
@@ -18,7 +18,8 @@ Plan dropWatermarks(const Plan& plan, const PassContext& /*context*/) {
   for (size_t index = order.size(); index-- > 0;) {
     const Node& node = *order[index];
     // A join of windows is known to wait for them only once its keys have been found.
-    const bool waits = clockOf(node) == Clock::Event || (node.as<Windows>() != nullptr && node.as<Windows>()->time);
+    const bool waits =
+        clockOf(node) == Clock::Event || (node.as<Windows>() != nullptr && node.as<Windows>()->time);
     if (!waits && !awaited.contains(&node)) continue;
     for (const NodePtr& input : node.inputs) awaited.insert(input.get());
   }

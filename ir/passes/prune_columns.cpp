@@ -128,7 +128,8 @@ std::vector<Parts> readsByRules(const Node& node, Parts needed) {
   }
   for (size_t input = 0, first = 0; input < inputs.size(); first += node.inputs[input++]->schema.size())
     inputs[input] = slice(needed, first, node.inputs[input]->schema.size());
-  rules.editColumns(op, node.inputs, [&](int input, int& column) { inputs[input].add(wholeColumns({column})); });
+  rules.editColumns(op, node.inputs,
+                    [&](int input, int& column) { inputs[input].add(wholeColumns({column})); });
   return inputs;
 }
 
@@ -348,7 +349,8 @@ class Pruner {
       own.kept.add(slice(*read++, 0, input->schema.size(), first));
       first += input->schema.size();
     }
-    rules.editColumns(op, node.inputs, [&](int input, int& column) { column = own.reads[input].position(column); });
+    rules.editColumns(op, node.inputs,
+                      [&](int input, int& column) { column = own.reads[input].position(column); });
     if (rules.editExprs != nullptr) {
       rules.editExprs(op, inputs, [&](std::span<ExprPtr> exprs, const Schema& input) {
         ExprPruner pruner(input, own.kept);

@@ -220,7 +220,8 @@ class Pusher {
       return windows.kind == Windows::Kind::Session ? std::ranges::count(windows.keys, column) != 0
                                                     : column < std::ssize(node->input().schema);
     };
-    return over(node, takeMoving(conjuncts, [&](const Conjunct& one) { return readsOnly(*one.condition, isBefore); }));
+    return over(node, takeMoving(conjuncts,
+                                 [&](const Conjunct& one) { return readsOnly(*one.condition, isBefore); }));
   }
 
   NodePtr through(const Sort& /*op*/, const NodePtr& node, Conjuncts& conjuncts) {

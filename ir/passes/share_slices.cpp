@@ -56,8 +56,9 @@ class Fusion {
     }
     if (windows->time) {
       const ExprPtr time = makeColumn(below_->schema, *windows->time);
-      fused.windows.time = std::ranges::find_if(rows.values, [&](auto& value) { return sameExpr(*value, *time); }) -
-                           rows.values.begin();
+      fused.windows.time =
+          std::ranges::find_if(rows.values, [&](auto& value) { return sameExpr(*value, *time); }) -
+          rows.values.begin();
       if (fused.windows.time == std::ssize(rows.values)) {
         rows.values.push_back(time);
         rows.names.emplace_back("$time");
@@ -80,18 +81,21 @@ class Fusion {
   std::optional<int> windowColumnAt(size_t column) const {
     if (column >= aggregate_.keys.size()) return std::nullopt;
     const Expr& key = *values_[aggregate_.keys[column]];
-    return key.kind == ExprKind::Column && key.index >= width() ? std::optional(key.index - width()) : std::nullopt;
+    return key.kind == ExprKind::Column && key.index >= width() ? std::optional(key.index - width())
+                                                                : std::nullopt;
   }
 
   bool isPossible(const Windows& windows) const {
     std::set<int> bounds;
     Exprs keys;
     for (size_t key = 0; key < aggregate_.keys.size(); ++key) {
-      windowColumnAt(key) ? (void)bounds.insert(*windowColumnAt(key)) : keys.push_back(values_[aggregate_.keys[key]]);
+      windowColumnAt(key) ? (void)bounds.insert(*windowColumnAt(key))
+                          : keys.push_back(values_[aggregate_.keys[key]]);
     }
     for (int column = 0; column < std::ssize(values_); ++column) {
       const Expr& value = *values_[column];
-      if (!isPure(value) || (!readsOnly(value, false) && (value.kind != ExprKind::Column || isAccumulated(column))))
+      if (!isPure(value) ||
+          (!readsOnly(value, false) && (value.kind != ExprKind::Column || isAccumulated(column))))
         return false;
     }
     return bounds.contains(0) && bounds.contains(1) &&
@@ -111,7 +115,8 @@ class Fusion {
     const Exprs own = makeColumns(input.schema);
     const Exprs& definitions = input.as<Project>() != nullptr ? input.as<Project>()->values : own;
     const auto same = [&](const ExprPtr& key, int column) {
-      return canSubstitute(*key, definitions) && sameExpr(*substituting(definitions)(key), *definitions[column]);
+      return canSubstitute(*key, definitions) &&
+             sameExpr(*substituting(definitions)(key), *definitions[column]);
     };
     const auto isKey = [&](int column) {
       return std::ranges::any_of(keys, [&](const ExprPtr& key) { return same(key, column); });

@@ -24,7 +24,8 @@ class Agenda {
   /// The first of them has had its turn.
   void tookTurn(bool ended);
 
-  /// A stage that has sent its last row, and has yet to send its last mark. It stays the answer until `close`.
+  /// A stage that has sent its last row, and has yet to send its last mark. It stays the answer until
+  /// `close`.
   std::optional<uint32_t> nextClosing();
   void close();
 

@@ -13,7 +13,9 @@ using Rank = unsigned __int128;
 
 class Cursor {
  public:
-  Cursor(const Batch& batch, uint32_t sender) : batch_(&batch), firings_(batch.firings()), low_(sender) { nextStretch(); }
+  Cursor(const Batch& batch, uint32_t sender) : batch_(&batch), firings_(batch.firings()), low_(sender) {
+    nextStretch();
+  }
 
   bool atEnd() const { return row_ == stop_; }
   Rank rank() const { return Rank{row_->position} << 96 | low_; }
@@ -36,7 +38,8 @@ class Cursor {
   void nextStretch() {
     const std::span<const Batch::Row> rows = batch_->rows();
     if (!firings_.empty() && rows.data() + firings_.front().firstRow == row_) {
-      low_ = Rank{static_cast<uint64_t>(firings_.front().time) - kNoWatermark} << 32 | static_cast<uint32_t>(low_);
+      low_ = Rank{static_cast<uint64_t>(firings_.front().time) - kNoWatermark} << 32 |
+             static_cast<uint32_t>(low_);
       firings_ = firings_.subspan(1);
     }
     stop_ = rows.data() + (firings_.empty() ? rows.size() : firings_.front().firstRow);

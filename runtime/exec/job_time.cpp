@@ -17,7 +17,8 @@ constexpr int64_t kLongestStride = int64_t{1} << 50;
 
 }  // namespace
 
-JobTime::JobTime(const JobSpec& spec, Endpoints& endpoints, const StageGraph& graph, const RunOptions& options)
+JobTime::JobTime(const JobSpec& spec, Endpoints& endpoints, const StageGraph& graph,
+                 const RunOptions& options)
     : spec_(spec),
       endpoints_(endpoints),
       graph_(graph),
@@ -49,13 +50,15 @@ void JobTime::learnSplits(uint32_t source) {
 bool JobTime::passesTurn(const std::deque<uint32_t>& live) {
   Input& input = inputs_[live.front()];
   const auto lags = [&](uint32_t other) { return !inputs_[other].dry && pacer_.lags(other, live.front()); };
-  const bool passes = input.watermark && input.turnsPassed < kMostTurnsPassed && std::ranges::any_of(live, lags);
+  const bool passes =
+      input.watermark && input.turnsPassed < kMostTurnsPassed && std::ranges::any_of(live, lags);
   input.turnsPassed = passes ? input.turnsPassed + 1 : 0;
   return passes;
 }
 
 void JobTime::beforeClaim(uint32_t source) {
-  if (const std::optional<uint32_t> split = pacer_.laggingSplit(source)) endpoints_.sources[source]->prefer(*split);
+  if (const std::optional<uint32_t> split = pacer_.laggingSplit(source))
+    endpoints_.sources[source]->prefer(*split);
 }
 
 bool JobTime::afterClaim(uint32_t source, Source::Poll poll, const Block& block) {
@@ -70,7 +73,8 @@ bool JobTime::afterClaim(uint32_t source, Source::Poll poll, const Block& block)
   if (poll != Source::Poll::NothingYet || !graph_.needsMarks(graph_.stageOfSource(source))) return false;
   lookForLaggards();
   const bool timed = usesProcessingTime_ || (input.watermark && options_.idleTimeout.count() != 0);
-  if (!std::exchange(input.hasNews, false) && !(timed && now() - kMillisBetweenTicks >= input.tickedAt)) return false;
+  if (!std::exchange(input.hasNews, false) && !(timed && now() - kMillisBetweenTicks >= input.tickedAt))
+    return false;
   input.tickedAt = now_;
   return true;
 }

@@ -21,7 +21,8 @@ class JobTime {
   JobTime(const JobSpec& spec, Endpoints& endpoints, const StageGraph& graph, const RunOptions& options);
 
   bool canChoose() { return pacer_.canChoose(); }
-  /// Whether the first of these sources should pass its turn, because another lags and may have a block ready.
+  /// Whether the first of these sources should pass its turn, because another lags and may have a block
+  /// ready.
   bool passesTurn(const std::deque<uint32_t>& live);
   void beforeClaim(uint32_t source);
   /// Says whether a source that had nothing ready needs a wave all the same, to move a watermark.

@@ -24,7 +24,8 @@ StageGraph::StageGraph(const JobSpec& spec)
       reach_[origin].push_back(index);
       if (stage.clock) needsMarks_[origin] = true;
       const std::vector<uint32_t>& outputs = spec.stages[origin].outputs;
-      if (std::ranges::find_first_of(stage.inputs, outputs) != stage.inputs.end()) feeders_[index].push_back(origin);
+      if (std::ranges::find_first_of(stage.inputs, outputs) != stage.inputs.end())
+        feeders_[index].push_back(origin);
       for (const uint32_t channel : stage.outputs) fed[channel] = true;
     }
   }
@@ -43,7 +44,8 @@ std::vector<StageGraph::Sender> StageGraph::senders(uint32_t origin, uint32_t ch
 
 bool StageGraph::makesMarks(uint32_t stage) const {
   const StageSpec& spec = spec_.stages[stage];
-  return needsMarks(stage) && (spec.input == StageSpec::Input::Source || spec.drains != StageSpec::Drain::Nothing);
+  return needsMarks(stage) &&
+         (spec.input == StageSpec::Input::Source || spec.drains != StageSpec::Drain::Nothing);
 }
 
 void StageGraph::satisfy(uint32_t stage) {

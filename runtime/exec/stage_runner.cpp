@@ -52,7 +52,8 @@ StageRunner::StageRunner(const JobSpec& spec, const JobCode& code, const Endpoin
     stage.owners = std::min(options.parallelism, groups);
     if (described.fires) stage.fire = reinterpret_cast<StageFunction>(code(fmt::format("fire{}", index)));
     if (graph.needsMarks(index)) stage.watermark.emplace(graph.feeders(index).size());
-    for (uint32_t owner = 0; described.clock && owner < stage.owners; ++owner) stage.times.push_back({TimerQueue(groups)});
+    for (uint32_t owner = 0; described.clock && owner < stage.owners; ++owner)
+      stage.times.push_back({TimerQueue(groups)});
     for (size_t side = 0; side < described.inputs.size(); ++side)
       stage.groups[side].assign(groups, KeyGroup(pool_, described.stateTables, kStateSparseness));
   }
@@ -159,12 +160,14 @@ void StageRunner::combineMarks(uint32_t stage, Wave& wave) {
   std::vector<StageWatermark::News> news;
   for (uint32_t sender = 0; sender < feeders.size(); ++sender) {
     const uint32_t feeder = feeders[sender];
-    if (!std::ranges::binary_search(reach, feeder) || (graph_.makesMarks(feeder) && feeder != wave.origin)) continue;
+    if (!std::ranges::binary_search(reach, feeder) || (graph_.makesMarks(feeder) && feeder != wave.origin))
+      continue;
     const Step& step = wave.steps[feeder];
     std::span<const Mark> marks = step.marks;
     // What follows a failure would close windows that lack rows.
     for (const Share& share : step.shares) {
-      if (!share.failure.ok()) marks = {marks.begin(), std::ranges::lower_bound(marks, share.failedPosition, {}, &Mark::position)};
+      if (!share.failure.ok())
+        marks = {marks.begin(), std::ranges::lower_bound(marks, share.failedPosition, {}, &Mark::position)};
     }
     news.push_back({sender, marks, spec_.stages[feeder].holdsBack, step.idle});
   }
@@ -186,10 +189,12 @@ void StageRunner::runShare(Worker& worker, Wave& wave, uint32_t stage, uint32_t 
   end(frame, share);
 }
 
-void StageRunner::runBetweenMarks(uint32_t stage, const Step& step, OwnTime& time, Frame& frame, Share& share) const {
+void StageRunner::runBetweenMarks(uint32_t stage, const Step& step, OwnTime& time, Frame& frame,
+                                  Share& share) const {
   std::span<const InputRow> rest = frame.rows;
   const auto runBefore = [&](uint32_t position) {
-    frame.rows = {rest.begin(), std::ranges::find_if(rest, [&](const InputRow& row) { return row.position > position; })};
+    frame.rows = {rest.begin(),
+                  std::ranges::find_if(rest, [&](const InputRow& row) { return row.position > position; })};
     rest = rest.subspan(frame.rows.size());
     if (!frame.rows.empty() && !frame.fault) stages_[stage].run(&frame);
   };
@@ -203,7 +208,8 @@ void StageRunner::runBetweenMarks(uint32_t stage, const Step& step, OwnTime& tim
     runBefore(mark.position);
     frame.watermark = time.watermark = mark.time;
     frame.duePosition = mark.position;
-    while (const std::optional<TimerQueue::Due> due = frame.fault ? std::nullopt : time.timers.takeDue(mark.time)) {
+    while (const std::optional<TimerQueue::Due> due =
+               frame.fault ? std::nullopt : time.timers.takeDue(mark.time)) {
       frame.due = *due;
       time.fired += due->timers.size();
       beginFiring(due->time);
@@ -226,7 +232,8 @@ int64_t StageRunner::firstTimerAfter(int64_t time, StageSpec::Clock clock, uint3
   int64_t first = kEndOfTime;
   for (const uint32_t stage : graph_.reach(origin)) {
     if (spec_.stages[stage].clock != clock) continue;
-    for (const OwnTime& own : stages_[stage].times) first = std::min(first, own.timers.firstAfter(time).value_or(first));
+    for (const OwnTime& own : stages_[stage].times)
+      first = std::min(first, own.timers.firstAfter(time).value_or(first));
   }
   return first;
 }

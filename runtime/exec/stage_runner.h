@@ -64,7 +64,7 @@ class StageRunner {
     StageFunction fire = nullptr;
     uint32_t owners = 1;
     std::optional<StageWatermark> watermark;
-    std::vector<OwnTime> times;  // by owner
+    std::vector<OwnTime> times;       // by owner
     std::vector<KeyGroup> groups[2];  // by input
     bool ended[2] = {};
   };

@@ -11,9 +11,10 @@ namespace headrace::rt {
 
 HEADRACE_INTRINSIC inline Rises& frameRises(Frame& frame) { return *frame.rises; }
 HEADRACE_INTRINSIC inline int64_t frameWatermark(const Frame& frame) { return frame.watermark; }
-HEADRACE_INTRINSIC inline int64_t processingTime(Context& context) { return context.rowTime(); }
+HEADRACE_INTRINSIC inline int64_t timeOfRow(Context& context) { return context.rowTime(); }
 
-HEADRACE_INTRINSIC inline void setTimer(Frame& frame, int64_t time, uint64_t hash, Offset entry, uint32_t side) {
+HEADRACE_INTRINSIC inline void setTimer(Frame& frame, int64_t time, uint64_t hash, Offset entry,
+                                        uint32_t side) {
   frame.timers->add(time, {hash, entry, side});
 }
 
@@ -24,8 +25,12 @@ HEADRACE_INTRINSIC inline void countLateRow(Frame& frame, uint32_t site, int64_t
 HEADRACE_INTRINSIC inline int64_t dueTime(const Frame& frame) { return frame.due.time; }
 HEADRACE_INTRINSIC inline uint32_t duePosition(const Frame& frame) { return frame.duePosition; }
 HEADRACE_INTRINSIC inline size_t dueCount(const Frame& frame) { return frame.due.timers.size(); }
-HEADRACE_INTRINSIC inline uint64_t dueHash(const Frame& frame, size_t index) { return frame.due.timers[index].hash; }
-HEADRACE_INTRINSIC inline uint32_t dueSide(const Frame& frame, size_t index) { return frame.due.timers[index].side; }
+HEADRACE_INTRINSIC inline uint64_t dueHash(const Frame& frame, size_t index) {
+  return frame.due.timers[index].hash;
+}
+HEADRACE_INTRINSIC inline uint32_t dueSide(const Frame& frame, size_t index) {
+  return frame.due.timers[index].side;
+}
 HEADRACE_INTRINSIC inline Offset dueEntry(Frame& frame, size_t index) {
   constexpr size_t kAhead = 8;
   if (index + kAhead < frame.due.timers.size()) {

@@ -17,13 +17,15 @@ constexpr size_t kMostNamed = 4;
 
 /// "1 h 5 min 2.5 s"
 std::string spelt(int64_t millis) {
-  constexpr std::pair<int64_t, const char*> kUnits[] = {{24 * 60 * kMinute, "d"}, {60 * kMinute, "h"}, {kMinute, "min"}};
+  constexpr std::pair<int64_t, const char*> kUnits[] = {
+      {24 * 60 * kMinute, "d"}, {60 * kMinute, "h"}, {kMinute, "min"}};
   std::vector<std::string> parts;
   for (const auto& [length, unit] : kUnits) {
     if (millis >= length) parts.push_back(fmt::format("{} {}", millis / length, unit));
     millis %= length;
   }
-  if (millis != 0 || parts.empty()) parts.push_back(fmt::format("{} s", static_cast<double>(millis) / kSecond));
+  if (millis != 0 || parts.empty())
+    parts.push_back(fmt::format("{} s", static_cast<double>(millis) / kSecond));
   return fmt::format("{}", fmt::join(parts, " "));
 }
 
@@ -68,12 +70,14 @@ void WaitingNotes::look(std::span<const Table> tables, bool hasIdleTimeout, int6
       Lag& lag = lags_[{&source, split}];
       const bool holdsBack = !source.bounded() && !watermark.isIdle(split) && time < highest - kFarBehind;
       lag.since = holdsBack ? lag.since.value_or(now) : std::optional<int64_t>();
-      if (!lag.since || now - *lag.since < kLongWait || (lag.notedAt && now - *lag.notedAt < kBetweenWaitingNotes))
+      if (!lag.since || now - *lag.since < kLongWait ||
+          (lag.notedAt && now - *lag.notedAt < kBetweenWaitingNotes))
         continue;
       lag.notedAt = now;
       const std::string name = source.splitName(split);
-      causes.push_back(fmt::format("table '{}'{}{}, which {}", spec.name, name.empty() ? "" : ", ", name,
-                                   time == kNoWatermark ? "has had no row" : "is " + spelt(highest - time) + " behind"));
+      causes.push_back(
+          fmt::format("table '{}'{}{}, which {}", spec.name, name.empty() ? "" : ", ", name,
+                      time == kNoWatermark ? "has had no row" : "is " + spelt(highest - time) + " behind"));
     }
   }
   if (causes.empty()) return;
@@ -81,8 +85,10 @@ void WaitingNotes::look(std::span<const Table> tables, bool hasIdleTimeout, int6
     causes[kMostNamed - 1] = fmt::format("{} more", causes.size() - kMostNamed + 1);
     causes.resize(kMostNamed);
   }
-  note_(fmt::format("headrace: note: event time waits for {}{}", fmt::join(causes, "; and for "),
-                    hasIdleTimeout ? "" : ". To go on without an input that is silent, set 'table.exec.source.idle-timeout'"));
+  note_(fmt::format(
+      "headrace: note: event time waits for {}{}", fmt::join(causes, "; and for "),
+      hasIdleTimeout ? ""
+                     : ". To go on without an input that is silent, set 'table.exec.source.idle-timeout'"));
 }
 
 }  // namespace headrace::rt

@@ -41,7 +41,8 @@ bool Pacer::lags(uint32_t source, uint32_t behind) const {
   return !own.empty() && !other.empty() && own.begin()->watermark < other.begin()->watermark;
 }
 
-void Pacer::move(uint32_t source, uint32_t split, std::optional<int64_t> watermark, std::optional<uint64_t> claim) {
+void Pacer::move(uint32_t source, uint32_t split, std::optional<int64_t> watermark,
+                 std::optional<uint64_t> claim) {
   Splits& splits = sources_[source];
   const auto found = splits.places.find(split);
   if (found == splits.places.end()) return;

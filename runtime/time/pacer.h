@@ -23,7 +23,9 @@ class Pacer {
   void learnSplits(uint32_t source, std::span<const uint32_t> known);
   void claimed(uint32_t source, uint32_t split, bool last);
   /// For each claim, in their order.
-  void read(uint32_t source, uint32_t split, int64_t watermark) { reports_.push_back({source, split, watermark}); }
+  void read(uint32_t source, uint32_t split, int64_t watermark) {
+    reports_.push_back({source, split, watermark});
+  }
 
   /// False while a block that the choice depends on is still being decoded.
   bool canChoose();

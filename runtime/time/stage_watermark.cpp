@@ -1,6 +1,7 @@
 #include "runtime/time/stage_watermark.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace headrace::rt {
 
@@ -14,12 +15,15 @@ void StageWatermark::combine(std::span<const News> wave, std::vector<Mark>& mark
   sent_.clear();
   for (const News& news : wave) {
     if (!news.idle) lowest_[0].setIdle(news.sender, false);
-    const ptrdiff_t earlier = std::ssize(sent_);
     for (Mark mark : news.marks) {
       if (mark.time != kEndOfTime) mark.time -= news.holdsBack;
       sent_.push_back({mark, news.sender});
     }
-    std::ranges::inplace_merge(sent_, sent_.begin() + earlier, {}, [](const Sent& one) { return one.mark.position; });
+  }
+  if (wave.size() > 1) {
+    std::ranges::sort(sent_, {}, [](const Sent& one) {
+      return std::tuple(one.mark.position, one.sender, one.mark.clock, one.mark.time);
+    });
   }
   for (const auto& [mark, sender] : sent_)
     change(mark.clock, mark.position, [&](LowestWatermark& lowest) { lowest.raise(sender, mark.time); });

@@ -22,8 +22,8 @@ class TableWatermark {
 
   /// `rises` are those of the running maximum within one block.
   void read(uint32_t split, std::span<const Mark> rises, bool ended, std::vector<Mark>& marks);
-  /// The source had nothing ready. Only then can a split turn idle: a job that is behind must not take its own
-  /// slowness for silence.
+  /// The source had nothing ready. Only then can a split turn idle: a job that is behind must not take its
+  /// own slowness for silence.
   void ranDry(int64_t now, std::vector<Mark>& marks);
 
   const std::vector<uint32_t>& splits() const { return splits_; }

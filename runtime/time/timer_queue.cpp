@@ -51,7 +51,8 @@ std::span<const Timer> TimerQueue::inOrder(std::vector<Timer>& timers) {
   const auto groupOf = [&](const Timer& timer) { return keyGroupOf(timer.hash >> 32, keyGroups_); };
   if (timers.size() <= kFewTimers) {
     for (auto next = timers.begin(); next != timers.end(); ++next)
-      std::rotate(std::ranges::upper_bound(timers.begin(), next, groupOf(*next), {}, groupOf), next, next + 1);
+      std::rotate(std::ranges::upper_bound(timers.begin(), next, groupOf(*next), {}, groupOf), next,
+                  next + 1);
     return timers;
   }
   starts_.assign(keyGroups_, 0);
