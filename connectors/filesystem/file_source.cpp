@@ -199,7 +199,7 @@ class FileSource final : public rt::Source {
     const InputFile& file = splits_[block.split].file();
     std::optional<TextPlace> place = placeOf(file, block.offset);
     if (!place) return shownName(file.path);
-    place->advance(block.bytes.view().substr(0, offset));
+    place->advanceTo(block.bytes.view(), offset);
     return place->in(shownName(file.path));
   }
 

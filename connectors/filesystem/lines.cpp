@@ -3,31 +3,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "connectors/io.h"
 #include "runtime/block.h"
+#include "runtime/values/line_ends.h"
 
 namespace headrace::connectors {
 
-uint64_t countLineFeeds(std::string_view bytes) {
-  // A sum that fits in a byte is taken a whole vector at a time, which std::count's is not.
-  constexpr size_t kStretch = 128;
-  uint64_t count = 0;
-  for (; bytes.size() >= kStretch; bytes.remove_prefix(kStretch)) {
-    uint8_t inStretch = 0;
-    for (size_t i = 0; i < kStretch; ++i) inStretch += bytes[i] == '\n';
-    count += inStretch;
-  }
-  return count + std::ranges::count(bytes, '\n');
-}
-
 void TextPlace::advance(std::string_view bytes) {
-  if (const uint64_t lineFeeds = countLineFeeds(bytes)) {
-    line += lineFeeds;
+  if (bytes.empty()) return;
+  line += rt::countLineEnds(bytes, std::exchange(lastByte, bytes.back()));
+  if (const size_t end = bytes.find_last_of("\r\n"); end != std::string_view::npos) {
     column = 1;
-    bytes.remove_prefix(bytes.rfind('\n') + 1);
+    bytes.remove_prefix(end + 1);
   }
   column += std::ranges::count_if(bytes, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+void TextPlace::advanceTo(std::string_view bytes, size_t offset) {
+  const bool withinLineEnd = offset > 0 && offset < bytes.size() && bytes.substr(offset - 1, 2) == "\r\n";
+  advance(bytes.substr(0, offset - withinLineEnd));
 }
 
 std::string TextPlace::in(std::string_view file) const { return fmt::format("{}:{}:{}", file, line, column); }

@@ -9,14 +9,15 @@
 
 namespace headrace::connectors {
 
-uint64_t countLineFeeds(std::string_view bytes);
-
 /// A place in a text, found by passing over all that comes before it.
 struct TextPlace {
   uint64_t line = 1;
   uint64_t column = 1;  // in characters
+  char lastByte = 0;
 
   void advance(std::string_view bytes);
+  /// To one of these bytes. The LF of a CR LF is taken for the CR.
+  void advanceTo(std::string_view bytes, size_t offset);
   /// "data/a.csv:12:7"
   std::string in(std::string_view file) const;
 };

@@ -9,6 +9,7 @@
 
 #include "connectors/filesystem/filesystem.h"
 #include "connectors/filesystem/lines.h"
+#include "runtime/values/line_ends.h"
 
 namespace headrace::connectors {
 namespace {
@@ -82,7 +83,7 @@ class PipeSource final : public rt::Source {
     pending_.append(block.bytes.view().substr(whole));
     block.bytes.setEnd(block.bytes.data() + whole);
     offset_ += whole;
-    lines_ += countLineFeeds(block.bytes.view());
+    lines_ += rt::countLineEnds(block.bytes.view());
     return Poll::Ready;
   }
 
@@ -92,7 +93,7 @@ class PipeSource final : public rt::Source {
 
   std::string locate(const rt::Block& block, size_t offset) const override {
     TextPlace place{block.linesBefore + 1};
-    place.advance(block.bytes.view().substr(0, offset));
+    place.advanceTo(block.bytes.view(), offset);
     return place.in(name_);
   }
 
@@ -114,7 +115,7 @@ class PipeSource final : public rt::Source {
   }
 
   absl::Status tooLong(size_t begin) const {
-    return overlongLine(name_, lines_ + countLineFeeds(pending_.view().substr(0, begin)) + 1,
+    return overlongLine(name_, lines_ + rt::countLineEnds(pending_.view().substr(0, begin)) + 1,
                         pending_.view().substr(begin));
   }
 

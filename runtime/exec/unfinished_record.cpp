@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/values/line_ends.h"
+
 namespace headrace::rt {
 
 void UnfinishedRecord::keep(const Block& block, size_t size) {
   const std::string_view before = block.bytes.view().substr(0, block.bytes.size() - size);
   bytes_.append(block.bytes.view().substr(before.size()));
   offset_ = block.offset + before.size();
-  linesBefore_ = block.linesBefore + std::ranges::count(before, '\n');
+  linesBefore_ = block.linesBefore + countLineEnds(before);
   sizeWhenTried_ = size;
 }
 
