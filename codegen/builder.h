@@ -81,11 +81,14 @@ class Builder {
   /// Defines `void name(void* argument)`.
   void function(const std::string& name, absl::FunctionRef<void(Ptr)> body);
   void returnNow();
+  /// The function under way sees few rows, so it is compiled quickly rather than well.
+  void markCold();
 
   /// Defines a private function, in the middle of another, whose parameters are like these values.
   using Routine = llvm::Value*;
   Routine routine(std::span<const Scalar> like, absl::FunctionRef<void(std::span<const Scalar>)> body);
   void call(Routine routine, std::span<const Scalar> arguments);
+  bool inRoutine() const;
 
   void ifThen(Bool condition, Body body, Odds odds = Odds::Unknown);
   void ifElse(Bool condition, Body then, Body otherwise);
@@ -121,6 +124,8 @@ class Builder {
   Ptr offset(Ptr base, Int64 bytes);
   /// Memory that lasts as long as the function's call.
   Ptr stack(size_t bytes);
+  /// The same, and zeros when the function begins.
+  Ptr zeroedStack(size_t bytes);
   Ptr stackFor(Machine machine);
   /// Writes text and gives its end.
   Ptr append(Ptr out, std::string_view text);

@@ -101,6 +101,14 @@ void Builder::function(const std::string& name, absl::FunctionRef<void(Ptr)> bod
   code.CreateRetVoid();
 }
 
+void Builder::markCold() {
+  llvm::Function& function = *state_->code.GetInsertBlock()->getParent();
+  function.addFnAttr(llvm::Attribute::OptimizeNone);
+  function.addFnAttr(llvm::Attribute::NoInline);
+}
+
+bool Builder::inRoutine() const { return state_->code.GetInsertBlock()->getParent()->hasInternalLinkage(); }
+
 Builder::Routine Builder::routine(std::span<const Scalar> like,
                                   absl::FunctionRef<void(std::span<const Scalar>)> body) {
   llvm::IRBuilder<>& code = state_->code;
@@ -289,6 +297,13 @@ Ptr Builder::stack(size_t bytes) {
   return Ptr({this,
               state_->allocate(llvm::ArrayType::get(state_->code.getInt8Ty(), bytes), alignof(rt::Cell)),
               Machine::Ptr});
+}
+
+Ptr Builder::zeroedStack(size_t bytes) {
+  const Ptr memory = stack(bytes);
+  llvm::IRBuilder<> entry(state_->code.GetInsertBlock()->getParent()->getEntryBlock().getTerminator());
+  entry.CreateMemSet(memory.value, entry.getInt8(0), bytes, llvm::Align(alignof(rt::Cell)));
+  return memory;
 }
 
 Ptr Builder::stackFor(Machine machine) {

@@ -26,15 +26,30 @@ struct Candidate {
   size_t cost;
 };
 
+/// A cold function goes on calling the native stubs.
+std::vector<llvm::CallBase*> hotCalls(llvm::Function& called) {
+  std::vector<llvm::CallBase*> calls;
+  for (llvm::User* user : called.users()) {
+    auto* call = llvm::cast<llvm::CallBase>(user);
+    if (!call->getFunction()->hasOptNone()) calls.push_back(call);
+  }
+  return calls;
+}
+
 // The cheapest come first, so a wide table calls its conversions and still inlines everything else.
 std::vector<std::string> chooseWithinBudget(llvm::Module& module, llvm::Module& runtime) {
   std::vector<Candidate> candidates;
-  for (const llvm::Function& called : module) {
+  for (llvm::Function& called : module) {
     llvm::Function* body = called.isIntrinsic() ? nullptr : runtime.getFunction(called.getName());
     if (body == nullptr) continue;
+    const size_t calls = hotCalls(called).size();
+    if (calls == 0) {
+      body->deleteBody();
+      continue;
+    }
     llvm::cantFail(body->materialize());
     const size_t size = body->getInstructionCount();
-    candidates.push_back({body, size <= kNoLargerThanItsCall ? 0 : size * called.getNumUses()});
+    candidates.push_back({body, size <= kNoLargerThanItsCall ? 0 : size * calls});
   }
   std::ranges::sort(candidates, {},
                     [](const Candidate& one) { return std::pair(one.cost, one.body->getName()); });
@@ -64,11 +79,11 @@ void inlineRuntime(llvm::Module& module) {
   }
   for (const std::string& name : chosen) {
     llvm::Function* stub = module.getFunction(name);
-    for (llvm::User* user : llvm::to_vector(stub->users())) {
+    for (llvm::CallBase* call : hotCalls(*stub)) {
       llvm::InlineFunctionInfo info;
-      HEADRACE_CHECK(llvm::InlineFunction(*llvm::cast<llvm::CallBase>(user), info).isSuccess());
+      HEADRACE_CHECK(llvm::InlineFunction(*call, info).isSuccess());
     }
-    stub->eraseFromParent();
+    stub->deleteBody();
   }
 }
 

@@ -17,6 +17,7 @@ class Accumulator {
     ir::Type argument;
     ir::Type result;
     bool retracts;
+    bool hasOneGroup;
   };
 
   explicit Accumulator(const Setting& setting)

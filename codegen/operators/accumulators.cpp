@@ -117,12 +117,16 @@ class Accumulators::Distinct {
 };
 
 Accumulators::Accumulators(StageBuilder& stage, std::span<const ir::Accumulator> described,
-                           const ir::Schema& input, bool retracts, Layout& layout)
+                           const ir::Schema& input, bool retracts, Layout& layout, bool hasOneGroup)
     : stage_(stage), begin_(layout.size()) {
   for (const ir::Accumulator& one : described) {
     const ir::Type argument = one.argument ? input[*one.argument].type : ir::Type();
-    const Accumulator::Setting setting{stage, one, one.keepsNulls ? argument : argument.notNull(),
-                                       ir::accumulatorSchema({one}, input).front().type, retracts};
+    const Accumulator::Setting setting{stage,
+                                       one,
+                                       one.keepsNulls ? argument : argument.notNull(),
+                                       ir::accumulatorSchema({one}, input).front().type,
+                                       retracts,
+                                       hasOneGroup};
     // Which of the distinct values came last is known only to one that holds them in order.
     const bool needsOrder =
         one.distinct && (one.kind == ir::Accumulator::Kind::First || one.kind == ir::Accumulator::Kind::Last);

@@ -16,7 +16,7 @@ class Accumulators {
   /// `described` must outlast this. With `retracts`, nothing is left to release once every row has been
   /// retracted.
   Accumulators(StageBuilder& stage, std::span<const ir::Accumulator> described, const ir::Schema& input,
-               bool retracts, Layout& layout);
+               bool retracts, Layout& layout, bool hasOneGroup = false);
   ~Accumulators();
 
   /// Takes a row of the input. `weight` is 1, or -1 for a retraction.

@@ -61,7 +61,10 @@ class GroupBy {
 
   void emitGroups() const {
     const bool hasOneGroup = aggregate_.emit == Emit::Final && aggregate_.keys.empty();
-    if (hasOneGroup) find({}, std::nullopt);
+    if (hasOneGroup) {
+      b_.markCold();
+      find({}, std::nullopt);
+    }
     const bool whole = hasOneGroup || aggregate_.emit == Emit::Partial;
     stage_.forEachArrival(whole ? stage_.wholeGroup(groupFor(b_.int64(0))) : stage_.drainedGroup(),
                           [&](Ptr group, Int32 offset) {
@@ -146,9 +149,41 @@ class GroupBy {
   std::optional<StoredCount> rows_;
 };
 
+/// A Partial without keys needs no table. Its one entry lies on the stack, and so mostly in registers.
+void totalBlock(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& aggregate, const Row& row) {
+  Builder& b = stage.b;
+  Layout layout;
+  const int64_t hasRows = layout.add(1);
+  const auto accumulators = std::make_shared<Accumulators>(stage, aggregate.accumulators, node.input().schema,
+                                                           /*retracts=*/false, layout, /*hasOneGroup=*/true);
+  const Ptr entry = b.zeroedStack(layout.size());
+  const auto group = [&stage, scratch = stage.addScratchTable()] {
+    return runtime::scratchGroup(stage.b, stage.frame, stage.b.int32(scratch));
+  };
+  b.store(b.boolean(true), entry + hasRows);
+  accumulators->update(group(), entry, row.columns, b.int64(1));
+  stage.atEndOfRun([=, &stage, &b, &node, &aggregate] {
+    stage.forEachRow(toInt64(b.load<Bool>(entry + hasRows)), [&](Int64 /*index*/) {
+      stage.emit(node,
+                 {accumulators->results(group(), entry, aggregate.results), rowKind(b, RowKind::Insert)});
+    });
+  });
+}
+
+/// Whether it gets just one row for each block.
+bool readsTotals(const ir::Node& node) {
+  if (node.input().as<ir::Exchange>() != nullptr) return readsTotals(node.input());
+  const auto* partial = node.input().as<ir::Aggregate>();
+  return partial != nullptr && partial->emit == Emit::Partial && partial->keys.empty();
+}
+
 }  // namespace
 
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& aggregate, const Row& row) {
+  // A routine's stack lasts for only one row.
+  if (aggregate.emit == Emit::Partial && aggregate.keys.empty() && !stage.b.inRoutine())
+    return totalBlock(stage, node, aggregate, row);
+  if (readsTotals(node)) stage.b.markCold();
   const auto groupBy = std::make_shared<GroupBy>(stage, node, aggregate, row);
   if (aggregate.emit == Emit::Changes) return groupBy->emitChanges(row);
   if (aggregate.emit == Emit::Windows) {

@@ -70,13 +70,19 @@ class Sum final : public Accumulator {
 class Terms final : public Accumulator {
  public:
   Terms(const Setting& setting, Layout& layout)
-      : Accumulator(setting), list_(layout.add(sizeof(rt::TermList))) {}
+      : Accumulator(setting),
+        isRun_(setting.hasOneGroup),
+        list_(layout.add(isRun_ ? sizeof(rt::TermRun) : sizeof(rt::TermList))) {}
 
   void add(Ptr /*group*/, Ptr entry, const Datum& argument, Int64 /*weight*/) const override {
-    runtime::logTerm(b_, runtime::frameTerms(b_, stage_.frame), entry + list_,
-                     Int64(b_.bitsOf(argument.parts.front().value)));
+    const Ptr log = runtime::frameTerms(b_, stage_.frame);
+    const Int64 bits(b_.bitsOf(argument.parts.front().value));
+    isRun_ ? runtime::appendTerm(b_, log, entry + list_, bits)
+           : runtime::logTerm(b_, log, entry + list_, bits);
   }
   Datum value(Ptr /*group*/, Ptr entry) const override {
+    if (isRun_)
+      return Datum::text(runtime::runTerms(b_, entry + list_), runtime::runTermBytes(b_, entry + list_));
     return Datum::text(runtime::loggedTerms(b_, runtime::frameTerms(b_, stage_.frame), entry + list_),
                        runtime::loggedTermBytes(b_, entry + list_));
   }
@@ -84,6 +90,7 @@ class Terms final : public Accumulator {
   void merge(Ptr /*group*/, Ptr /*into*/, Ptr /*from*/) const override { HEADRACE_CHECK(false); }
 
  private:
+  bool isRun_;
   int64_t list_;
 };
 

@@ -1,5 +1,6 @@
 #include "runtime/state/term_log.h"
 
+#include <algorithm>
 #include <span>
 #include <utility>
 
@@ -18,6 +19,16 @@ const char* TermLog::termsOf(const TermList& list) {
   }
   log_.clear();
   return reinterpret_cast<const char*>(list.count == 0 ? sorted : sorted + (list.end - 1 - list.count));
+}
+
+double* TermLog::enlarge(const double* terms, size_t capacity) {
+  size_t index = 0;
+  while (index < runsInUse_ && runs_[index].data() != terms) ++index;
+  runsInUse_ = std::max(runsInUse_, index + 1);
+  runs_.resize(std::max(runs_.size(), runsInUse_));
+  std::vector<double>& run = runs_[index];
+  run.resize(std::max(run.size(), capacity + kSlack / sizeof(double)));
+  return run.data();
 }
 
 const char* loggedTerms(TermLog& log, const TermList& list) { return log.termsOf(list); }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <vector>
 
 #include "runtime/buffer.h"
 #include "runtime/declare.h"
@@ -12,6 +13,13 @@ namespace headrace::rt {
 struct [[gnu::packed]] TermList {
   uint32_t count;
   uint32_t end;  // once the log is sorted: one more than the index after its last term
+};
+
+/// The terms of a sum that has only one group, which need no sorting. It starts as zeros.
+struct [[gnu::packed]] TermRun {
+  double* terms;
+  uint32_t count;
+  uint32_t capacity;
 };
 
 /// The terms of one block's floating-point sums. Adding them up block by block would round differently from
@@ -29,7 +37,12 @@ class TermLog {
 
   /// The list's doubles. Nothing may be added after this.
   const char* termsOf(const TermList& list);
-  void clear() { log_.clear(); }
+  /// Moves a run's terms, or none, to room for `capacity`.
+  double* enlarge(const double* terms, size_t capacity);
+  void clear() {
+    log_.clear();
+    runsInUse_ = 0;
+  }
 
  private:
   struct Term {
@@ -39,6 +52,8 @@ class TermLog {
 
   Buffer log_;
   Buffer sorted_;
+  std::vector<std::vector<double>> runs_;
+  size_t runsInUse_ = 0;
 };
 
 HEADRACE_INTRINSIC inline void logTerm(TermLog& log, TermList& list, uint64_t bits) {
@@ -46,6 +61,20 @@ HEADRACE_INTRINSIC inline void logTerm(TermLog& log, TermList& list, uint64_t bi
 }
 HEADRACE_INTRINSIC const char* loggedTerms(TermLog& log, const TermList& list);
 HEADRACE_INTRINSIC inline size_t loggedTermBytes(const TermList& list) { return list.count * sizeof(double); }
+
+HEADRACE_INTRINSIC inline void appendTerm(TermLog& log, TermRun& run, uint64_t bits) {
+  constexpr uint32_t kFirstCapacity = 256;
+  if (run.count == run.capacity) [[unlikely]] {
+    run.capacity = 2 * run.capacity + kFirstCapacity;
+    run.terms = log.enlarge(run.terms, run.capacity);
+  }
+  run.terms[run.count++] = __builtin_bit_cast(double, bits);
+}
+HEADRACE_INTRINSIC inline const char* runTerms(const TermRun& run) {
+  static constexpr char kNone[kSlack] = {};
+  return run.terms == nullptr ? kNone : reinterpret_cast<const char*>(run.terms);
+}
+HEADRACE_INTRINSIC inline size_t runTermBytes(const TermRun& run) { return run.count * sizeof(double); }
 
 HEADRACE_SCALAR(Names("$ADD_TERMS"))
 inline double addTerms(double sum, Bytes terms) {
