@@ -73,6 +73,7 @@ FAMILIES: dict[str, list[str | tuple[str, str]]] = {
         "ASCII(MD5(url))",
         "ASCII(SHA256(url))",
         ("LENGTH(TO_BASE64(url))", "LENGTH(to_base64(encode(url)))"),
+        ("LENGTH(UUID() || url)", "LENGTH(uuid()::TEXT || url)"),
     ],
     "dates": [
         "EXTRACT(YEAR FROM ts)",
@@ -87,10 +88,13 @@ FAMILIES: dict[str, list[str | tuple[str, str]]] = {
     "collections": [
         ("CARDINALITY(SPLIT(url, '/'))", "len(string_split(url, '/'))"),
         ("ARRAY_SORT(ARRAY[n, MOD(n, 1000), 500])[2]", "list_sort([n, MOD(n, 1000), 500])[2]"),
+        ("ARRAY_REVERSE(ARRAY[n, n + 1, 500])[2]", "list_reverse([n, n + 1, 500])[2]"),
+        ("CAST(ARRAY[n, n + 1, 500] AS ARRAY<DOUBLE>)[2]", "CAST([n, n + 1, 500] AS DOUBLE[])[2]"),
         ("MAP['a', n, 'b', n + 1]['b']", "MAP {'a': n, 'b': n + 1}['b']"),
     ],
     "json": [
         ("LENGTH(JSON_VALUE(doc, '$.user.name'))", "LENGTH(json_extract_string(doc, '$.user.name'))"),
+        ("LENGTH(JSON_QUERY(doc, '$.user'))", "LENGTH(json_extract(doc, '$.user'))"),
         ("LENGTH(JSON_OBJECT('n' VALUE n, 'w' VALUE word))", "LENGTH(json_object('n', n, 'w', word))"),
     ],
 }
@@ -105,60 +109,75 @@ def load(database: Any, rows: int, columns: list[str], file: Path) -> None:
     database.execute(f"COPY t TO '{file}' (HEADER false, DELIMITER '|', QUOTE '')")
 
 
-def time_headrace(
-    command: str, file: Path, columns: list[str], items: list[str]
-) -> tuple[float, list[float]]:
+def time_headrace(command: str, file: Path, columns: list[str], statement: str) -> tuple[float, str]:
+    schema = ", ".join(f"{name} {COLUMNS[name][0]}" for name in columns)
     script = f"""SET 'execution.runtime-mode' = 'batch';
-        CREATE TABLE t ({", ".join(f"{name} {COLUMNS[name][0]}" for name in columns)})
+        CREATE TABLE t ({schema})
         WITH ('connector' = 'filesystem', 'path' = '{file}', 'format' = 'csv', 'csv.field-delimiter' = '|',
               'csv.disable-quote-character' = 'true');
-        SELECT {", ".join(items)} FROM t;"""
-    seconds, _, printed = sorted(run_headrace(command, script, 1) for _ in range(3))[1]
-    return seconds, [float(cell) for cell in printed.splitlines()[1].split("\t")[1:]]
+        CREATE TABLE nowhere ({schema}) WITH ('connector' = 'blackhole');
+        {statement};"""
+    seconds, _, printed = run_headrace(command, script, 1)
+    return seconds, printed
 
 
-def time_duckdb(database: Any, items: list[str]) -> tuple[float, list[float]]:
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        sums = database.execute(f"SELECT {', '.join(items)} FROM t").fetchone()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times), [float(total) for total in sums]
+def compare(label: str, pairs: list[tuple[str, str]], options: argparse.Namespace) -> bool:
+    """Prints one line of the table, and says whether the sums agree."""
+    import duckdb
+
+    columns = [name for name in COLUMNS if any(re.search(rf"\b{name}\b", ours) for ours, _ in pairs)]
+    sums = [f"SUM({ours})".replace("LENGTH(", "CHAR_LENGTH(") for ours, _ in pairs]
+    rounds = []
+    with tempfile.TemporaryDirectory() as folder, duckdb.connect(config={"threads": 1}) as database:
+        file = Path(folder, "t.csv")
+        database.execute("SET enable_progress_bar = false")
+        load(database, options.rows, columns, file)
+        for _ in range(options.runs):
+            start = time.perf_counter()
+            (expected,) = database.execute(
+                f"SELECT {', '.join(f'SUM({theirs})' for _, theirs in pairs)} FROM t"
+            ).fetchall()
+            peer = time.perf_counter() - start
+            whole, printed = time_headrace(options.command, file, columns, f"SELECT {', '.join(sums)} FROM t")
+            # The sink makes the job convert every value. COUNT(column) would only have each one checked.
+            reading, _ = time_headrace(options.command, file, columns, "INSERT INTO nowhere SELECT * FROM t")
+            rounds.append((peer, whole, reading))
+    peer, whole, reading = map(statistics.median, zip(*rounds, strict=True))
+    got = printed.splitlines()[1].split("\t")[1:]
+    wrong = [
+        one
+        for one, a, b in zip(sums, got, expected, strict=True)
+        if not math.isclose(float(a), float(b), rel_tol=1e-9)
+    ]
+    verdict = f"  FAIL {wrong[0]} differs" if wrong else ""
+    ours = whole - reading
+    print(f"{label[:30]:32}{peer:10.3f}{ours:9.3f}{reading:11.3f}{peer / ours:8.1f}{verdict}", flush=True)
+    return not wrong
 
 
 def main() -> int:
-    import duckdb
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", metavar="REGEX", help="families whose name matches")
+    parser.add_argument("--each", metavar="REGEX", help="time each expression that matches, alone")
     parser.add_argument("--command", default="build/bin/headrace run")
     parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:1])
 
-    failed = 0
-    print(f"{'family':16}{'DuckDB s':>10}{'ours s':>9}{'reading s':>11}{'ratio':>8}")
+    agreed = []
+    print(f"{'family':32}{'DuckDB s':>10}{'ours s':>9}{'reading s':>11}{'ratio':>8}")
     for family, expressions in FAMILIES.items():
         if not re.search(options.only, family):
             continue
         pairs = [(one, one) if isinstance(one, str) else one for one in expressions]
-        columns = [name for name in COLUMNS if any(re.search(rf"\b{name}\b", ours) for ours, _ in pairs)]
-        with tempfile.TemporaryDirectory() as folder, duckdb.connect(config={"threads": 1}) as database:
-            file = Path(folder, "t.csv")
-            database.execute("SET enable_progress_bar = false")
-            load(database, options.rows, columns, file)
-            peer, expected = time_duckdb(database, [f"SUM({theirs})" for _, theirs in pairs])
-            sums = [f"SUM({ours})".replace("LENGTH(", "CHAR_LENGTH(") for ours, _ in pairs]
-            whole, got = time_headrace(options.command, file, columns, sums)
-            reading, _ = time_headrace(options.command, file, columns, [f"COUNT({name})" for name in columns])
-        ours = whole - reading
-        wrong = [
-            one for one, a, b in zip(sums, got, expected, strict=True) if not math.isclose(a, b, rel_tol=1e-9)
-        ]
-        failed += bool(wrong)
-        verdict = f"  FAIL {wrong[0]} differs" if wrong else ""
-        print(f"{family:16}{peer:10.2f}{ours:9.2f}{reading:11.2f}{peer / ours:8.1f}{verdict}", flush=True)
-    return 1 if failed else 0
+        if options.each is None:
+            agreed.append(compare(family, pairs, options))
+        else:
+            agreed += [
+                compare(pair[0], [pair], options) for pair in pairs if re.search(options.each, pair[0])
+            ]
+    return 0 if all(agreed) else 1
 
 
 if __name__ == "__main__":
