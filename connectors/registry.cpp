@@ -122,6 +122,10 @@ std::optional<OptionFault> checkPart(rt::MessagePart part, const rt::Options& kn
   return fault;
 }
 
+bool holdsVariant(const rt::ColumnSpec& column) {
+  return column.kind == TypeKind::Variant || std::ranges::any_of(column.fields, holdsVariant);
+}
+
 std::optional<OptionFault> checkInTodaysSpelling(rt::TableSpec& table, Role role, Placeholders placeholders) {
   if (auto fault = checkName(table, "connector", kConnectors, kConnectorsToCome)) return fault;
   const Connector& connector = *findNamed(kConnectors, table.options.at("connector"));
@@ -141,6 +145,15 @@ std::optional<OptionFault> checkInTodaysSpelling(rt::TableSpec& table, Role role
 
   if (connector.divide != nullptr) {
     if (auto fault = connector.divide(table)) return fault;
+  }
+  const bool takesAnyType = !reading && !connector.hasFormat && table.parts.empty();
+  if (const auto column = std::ranges::find_if(table.columns, holdsVariant);
+      column != table.columns.end() && !takesAnyType) {
+    return OptionFault{
+        "", false,
+        fmt::format("the {} connector cannot hold column '{}' of type {}; declare the VARIANT as a STRING, "
+                    "and convert it with PARSE_JSON or JSON_STRING",
+                    connector.name, column->name, column->typeName)};
   }
   // A file's record is checked as a message's value is.
   std::vector<rt::MessagePart> record;

@@ -36,6 +36,8 @@ std::optional<Type> commonIgnoringNulls(const Type& left, const Type& right, Amo
     return Type(kind, std::max(left.precision(), right.precision()));
   }
   if (left.kind() != right.kind() || left.fields().size() != right.fields().size()) return std::nullopt;
+  if (left.isStructured() && right.isStructured() && left.className() != right.className())
+    return std::nullopt;
   if (left.fields().empty()) return left.precision() >= right.precision() ? left : right;
   Schema fields = left.fields();
   for (size_t i = 0; i < fields.size(); ++i) {
@@ -43,7 +45,7 @@ std::optional<Type> commonIgnoringNulls(const Type& left, const Type& right, Amo
     if (!type) return std::nullopt;
     fields[i].type = *type;
   }
-  return Type::composite(left.kind(), std::move(fields));
+  return left.withFields(std::move(fields));
 }
 
 std::optional<Type> commonOfTwo(const Type& left, const Type& right, Among among) {
@@ -55,7 +57,7 @@ std::optional<Type> commonOfTwo(const Type& left, const Type& right, Among among
 /// Whether two types differ at most in what may be NULL.
 bool sameButForNulls(const Type& left, const Type& right) {
   return left.kind() == right.kind() && left.precision() == right.precision() &&
-         left.scale() == right.scale() &&
+         left.scale() == right.scale() && left.className() == right.className() &&
          std::ranges::equal(left.fields(), right.fields(), [](const Field& a, const Field& b) {
            return a.name == b.name && sameButForNulls(a.type, b.type);
          });
@@ -69,7 +71,7 @@ Type keepingNulls(const Type& target, const Type& source) {
   Schema fields = target.fields();
   for (size_t i = 0; i < fields.size(); ++i)
     fields[i].type = keepingNulls(fields[i].type, source.fields()[i].type);
-  return Type::composite(target.kind(), std::move(fields)).withNullable(nullable);
+  return target.withFields(std::move(fields)).withNullable(nullable);
 }
 
 enum class OnFailure : uint8_t { Fail, GiveNull };
@@ -125,7 +127,7 @@ ExprPtr convertRow(const ExprPtr& row, const Type& target, OnFailure onFailure, 
     }
     ++i;
   }
-  ExprPtr converted = makeRow(std::move(fields), fieldNames(target.fields()), location);
+  ExprPtr converted = makeRow(std::move(fields), fieldNames(target.fields()), location, target.className());
   if (!row->type.nullable()) return converted;
   return makeCase({makeIsNull(row, location), makeNull(converted->type, location), converted}, location);
 }

@@ -138,7 +138,7 @@ Exprs decodeList(const Type& nested, std::string_view bytes, const Location& loc
 ExprPtr makeConstant(const Type& type, Constant value, const Location& location) {
   const auto* bytes = std::get_if<std::string>(&value);
   if (type.kind() != TypeKind::Row || bytes == nullptr) return makeLiteral(type, std::move(value), location);
-  return makeRow(decodeList(type, *bytes, location), fieldNames(type.fields()), location);
+  return makeRow(decodeList(type, *bytes, location), fieldNames(type.fields()), location, type.className());
 }
 
 }  // namespace headrace::ir

@@ -121,12 +121,13 @@ ExprPtr makeField(ExprPtr row, int index, const Location& location) {
                  .index = index});
 }
 
-ExprPtr makeRow(Exprs fields, const std::vector<std::string>& names, const Location& location) {
+ExprPtr makeRow(Exprs fields, const std::vector<std::string>& names, const Location& location,
+                std::string_view className) {
   HEADRACE_CHECK(fields.size() == names.size());
   Schema schema;
   for (size_t i = 0; i < fields.size(); ++i) schema.push_back({names[i], fields[i]->type});
   return finish({.kind = ExprKind::MakeRow,
-                 .type = Type::row(std::move(schema)).notNull(),
+                 .type = Type::row(std::move(schema)).withClassName(className).notNull(),
                  .location = location,
                  .operands = std::move(fields)});
 }
@@ -203,7 +204,8 @@ ExprPtr withOperands(const ExprPtr& expr, Exprs operands) {
   switch (expr->kind) {
     case ExprKind::Call: return makeCall(*expr->function, std::move(operands), expr->type, location);
     case ExprKind::Field: return makeField(operands.front(), expr->index, location);
-    case ExprKind::MakeRow: return makeRow(std::move(operands), fieldNames(expr->type.fields()), location);
+    case ExprKind::MakeRow:
+      return makeRow(std::move(operands), fieldNames(expr->type.fields()), location, expr->type.className());
     case ExprKind::And:
     case ExprKind::Or: return makeConnective(expr->kind, std::move(operands), location);
     case ExprKind::Case: return makeCase(std::move(operands), location);

@@ -80,7 +80,9 @@ ExprPtr makeKeyword(std::string word, const Location& location = {});
 /// The nullability of `type` is replaced by what follows from the function and its operands.
 ExprPtr makeCall(const Function& function, Exprs operands, const Type& type, const Location& location);
 ExprPtr makeField(ExprPtr row, int index, const Location& location);
-ExprPtr makeRow(Exprs fields, const std::vector<std::string>& names, const Location& location);
+/// With a `className` it is of a STRUCTURED type.
+ExprPtr makeRow(Exprs fields, const std::vector<std::string>& names, const Location& location,
+                std::string_view className = {});
 ExprPtr makeAnd(Exprs operands, const Location& location);
 ExprPtr makeOr(Exprs operands, const Location& location);
 ExprPtr makeCase(Exprs operands, const Location& location);

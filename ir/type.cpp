@@ -13,9 +13,9 @@ namespace {
 std::string members(const Type& type, Type::Spelling spelling) {
   std::string text;
   if (type.isStructured())
-    text = "'" + absl::StrReplaceAll(std::string(type.className()), {{"'", "''"}}) + "'";
+    text = "'" + absl::StrReplaceAll(std::string(type.className()), {{"'", "''"}}) + "', ";
   for (const Field& field : type.fields()) {
-    if (!text.empty()) text += ", ";
+    if (&field != type.fields().data()) text += ", ";
     if (type.kind() == TypeKind::Row) text += "`" + absl::StrReplaceAll(field.name, {{"`", "``"}}) + "` ";
     text += field.type.toString(spelling);
   }
@@ -100,6 +100,7 @@ std::optional<Type> mergeTypes(const Type& left, const Type& right) {
   if (left == right) return left;
   const TypeKind kind = runtimeKind(left.kind());
   if (kind != runtimeKind(right.kind()) || left.fields().size() != right.fields().size()) return std::nullopt;
+  if (left.className() != right.className()) return std::nullopt;
   const bool nullable = left.nullable() || right.nullable();
   if (left.kind() != right.kind() || left.precision() != right.precision() || left.scale() != right.scale()) {
     if (!isText(kind) && !isBinary(kind)) return std::nullopt;

@@ -112,7 +112,7 @@ void adaptForComparison(std::string_view name, ExprPtr& side, const Type& other)
 
 bool hasOrder(const Type& type) {
   return type.kind() != TypeKind::Map && type.kind() != TypeKind::Multiset &&
-         std::ranges::all_of(type.fields(), hasOrder, &Field::type);
+         type.kind() != TypeKind::Variant && std::ranges::all_of(type.fields(), hasOrder, &Field::type);
 }
 
 /// Does what Operands::Alike and Operands::Ordered ask, or says that it cannot be done.
@@ -173,6 +173,23 @@ std::string describeParameters(const Function& function, const Overloads& overlo
   return "(" + join(kinds, ", ") + ")";
 }
 
+/// An operator has too many overloads to list.
+std::string_view operatorAdvice(std::string_view name, const Exprs& arguments) {
+  const auto any = [&](auto test) {
+    return std::ranges::any_of(arguments,
+                               [&](const ExprPtr& argument) { return test(argument->type.kind()); });
+  };
+  if (name == "||") return "it joins two texts, so CAST a value to STRING first";
+  if (any(isText))
+    return name == "+" ? "join texts with ||, or CAST the text to a number" : "CAST the text to a number";
+  if (name == "%") return "it takes two numbers";
+  if (name == "*" || name == "/") return "it takes two numbers, or an interval and a number";
+  if (arguments.size() == 1) return "it takes a number or an interval";
+  if (any([](TypeKind kind) { return kind >= TypeKind::Date && kind <= TypeKind::TimestampLtz; }))
+    return "a time moves by an interval, such as INTERVAL '1' DAY";
+  return "it takes two numbers, two intervals of one kind, or a time and an interval";
+}
+
 [[noreturn]] void refuseCall(std::string_view name, const Overloads& overloads, const Exprs& arguments,
                              const Location& location) {
   const std::string shown = isOperator(name) ? fmt::format("'{}'", name) : std::string(name);
@@ -196,11 +213,12 @@ std::string describeParameters(const Function& function, const Overloads& overlo
     throw Diagnostic(location, fmt::format("cannot compare {}; CAST one of them to the other's type",
                                            join(types, " with ")));
   }
-  std::set<std::string> forms;
-  for (const Function* function : overloads) {
-    if (!isOperator(name) || function->takes(arguments.size()))
-      forms.insert(describeParameters(*function, overloads));
+  if (isOperator(name)) {
+    throw Diagnostic(location,
+                     fmt::format("cannot apply {} to {}; {}", shown, given, operatorAdvice(name, arguments)));
   }
+  std::set<std::string> forms;
+  for (const Function* function : overloads) forms.insert(describeParameters(*function, overloads));
   throw Diagnostic(location, fmt::format("cannot apply {} to {}; it takes {}", shown, given,
                                          join({forms.begin(), forms.end()}, " or ")));
 }

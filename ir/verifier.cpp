@@ -15,7 +15,8 @@ bool holdsValueOf(const Constant& value, TypeKind kind) {
   if (kind == TypeKind::Boolean) return std::holds_alternative<bool>(value);
   if (isFloating(kind)) return std::holds_alternative<double>(value);
   if (kind == TypeKind::Decimal) return std::holds_alternative<__int128>(value);
-  if (isText(kind) || isBinary(kind) || isCollection(kind) || kind == TypeKind::Keyword)
+  if (isText(kind) || isBinary(kind) || isCollection(kind) || kind == TypeKind::Variant ||
+      kind == TypeKind::Keyword)
     return std::holds_alternative<std::string>(value);
   if (kind == TypeKind::Timestamp || kind == TypeKind::TimestampLtz)
     return std::holds_alternative<TimestampValue>(value);

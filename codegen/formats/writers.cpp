@@ -120,7 +120,8 @@ class LineWriter {
         const ir::Type& declared = names[index].type;
         if (value.type.kind() == TypeKind::Row) {
           json(declared.fields(), value.fields());
-        } else if (isCollection(declared.kind()) && value.type.kind() != TypeKind::Null) {
+        } else if ((isCollection(declared.kind()) || declared.kind() == TypeKind::Variant) &&
+                   value.type.kind() != TypeKind::Null) {
           const Part& spelt = value.payload().front();
           out_.set(runtime::copyText(b_, out_.get(), spelt.data(), *spelt.size));
         } else {

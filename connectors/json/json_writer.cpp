@@ -26,6 +26,10 @@ class NestedWriter {
  private:
   void add(std::optional<rt::Any> item) {
     if (!item) return text_.append("null,");
+    if (item->type->kind == TypeKind::Variant) {
+      text_.append(item->view());
+      return text_.append(",");
+    }
     rt::visit(*item, [&]<class T>(T value) {
       if constexpr (rt::Nested<T>) {
         text_.append(rt::OneOf<T, rt::Array> ? "[" : "{");

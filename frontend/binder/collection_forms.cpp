@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
+#include "base/suggest.h"
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/forms.h"
 #include "frontend/binder/names.h"
@@ -100,6 +102,64 @@ ir::ExprPtr checkArrayJoin(Call& call) {
   return nullptr;
 }
 
+ast::Identifier literalName(const Call& call, const ir::Expr& argument, std::string_view of) {
+  const auto* name = std::get_if<std::string>(&argument.value);
+  if (name != nullptr && isText(argument.type.kind()) && !name->empty()) return {*name, argument.location};
+  throw ir::Diagnostic(argument.location,
+                       fmt::format("{} needs the name of {} here, as a string literal", call.name, of));
+}
+
+/// The names and values that follow the first argument.
+std::pair<Names, ir::Exprs> namedValues(const Call& call) {
+  if (call.arguments.size() % 2 == 0)
+    throw ir::Diagnostic(call.arguments.back()->location, "this field has no value");
+  Names names;
+  ir::Exprs values;
+  for (size_t i = 1; i < call.arguments.size(); i += 2) {
+    const ast::Identifier name = literalName(call, *call.arguments[i], "a field");
+    if (std::ranges::count(names, name.text) > 0)
+      throw ir::Diagnostic(name.location, fmt::format("field '{}' is given twice", name.text));
+    names.push_back(name.text);
+    values.push_back(withoutBareNull(call.arguments[i + 1]));
+  }
+  return {std::move(names), std::move(values)};
+}
+
+ir::ExprPtr bindObject(Call& call) {
+  const std::string className = literalName(call, *call.arguments[0], "a class").text;
+  auto [names, values] = namedValues(call);
+  const ir::ExprPtr object = ir::makeRow(std::move(values), names, call.location, className);
+  // Flink gives it a type that may be NULL.
+  return ir::makeCase({ir::makeBoolean(true), object, ir::makeNull(object->type)}, call.location);
+}
+
+ir::ExprPtr bindObjectUpdate(Call& call) {
+  const ir::ExprPtr& object = call.arguments[0];
+  const ir::Type& type = object->type;
+  if (!type.isStructured()) {
+    throw ir::Diagnostic(
+        object->location,
+        fmt::format("OBJECT_UPDATE needs a STRUCTURED value, but this is {}", describe(type)));
+  }
+  const Names all = ir::fieldNames(type.fields());
+  ir::Exprs fields;
+  for (int i = 0; i < std::ssize(all); ++i) fields.push_back(ir::makeField(object, i, call.location));
+  const auto [names, values] = namedValues(call);
+  for (size_t i = 0; i < names.size(); ++i) {
+    const auto place = std::ranges::find(all, names[i]);
+    if (place == all.end()) {
+      throw ir::Diagnostic(
+          call.arguments[2 * i + 1]->location,
+          fmt::format("{} has no field '{}'{}", type.className(), names[i], didYouMean(names[i], all)));
+    }
+    fields[place - all.begin()] = values[i];
+  }
+  ir::ExprPtr updated = ir::makeRow(std::move(fields), all, call.location, type.className());
+  if (!type.nullable()) return updated;
+  return ir::makeCase({ir::makeIsNull(object, call.location), ir::makeNull(updated->type), updated},
+                      call.location);
+}
+
 constexpr Form kForms[] = {
     {"ARRAY",
      1,
@@ -129,6 +189,21 @@ constexpr Form kForms[] = {
      {"Collections", "array[position], map[key], row['name']",
       "An element, counted from 1; a key's value; or a field. A missing element or key gives NULL.",
       "MAP['a', ARRAY[4, 5]]['a'][2]", "5"}},
+    {"OBJECT_OF",
+     1,
+     kAny,
+     bindObject,
+     {"Collections", "OBJECT_OF('class' [, 'field', value]...)",
+      "A value of the type `STRUCTURED<'class', field type, ...>`: a row that is shown with its fields' "
+      "names. The class is only a name.",
+      "OBJECT_OF('shop.Item', 'id', 7, 'name', 'fig')", "(id=7, name=fig)"}},
+    {"OBJECT_UPDATE",
+     1,
+     kAny,
+     bindObjectUpdate,
+     {"Collections", "OBJECT_UPDATE(object [, 'field', value]...)",
+      "A STRUCTURED value with some of its fields replaced. Each takes the type of its new value.",
+      "OBJECT_UPDATE(OBJECT_OF('shop.Item', 'id', 7), 'id', 'seven')", "(id=seven)"}},
     {"ARRAY_JOIN", 2, 3, checkArrayJoin}};
 
 }  // namespace

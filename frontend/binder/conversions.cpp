@@ -28,7 +28,7 @@ ir::Type withoutBareNull(const ir::Type& type) {
   if (type.fields().empty()) return type;
   ir::Schema fields = type.fields();
   for (ir::Field& field : fields) field.type = withoutBareNull(field.type);
-  return ir::Type::composite(type.kind(), std::move(fields)).withNullable(type.nullable());
+  return type.withFields(std::move(fields));
 }
 
 ir::ExprPtr withoutBareNull(const ir::ExprPtr& value) { return convert(value, withoutBareNull(value->type)); }

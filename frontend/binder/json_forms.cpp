@@ -6,14 +6,15 @@
 
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/forms.h"
+#include "ir/encoding.h"
 #include "ir/typing.h"
 
 // The clauses of these functions arrive as arguments, and those at the end may be left out:
 //   IS JSON      text, VALUE | SCALAR | ARRAY | OBJECT
 //   JSON_EXISTS  text, path, FALSE | TRUE | UNKNOWN | ERROR
-//   JSON_VALUE   text, path, a NULL of the result's type, then for ON EMPTY and ON ERROR: DEFAULT | ERROR,
-//   value JSON_QUERY   text, path, a NULL of the result's type, WITHOUT | CONDITIONAL | UNCONDITIONAL, then
-//   for
+//   JSON_VALUE   text, path, a NULL of the result's type, then for ON EMPTY and ON ERROR:
+//                UNSTATED | DEFAULT | ERROR, value
+//   JSON_QUERY   text, path, a NULL of the result's type, WITHOUT | CONDITIONAL | UNCONDITIONAL, then for
 //                ON EMPTY and ON ERROR: NULL | EMPTY_ARRAY | EMPTY_OBJECT | ERROR
 //   JSON_OBJECT  NULL | ABSENT, key, value, ...
 //   JSON_ARRAY   ABSENT | NULL, value, ...
@@ -62,9 +63,9 @@ ir::ExprPtr bindExists(Call& call) {
 }
 
 ir::ExprPtr bindValue(Call& call) {
-  const ir::ExprPtr givesDefault = keyword(call, "DEFAULT");
+  const ir::ExprPtr unstated = keyword(call, "UNSTATED");
   const ir::ExprPtr null = ir::makeNull(ir::Type(), call.location);
-  completeQuery(call, {nullText(call), givesDefault, null, givesDefault, null});
+  completeQuery(call, {nullText(call), unstated, null, unstated, null});
   const ir::ExprPtr returning = takeReturning(call);
   const TypeKind kind = returning->type.kind();
   if (!isText(kind) && kind != TypeKind::Boolean && kind != TypeKind::Int && kind != TypeKind::Double) {
@@ -125,6 +126,19 @@ ir::ExprPtr bindJson(Call& call) {
   return finish(call, ir::Type::string());
 }
 
+/// Moves the keys into one ARRAY before the values, if they are all literals.
+void gatherKeys(Call& call) {
+  ir::Exprs keys;
+  ir::Exprs gathered = {call.arguments[0], nullptr};
+  for (size_t i = 1; i < call.arguments.size(); i += 2) {
+    if (!std::holds_alternative<std::string>(call.arguments[i]->value)) return;
+    keys.push_back(call.arguments[i]);
+    gathered.push_back(call.arguments[i + 1]);
+  }
+  gathered[1] = ir::makeLiteral(ir::Type::array(ir::Type::string()), ir::encodeList(keys), call.location);
+  call.arguments = std::move(gathered);
+}
+
 template <bool HasKeys>
 ir::ExprPtr bindMembers(Call& call) {
   ir::Exprs& arguments = call.arguments;
@@ -140,12 +154,11 @@ ir::ExprPtr bindMembers(Call& call) {
       arguments[i] = asJson(arguments[i], arguments[i]->location);
     }
   }
+  if (HasKeys && arguments.size() > 1) gatherKeys(call);
   // The function needs an argument. This one adds no member.
   if (arguments.size() == 1) arguments = {keyword(call, "ABSENT"), nullText(call)};
   return finish(call, ir::Type::string());
 }
-
-ir::ExprPtr refuse(Call& call) { ir::notSupportedYet(call.location, "the function " + call.name); }
 
 constexpr Form kForms[] = {
     {"IS JSON",
@@ -180,7 +193,7 @@ constexpr Form kForms[] = {
       "ERROR}]...)",
       "The scalar that the path finds. Where there is none, ON EMPTY applies to a `lax` path and ON ERROR to "
       "any "
-      "other. A scalar that is not of the RETURNING type fails the job.",
+      "other. A scalar that is not of the RETURNING type fails the job, unless there is an ON ERROR clause.",
       R"(JSON_VALUE('{"a": [{"b": 7}]}', '$.a[0].b' RETURNING INT))", "7"}},
     {"JSON_QUERY",
      2,
@@ -219,11 +232,7 @@ constexpr Form kForms[] = {
       "NULL, "
       "and an invalid one is an error.",
       "JSON_ARRAY(JSON('[1, 2]'))", "[[1,2]]"}},
-    {"JSON_STRING", 1, 1, bindString},
-    {"PARSE_JSON", 0, kAny, refuse},
-    {"TRY_PARSE_JSON", 0, kAny, refuse},
-    {"OBJECT_OF", 0, kAny, refuse},
-    {"OBJECT_UPDATE", 0, kAny, refuse}};
+    {"JSON_STRING", 1, 1, bindString}};
 
 }  // namespace
 

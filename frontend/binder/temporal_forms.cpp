@@ -140,7 +140,11 @@ ir::ExprPtr bindAdd(Call& call) {
         value->type);
   }
   const ir::Type type(unit.scale == Scale::Months ? TypeKind::IntervalMonths : TypeKind::IntervalMillis);
-  const ir::ExprPtr interval = ir::resolveCall("*", {count, ir::makeLiteral(type, unit.size)}, call.location);
+  // Much further, and the result would wrap around.
+  const int64_t years = value->type.kind() == TypeKind::Date ? 5'000'000 : 100'000'000;
+  const int64_t most = years * (unit.scale == Scale::Months ? 12 : 365 * kMillisPerDay) / unit.size;
+  const ir::ExprPtr interval = ir::resolveCallAs(
+      "$UNITS", {count, ir::makeLiteral(type, unit.size), bigint(most)}, type, call.location);
   return ir::resolveCall("+", {value, interval}, call.location);
 }
 

@@ -78,7 +78,8 @@ ast::Exprs parseValue(Tokens& tokens) {
     if (ast::ExprPtr error = acceptKeyword(tokens, {"ERROR"})) return {std::move(error), givesNull[1]};
     return tokens.accept("NULL") ? givesNull : ast::Exprs();
   };
-  parseBehaviours(tokens, acceptBehaviour, givesNull, arguments);
+  parseBehaviours(tokens, acceptBehaviour, {ast::makeKeyword("UNSTATED", tokens.here()), givesNull[1]},
+                  arguments);
   return arguments;
 }
 

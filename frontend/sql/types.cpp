@@ -44,7 +44,9 @@ constexpr Spelling kSpellings[] = {{"BOOLEAN", TypeKind::Boolean},
                                    {"ARRAY", TypeKind::Array},
                                    {"MULTISET", TypeKind::Multiset},
                                    {"MAP", TypeKind::Map},
-                                   {"ROW", TypeKind::Row}};
+                                   {"ROW", TypeKind::Row},
+                                   {"STRUCTURED", TypeKind::Row},
+                                   {"VARIANT", TypeKind::Variant}};
 
 /// What other databases and languages call our types, for suggestions.
 constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
@@ -52,7 +54,7 @@ constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
     {"REAL", "FLOAT"},  {"BLOB", "BYTES"},  {"STRUCT", "ROW"},   {"NUMBER", "DECIMAL"}};
 
 [[noreturn]] void unknownType(Tokens& tokens) {
-  tokens.refuse({"RAW", "VARIANT", "STRUCTURED"}, fmt::format("the type {}", tokens.peek().value));
+  tokens.refuse({"RAW"}, fmt::format("the type {}", tokens.peek().value));
   const Token& token = tokens.peek();
   if (token.kind != TokenKind::Word) tokens.fail("a type");
   std::vector<std::string> names;
@@ -92,10 +94,7 @@ ir::Type parseTime(Tokens& tokens, TypeKind kind) {
   return ir::Type(kind, precision);
 }
 
-ir::Type parseRow(Tokens& tokens) {
-  if (tokens.accept("<>") || tokens.accept("( )") || tokens.accept("< >")) return ir::Type::row({});
-  const bool parentheses = tokens.accept("(");
-  if (!parentheses) tokens.expect("<");
+ir::Type parseFields(Tokens& tokens, const char* closer) {
   ir::Schema fields;
   std::unordered_set<std::string> names;
   do {
@@ -105,8 +104,23 @@ ir::Type parseRow(Tokens& tokens) {
     }
     fields.push_back({name.text, parseType(tokens)});
     if (atString(tokens)) parseString(tokens, "a comment");
-  } while (tokens.continuesUntil(parentheses ? ")" : ">"));
+  } while (tokens.continuesUntil(closer));
   return ir::Type::row(std::move(fields));
+}
+
+ir::Type parseRow(Tokens& tokens) {
+  if (tokens.accept("<>") || tokens.accept("( )") || tokens.accept("< >")) return ir::Type::row({});
+  if (tokens.accept("(")) return parseFields(tokens, ")");
+  tokens.expect("<");
+  return parseFields(tokens, ">");
+}
+
+ir::Type parseStructured(Tokens& tokens) {
+  tokens.expect("<");
+  const ir::Location location = tokens.here();
+  const std::string className = parseString(tokens, "the name of a class");
+  if (className.empty()) throw ir::Diagnostic(location, "the name of a class cannot be empty");
+  return (tokens.continuesUntil(">") ? parseFields(tokens, ">") : ir::Type::row({})).withClassName(className);
 }
 
 ir::Type parseCollection(Tokens& tokens, TypeKind kind) {
@@ -142,7 +156,7 @@ ir::Type parseNamedType(Tokens& tokens) {
     case TypeKind::Array:
     case TypeKind::Multiset:
     case TypeKind::Map: return parseCollection(tokens, kind);
-    case TypeKind::Row: return parseRow(tokens);
+    case TypeKind::Row: return spelling->phrase == "ROW" ? parseRow(tokens) : parseStructured(tokens);
     default: return ir::Type(kind);
   }
 }

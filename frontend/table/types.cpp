@@ -74,7 +74,10 @@ DataType::DataType(TypeRoot root, const std::vector<Field>& fields, Location whe
     table::refuse(where, fmt::format("this type holds more than {} others", ir::kMaxExprSize));
 }
 
-TypeRoot DataType::root() const { return static_cast<TypeRoot>(state()->kind()); }
+TypeRoot DataType::root() const {
+  // A program gets a VARIANT as its JSON text.
+  return state()->kind() == TypeKind::Variant ? TypeRoot::VarChar : static_cast<TypeRoot>(state()->kind());
+}
 int32_t DataType::precision() const { return state()->precision(); }
 int32_t DataType::scale() const { return state()->scale(); }
 std::vector<Field> DataType::fields() const { return table::fieldsOf(state()->fields()); }

@@ -77,6 +77,7 @@ void decode(std::string_view bytes, const Shape& shape, Value& into) {
     case TypeKind::Float: return decodeFixed<float>(bytes, into);
     case TypeKind::Double: return decodeFixed<double>(bytes, into);
     case TypeKind::Decimal: hold<Decimal>(into) = {load<__int128>(bytes.data()), shape.scale}; return;
+    case TypeKind::Variant:
     case TypeKind::Char:
     case TypeKind::VarChar: hold<std::string>(into) = bytes; return;
     case TypeKind::Binary:

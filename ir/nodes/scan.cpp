@@ -75,8 +75,7 @@ Schema parseSubset(const Schema& stored, Parser& in) {
       throw Diagnostic(location, fmt::format("'{}' is not among the table's remaining columns", name));
     read.push_back(*match);
     if (match->type.kind() == TypeKind::Row && in.at("(")) {
-      read.back().type =
-          Type::row(parseSubset(match->type.fields(), in)).withNullable(match->type.nullable());
+      read.back().type = match->type.withFields(parseSubset(match->type.fields(), in));
     }
   });
   return read;

@@ -14,7 +14,7 @@ ExprPtr narrowValue(const ExprPtr& value, const Parts& kept, const Parts& wanted
   for (int i = 0; i < std::ssize(schema); ++i) fields.push_back(makeField(value, i, {}));
   std::optional<Project> narrowed = narrow(fields, schema, kept, wanted);
   if (!narrowed) return value;
-  ExprPtr row = makeRow(std::move(narrowed->values), narrowed->names, {});
+  ExprPtr row = makeRow(std::move(narrowed->values), narrowed->names, {}, value->type.className());
   return value->type.nullable() ? makeCase({makeIsNull(value, {}), makeNull(row->type), row}, {}) : row;
 }
 
@@ -63,7 +63,7 @@ Schema pruneSchema(const Schema& schema, const Parts& parts) {
   for (const int index : parts.indexes(schema.size())) {
     Type& type = pruned.emplace_back(schema[index]).type;
     if (type.kind() == TypeKind::Row && !parts.field(index).isWhole()) {
-      type = Type::row(pruneSchema(type.fields(), parts.field(index))).withNullable(type.nullable());
+      type = type.withFields(pruneSchema(type.fields(), parts.field(index)));
     }
   }
   return pruned;
@@ -114,7 +114,7 @@ ExprPruner::Result ExprPruner::pruneRow(const Expr& row, const Parts& wanted) {
     names.push_back(row.type.fields()[index].name);
     kept.add(Parts::only(index, std::move(field.kept)));
   }
-  return {makeRow(std::move(fields), names, row.location), std::move(kept)};
+  return {makeRow(std::move(fields), names, row.location, row.type.className()), std::move(kept)};
 }
 
 std::optional<Project> narrow(const Exprs& fields, const Schema& schema, const Parts& kept,

@@ -9,6 +9,7 @@ std::span<const Pass> passes() {
       {"drop-watermarks", dropWatermarks},
       {"embed-json", embedJson},  // goes by the calls as the query has them
       {"fold-constants", foldConstants},
+      {"check-patterns", checkPatterns},
       {"push-filters", pushFilters},
       {"find-join-keys", findJoinKeys},
       {"close-windows", closeWindows},

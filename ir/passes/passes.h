@@ -15,11 +15,14 @@ struct PassContext {
   std::function<std::optional<Constant>(const Expr& call)> evaluate;
   /// Whether it can also run the functions that read the session.
   bool knowsSession = false;
+  /// Tells the user of something that runs, but can hardly be meant. It may be empty.
+  std::function<void(const Location& location, const std::string& message)> warn = {};
 };
 
 // Each is described in its own file.
 Plan embedJson(const Plan& plan, const PassContext& context);
 Plan foldConstants(const Plan& plan, const PassContext& context);
+Plan checkPatterns(const Plan& plan, const PassContext& context);
 Plan mergeProjects(const Plan& plan, const PassContext& context);
 Plan pushFilters(const Plan& plan, const PassContext& context);
 Plan findJoinKeys(const Plan& plan, const PassContext& context);

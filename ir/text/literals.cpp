@@ -146,6 +146,7 @@ std::optional<Constant> readTagged(const std::string& text, TypeKind kind) {
     case TypeKind::VarBinary:
       if (text.size() % 2 != 0 || !std::ranges::all_of(text, absl::ascii_isxdigit)) return std::nullopt;
       return absl::HexStringToBytes(text);
+    case TypeKind::Variant:
     case TypeKind::Keyword: return text;
     case TypeKind::Date: return asInteger(readDays(text), kind);
     case TypeKind::Time: {
@@ -181,7 +182,9 @@ Type typeAsWritten(const Spelling& spelling) {
   }
   if (spelling.tagged == TypeKind::VarBinary)
     return Type(TypeKind::Binary, static_cast<int32_t>(text.size() / 2));
-  return Type(spelling.tagged, spelling.tagged == TypeKind::IntervalMillis ? 0 : fractionDigits(text));
+  const bool hasPrecision =
+      spelling.tagged != TypeKind::IntervalMillis && spelling.tagged != TypeKind::Variant;
+  return Type(spelling.tagged, hasPrecision ? fractionDigits(text) : 0);
 }
 
 }  // namespace
@@ -201,6 +204,7 @@ Spelling spell(const Expr& literal) {
     case TypeKind::VarChar: return {Form::String, std::get<std::string>(value)};
     case TypeKind::VarBinary:
       return {Form::Tagged, absl::BytesToHexString(std::get<std::string>(value)), kind};
+    case TypeKind::Variant:
     case TypeKind::Keyword: return {Form::Tagged, std::get<std::string>(value), kind};
     case TypeKind::Date: return {Form::Tagged, dateText(std::get<int64_t>(value)), kind};
     case TypeKind::Time:

@@ -37,6 +37,7 @@ inline constexpr Tag kTags[] = {
     {TypeKind::TimestampLtz, "TIMESTAMP_LTZ", ""},
     {TypeKind::IntervalMonths, "INTERVAL", "MONTH"},
     {TypeKind::IntervalMillis, "INTERVAL", "SECOND"},
+    {TypeKind::Variant, "VARIANT", ""},
     {TypeKind::Keyword, "KEYWORD", ""},
 };
 

@@ -165,7 +165,8 @@ class ExprParser {
     if (in_.accept("row")) {
       std::vector<std::string> names;
       Exprs fields = in_.definitions(scope_, names);
-      return {.expr = makeRow(std::move(fields), names, token.location)};
+      return {.expr =
+                  makeRow(std::move(fields), names, token.location, in_.accept("of") ? in_.string() : "")};
     }
     in_.take();
     Exprs operands;

@@ -89,7 +89,7 @@ Type Parser::compositeType(TypeKind kind) {
   Schema fields;
   if (kind == TypeKind::Row) {
     if (!accept("<>")) list([&] { fields.push_back(field()); }, "<", ">");
-    return Type::row(std::move(fields));
+    return Type::row(std::move(fields)).withClassName(accept("of") ? string() : "");
   }
   expect("<");
   const Type first = type();

@@ -54,13 +54,15 @@ Printer& Printer::string(std::string_view value) { return text(quote(value, '\''
 void Printer::field(const Field& field) { name(field.name).text(": ").type(field.type); }
 
 Printer& Printer::type(const Type& type) {
-  if (type.fields().empty()) return text(type.toString());
+  if (!isNested(type.kind())) return text(type.toString());
   std::string opening = Type(type.kind()).toString();
   opening.pop_back();  // "ROW<>" leaves "ROW<"
   text(opening).separated(type.fields(), ", ", [&](const Field& member) {
     type.kind() == TypeKind::Row ? field(member) : void(this->type(member.type));
   });
-  return text(type.nullable() ? ">" : "> NOT NULL");
+  text(">");
+  if (type.isStructured()) text(" of ").string(std::string(type.className()));
+  return text(type.nullable() ? "" : " NOT NULL");
 }
 
 Printer& Printer::schema(const Schema& schema) {
@@ -164,6 +166,7 @@ void Printer::operand(const Expr& expr, Precedence needed, const Scope& scope, c
       break;
     case ExprKind::MakeRow:
       text("row").definitions(fieldNames(expr.type.fields()), expr.operands, scope);
+      if (expr.type.isStructured()) text(" of ").string(std::string(expr.type.className()));
       break;
     case ExprKind::And:
     case ExprKind::Or:

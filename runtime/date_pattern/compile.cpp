@@ -99,7 +99,7 @@ std::optional<Step> strictStep(char letter, uint32_t count) {
       if (count == 4) return Step{.kind = Kind::GmtOffset, .width = count};
       return within(count <= 5, count == 5 ? offset(5, true) : offset(2, false));
     case 'O': return within(count == 1 || count == 4, {.kind = Kind::GmtOffset, .width = count});
-    case 'V': return within(count == 2, {.kind = Kind::ZoneName});
+    case 'V': return within(count == 2, {.kind = Kind::ZoneId});
     case 'v': return within(count == 1 || count == 4, {.kind = Kind::ZoneName});
     case 'z': return within(count <= 4, {.kind = Kind::ZoneName});
     default:

@@ -31,6 +31,7 @@ struct Step {
     Offset,
     GmtOffset,
     ZoneName,
+    ZoneId,
   };
   /// Which signs a strict Number may have.
   enum class Sign : uint8_t { None, Minus, PlusIfLong };
@@ -82,6 +83,7 @@ class Pattern {
   struct Zoned {
     int32_t offset = 0;
     std::string_view abbreviation = "UTC";
+    std::string_view id = "UTC";
   };
   String printIn(Arena& arena, Timestamp local, const Zoned& zone) const;
 

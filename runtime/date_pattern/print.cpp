@@ -79,7 +79,8 @@ String Pattern::print(Arena& arena, Timestamp local) const { return printIn(aren
 String Pattern::print(Arena& arena, Instant instant, const TimeZone& zone) const {
   const Timestamp local = zone.toLocal(instant);
   if (!needsZone_) return print(arena, local);
-  return printIn(arena, local, Zoned{zone.offsetAt(instant.millis), zone.abbreviationAt(instant.millis)});
+  return printIn(arena, local,
+                 Zoned{zone.offsetAt(instant.millis), zone.abbreviationAt(instant.millis), zone.id()});
 }
 
 String Pattern::printIn(Arena& arena, Timestamp local, const Zoned& zone) const {
@@ -113,6 +114,7 @@ String Pattern::printIn(Arena& arena, Timestamp local, const Zoned& zone) const 
                                             : printOffset(out, zone.offset, step.width, dialect_);
         break;
       case Kind::GmtOffset: out = printGmtOffset(out, zone.offset, step.width == 4); break;
+      case Kind::ZoneId: out = append(out, zone.id.substr(0, kMaxFormattedBytes)); break;
       case Kind::ZoneName:
         out = !zone.abbreviation.empty() && absl::ascii_isalpha(zone.abbreviation.front())
                   ? append(out, zone.abbreviation.substr(0, kMaxFormattedBytes))

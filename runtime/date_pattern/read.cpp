@@ -117,6 +117,7 @@ class Scanner {
       case Kind::Name: return name(step);
       case Kind::Offset: return offset(step) || (!strict_ && !step.zulu && zoneName());
       case Kind::GmtOffset: return state_.rest.starts_with("GMT") && zoneName();
+      case Kind::ZoneId:
       case Kind::ZoneName: return zoneName();
       default: return strict_ ? strictNumber(step) : lenientNumber(step, before - state_.rest.size());
     }

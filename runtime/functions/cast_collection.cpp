@@ -17,6 +17,10 @@ void addValue(Context& context, TextBuilder& text, std::optional<Any> value, con
   text.append(kind == TypeKind::Row ? style.openRow : pairs ? "{" : "[");
   for (size_t index = 0; index < list.items(); ++index) {
     if (index > 0) pairs&& index % 2 == 1 ? text.append("=") : text.append(", ");
+    if (list.type->structured) {
+      text.append(list.itemType(index).name());
+      text.append("=");
+    }
     addValue(context, text, list.item(index), style);
   }
   text.append(kind == TypeKind::Row ? style.closeRow : pairs ? "}" : "]");

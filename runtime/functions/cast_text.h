@@ -60,7 +60,7 @@ inline String castInstantToText(Context& context, Instant value, ResultType type
 HEADRACE_SCALAR(Names("CAST"), Returns::Given, Effects::Stable)
 inline Fallible<Instant> castTextToInstant(Context& context, String text, ResultType type) {
   const std::optional<Timestamp> local = parseTimestamp(text, type.precision, Spelling::Cast);
-  if (!local) return failToParse(context, text, TypeKind::Timestamp, type);
+  if (!local) return failToParse(context, text, TypeKind::TimestampLtz, type);
   return context.session.zone.toInstant(*local);
 }
 

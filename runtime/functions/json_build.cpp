@@ -4,24 +4,32 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <vector>
 
 #include "base/check.h"
 #include "runtime/functions/text_limit.h"
 #include "runtime/json/json_number.h"
 #include "runtime/json/json_syntax.h"
 #include "runtime/json/json_tree.h"
+#include "runtime/prepared.h"
 #include "runtime/values/byte_codes.h"
 #include "runtime/values/format.h"
 #include "runtime/values/parse.h"
+#include "runtime/values/text.h"
 
 namespace headrace::rt {
 namespace {
 
 using Kind = JsonNode::Kind;
 
+Failure failTooLarge(Context& context) {
+  return context.fail(fmt::format("the JSON would be larger than {} MiB", kMaxTextBytes >> 20));
+}
+
 Fallible<String> written(Context& context, const JsonNode& value) {
   if (const std::optional<String> text = writeJson(context.arena, value, kMaxTextBytes)) return *text;
-  return context.fail(fmt::format("the JSON would be larger than {} MiB", kMaxTextBytes >> 20));
+  return failTooLarge(context);
 }
 
 JsonNode embedded(std::optional<String> json) {
@@ -34,7 +42,9 @@ class Converter {
   explicit Converter(Arena& arena) : arena_(arena) {}
 
   JsonNode convert(std::optional<Any> value) {
-    return value ? visit(*value, [&](auto typed) { return nodeOf(typed); }) : JsonNode();
+    if (!value) return {};
+    if (value->type->kind == TypeKind::Variant) return embedded(value->as<String>());
+    return visit(*value, [&](auto typed) { return nodeOf(typed); });
   }
   bool metNullKey() const { return metNullKey_; }
 
@@ -103,7 +113,92 @@ class Converter {
 
 Failure failNullKey(Context& context) { return context.fail("the key of a JSON object cannot be NULL"); }
 
+/// Writes an array or object whose values are JSON already.
+class Joiner {
+ public:
+  Joiner(Context& context, JsonOnNull onNull, char opener)
+      : context_(context), onNull_(onNull), opener_(opener) {}
+
+  /// `labels` is the most bytes that all the labels have together. False if the result would be too large.
+  bool begin(size_t labels, const Variadic<std::optional<String>>& values) {
+    size_t most = labels + 2;
+    for (int32_t i = 0; i < values.size(); ++i) most += (values[i] ? values[i]->size : kNull.size()) + 1;
+    if (most > kMaxTextBytes) return false;
+    begin_ = out_ = context_.arena.reserve(most);
+    return true;
+  }
+
+  /// Says whether the value counts.
+  bool add(String label, std::optional<String> value) {
+    if (!value && onNull_ == JsonOnNull::Absent) return false;
+    *out_ = ',';
+    out_ = copyText(out_ + 1, label);
+    out_ = value ? copyText(out_, *value) : std::ranges::copy(kNull, out_).out;
+    return true;
+  }
+
+  String finish(char closer) {
+    *begin_ = opener_;  // in place of the first comma
+    out_ += out_ == begin_;
+    *out_ = closer;
+    return context_.arena.keep(out_ + 1);
+  }
+
+ private:
+  static constexpr std::string_view kNull = "null";
+
+  Context& context_;
+  JsonOnNull onNull_;
+  char opener_;
+  char* begin_ = nullptr;
+  char* out_ = nullptr;
+};
+
 }  // namespace
+
+/// The constant keys of a JSON_OBJECT, quoted and in order.
+class JsonKeys {
+ public:
+  struct Key {
+    String label;  // "key":
+    int32_t value;
+    /// The one before it is the same key, given later.
+    bool repeats;
+  };
+
+  explicit JsonKeys(Array texts) {
+    const auto textOf = [&](int32_t index) { return texts.item(index).value_or(Any{}).view(); };
+    std::vector<int32_t> order(texts.count());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, [&](int32_t left, int32_t right) {
+      return textOf(left) == textOf(right) ? left > right
+                                           : std::is_lt(compareLikeJava(textOf(left), textOf(right)));
+    });
+    for (const int32_t index : order) {
+      const String text{textOf(index).data(), textOf(index).size()};
+      char* end = quoteJson(memory_.reserve(quotedJsonSize(text) + 1), text, JsonEscapes::Fewest);
+      *end = ':';
+      keys.push_back(
+          {memory_.keep(end + 1), index, !keys.empty() && textOf(keys.back().value) == text.view()});
+      bytes += keys.back().label.size;
+    }
+  }
+
+  std::vector<Key> keys;
+  size_t bytes = 0;
+
+ private:
+  Arena memory_;
+};
+
+template const JsonKeys& prepare<JsonKeys>(Context&, int32_t, Array);
+
+Fallible<String> jsonString(Context& context, String value) {
+  const String quoted =
+      context.arena.keep(quoteJson(context.arena.reserve(quotedJsonSize(value)), value, JsonEscapes::Fewest));
+  if (quoted.size > kMaxTextBytes) return failTooLarge(context);
+  return quoted;
+}
 
 Fallible<String> jsonString(Context& context, Any value) {
   Converter converter(context.arena);
@@ -146,14 +241,22 @@ Fallible<String> joinJsonObject(Context& context, JsonOnNull onNull,
   return written(context, jsonObject(context.arena, nodes.first(count)));
 }
 
+Fallible<String> joinJsonObject(Context& context, JsonOnNull onNull, Prepared<JsonKeys, 1, Array> keys,
+                                Variadic<std::optional<String>> values) {
+  Joiner object(context, onNull, '{');
+  if (!object.begin(keys->bytes, values)) return failTooLarge(context);
+  bool isWritten = false;
+  for (const JsonKeys::Key& key : keys->keys)
+    isWritten = (key.repeats && isWritten) || object.add(key.label, values[key.value]);
+  return object.finish('}');
+}
+
 Fallible<String> joinJsonArray(Context& context, JsonOnNull onNull, Variadic<std::optional<String>> values) {
-  const std::span<JsonNode> nodes = context.arena.allocate<JsonNode>(values.size());
-  size_t count = 0;
-  for (int32_t i = 0; i < values.size(); ++i) {
-    nodes[count] = embedded(values[i]);
-    count += nodes[count].kind != Kind::Null || onNull == JsonOnNull::Null;
-  }
-  return written(context, jsonArray(nodes.first(count)));
+  static constexpr char kNoLabel[kSlack] = {};
+  Joiner array(context, onNull, '[');
+  if (!array.begin(0, values)) return failTooLarge(context);
+  for (int32_t i = 0; i < values.size(); ++i) array.add({kNoLabel, 0}, values[i]);
+  return array.finish(']');
 }
 
 }  // namespace headrace::rt

@@ -6,6 +6,7 @@
 
 #include "runtime/declare.h"
 #include "runtime/values/collection.h"
+#include "runtime/values/format.h"
 
 // The functions that write JSON. Those with clauses of their own are described in
 // frontend/binder/json_forms.cpp.
@@ -15,6 +16,14 @@ namespace headrace::rt {
 /// Bytes become base64, and a timestamp is written as in ISO 8601.
 HEADRACE_SCALAR(Names("JSON_STRING"), Example("JSON_STRING(MAP['b', 1.5, 'a', 2.0])", R"({"a":2.0,"b":1.5})"))
 Fallible<String> jsonString(Context& context, Any value);
+
+HEADRACE_SCALAR(Names("JSON_STRING"))
+Fallible<String> jsonString(Context& context, String value);
+
+HEADRACE_SCALAR(Names("JSON_STRING"))
+inline String jsonString(Context& context, int64_t value) {
+  return context.arena.keep(formatInteger(context.arena.reserve(kMaxFormattedBytes), value));
+}
 
 /// The text as a JSON string of ASCII characters.
 HEADRACE_SCALAR(Names("JSON_QUOTE"), Example("JSON_QUOTE('café')", R"("caf\u00e9")"))
@@ -28,6 +37,13 @@ enum class JsonOnNull : uint8_t { Null, Absent };
 /// The values are JSON already, and each follows its key.
 HEADRACE_SCALAR(Names("$JSON_OBJECT"))
 Fallible<String> joinJsonObject(Context& context, JsonOnNull onNull, Variadic<std::optional<String>> members);
+
+class JsonKeys;
+
+/// The same for keys that are constants.
+HEADRACE_SCALAR(Names("$JSON_OBJECT"))
+Fallible<String> joinJsonObject(Context& context, JsonOnNull onNull, Prepared<JsonKeys, 1, Array> keys,
+                                Variadic<std::optional<String>> values);
 
 HEADRACE_SCALAR(Names("$JSON_ARRAY"))
 Fallible<String> joinJsonArray(Context& context, JsonOnNull onNull, Variadic<std::optional<String>> values);

@@ -98,7 +98,8 @@ Fallible<std::optional<T>> jsonValue(Context& context, String text, Prepared<Jso
   if (outcome.kind == Outcome::Kind::Found) {
     if (!outcome.value.isContainer()) {
       if (const std::optional<T> value = convert<T>(outcome.value)) return value;
-      // As in Flink, ON ERROR does not cover this.
+      // Flink always fails here. We do unless the query says what it wants instead.
+      if (onError == JsonDefault::Default) return ifError;
       return path->fail(
           context, text,
           fmt::format("the {}{} is not {}", outcome.value.kind == Kind::String ? "string " : "value ",
@@ -148,6 +149,13 @@ Fallible<std::optional<Array>> jsonQueryArray(Context& context, const TypeInfo& 
   };
   return finishQuery<Array>(context, text, path, outcome, onEmpty, onError, write);
 }
+
+std::optional<String> pathFault(Context& context, Prepared<JsonPath> path) {
+  const std::string& fault = path->parsed().fault;
+  return fault.empty() ? std::nullopt : std::optional(context.arena.copy(fault));
+}
+
+bool isUnsupportedPath(Prepared<JsonPath> path) { return path->parsed().unsupported; }
 
 String jsonUnquote(Context& context, String text) {
   if (text.size < 2 || text.data[0] != '"' || text.end()[-1] != '"') return text;

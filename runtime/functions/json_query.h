@@ -24,7 +24,7 @@ HEADRACE_SCALAR(Names("$JSON_EXISTS"))
 Fallible<std::optional<bool>> jsonExists(Context& context, String text, Prepared<JsonPath> path,
                                          JsonTruth onError);
 
-enum class JsonDefault : uint8_t { Default, Error };
+enum class JsonDefault : uint8_t { Unstated, Default, Error };
 
 template <class T>
 concept JsonReturnable = OneOf<T, String, bool, int32_t, double>;
@@ -46,6 +46,14 @@ HEADRACE_SCALAR(Names("$JSON_QUERY"), Returns::Given)
 Fallible<std::optional<Array>> jsonQueryArray(Context& context, const TypeInfo& type, String text,
                                               Prepared<JsonPath> path, JsonWrapper wrapper,
                                               JsonFallback onEmpty, JsonFallback onError);
+
+/// What is wrong with a path, or NULL.
+HEADRACE_SCALAR(Names("$PATH_FAULT"))
+std::optional<String> pathFault(Context& context, Prepared<JsonPath> path);
+
+/// Whether that is something that we lack, rather than a mistake.
+HEADRACE_SCALAR(Names("$PATH_IS_UNSUPPORTED"))
+bool isUnsupportedPath(Prepared<JsonPath> path);
 
 /// The text that a JSON string stands for. Anything else is given back as it is.
 HEADRACE_SCALAR(Names("JSON_UNQUOTE"), Example(R"(JSON_UNQUOTE('"caf\u00e9"'))", "café"))

@@ -25,6 +25,10 @@ Fallible<std::optional<T>> withoutGroup(Context& context, const Regex& pattern) 
   return std::nullopt;
 }
 
+std::optional<String> unlessEmpty(Context& context, const std::string& fault) {
+  return fault.empty() ? std::nullopt : std::optional(context.arena.copy(fault));
+}
+
 }  // namespace
 
 template const Regex& prepare<Regex>(Context&, int32_t, String);
@@ -127,6 +131,18 @@ Fallible<bool> similar(Context& context, String text, Prepared<SimilarPattern> p
 
 Fallible<bool> similar(Context& context, String text, Prepared<SimilarPattern, 2> pattern) {
   return pattern->matches(context, text);
+}
+
+std::optional<String> regexFault(Context& context, Prepared<Regex> pattern) {
+  return unlessEmpty(context, pattern->fault());
+}
+
+std::optional<String> similarFault(Context& context, Prepared<SimilarPattern> pattern) {
+  return unlessEmpty(context, pattern->fault());
+}
+
+std::optional<String> similarFault(Context& context, Prepared<SimilarPattern, 2> pattern) {
+  return unlessEmpty(context, pattern->fault());
 }
 
 }  // namespace headrace::rt

@@ -68,4 +68,15 @@ Fallible<bool> similar(Context& context, String text, Prepared<SimilarPattern> p
 HEADRACE_SCALAR(Names("SIMILAR"), Example("'a+b' SIMILAR TO '_!+_' ESCAPE '!'", "TRUE"))
 Fallible<bool> similar(Context& context, String text, Prepared<SimilarPattern, 2> pattern);
 
+// What is wrong with a pattern, or NULL.
+
+HEADRACE_SCALAR(Names("$REGEX_FAULT"))
+std::optional<String> regexFault(Context& context, Prepared<Regex> pattern);
+
+HEADRACE_SCALAR(Names("$SIMILAR_FAULT"))
+std::optional<String> similarFault(Context& context, Prepared<SimilarPattern> pattern);
+
+HEADRACE_SCALAR(Names("$SIMILAR_FAULT"))
+std::optional<String> similarFault(Context& context, Prepared<SimilarPattern, 2> pattern);
+
 }  // namespace headrace::rt

@@ -14,10 +14,8 @@ template <Number T>
 HEADRACE_SCALAR(Names("FLOOR"), Returns::DecimalWhole, Example("FLOOR(-2.5)", "-3"))
 T roundDown(T value) {
   if constexpr (OneOf<T, Decimal>) {
-    const Int128 unit = kPowersOfTen[value.scale];
-    const bool negative = value.unscaled < 0;
-    return {withSign(divideMagnitudes(magnitude(value.unscaled) + (negative ? unit - 1 : 0), unit), negative),
-            value.precision, 0};
+    const Int128 bias = narrowed(value) < 0 ? kPowersOfTen[value.scale] - 1 : 0;
+    return {dropDigits(value, value.scale, bias), value.precision, 0};
   } else if constexpr (Floating<T>) {
     return __builtin_elementwise_floor(value);
   } else {
@@ -85,8 +83,7 @@ T roundToWhole(T value) {
 inline Decimal truncateToPlaces(Decimal value, int32_t places) {
   if (places >= value.scale) return value;
   const auto dropped = static_cast<int32_t>(std::min<int64_t>(int64_t{value.scale} - places, kMaxDigits));
-  return {divideTowardZero(value.unscaled, kPowersOfTen[dropped]), value.precision - dropped,
-          value.scale - dropped};
+  return {dropDigits(value, dropped, 0), value.precision - dropped, value.scale - dropped};
 }
 
 double truncatePrintedDigits(double value, int32_t places);

@@ -16,7 +16,7 @@ inline int32_t charLength(String text) { return static_cast<int32_t>(countCharac
 
 /// The characters from `start` on. The first is 1, or 0, and the last is -1.
 HEADRACE_SCALAR(Names("SUBSTRING", "SUBSTR"), Returns::PartOfFirst, Example("SUBSTRING('mill', -3)", "ill"))
-inline String substring(String text, int32_t start) {
+inline String substring(String text, int64_t start) {
   if (start == 0 || start == 1) return text;
   const int64_t skipped = start > 0 ? start - 1 : static_cast<int64_t>(countCharacters(text)) + start;
   return skipped < 0 ? String{text.data, 0} : withoutFirstCharacters(text, skipped);
@@ -25,7 +25,7 @@ inline String substring(String text, int32_t start) {
 /// At most `length` characters from `start` on, or NULL if `length` is negative.
 HEADRACE_SCALAR(Names("SUBSTRING", "SUBSTR"), Returns::PartOfFirst,
                 Example("SUBSTRING('headrace' FROM 5 FOR 3)", "rac"))
-inline std::optional<String> substring(String text, int32_t start, int32_t length) {
+inline std::optional<String> substring(String text, int64_t start, int64_t length) {
   if (length < 0) return std::nullopt;
   return firstCharacters(substring(text, start), length);
 }

@@ -166,8 +166,8 @@ Fallible<String> CharacterMap::apply(Context& context, String text) const {
   return result;
 }
 
-Fallible<String> translateText(Context& context, String text, Prepared<CharacterMap, 2> map) {
-  return map->apply(context, text);
+Fallible<String> translateText(Context& context, String text, Prepared<CharacterMap, 2> fromAndTo) {
+  return fromAndTo->apply(context, text);
 }
 
 }  // namespace headrace::rt

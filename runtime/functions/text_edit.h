@@ -65,10 +65,10 @@ class CharacterMap {
   std::vector<Entry> beyondAscii_;
 };
 
-/// Takes two more texts, `from` and `to`, and replaces each character of `from` with the one at its place in
+/// Replaces each character of `from` with the one at its place in
 /// `to`, or removes it if `to` is too short. A NULL `from` or `to` counts as empty.
 HEADRACE_SCALAR(Names("TRANSLATE", "TRANSLATE3"),
                 Example("TRANSLATE('crème-brûlée', 'èûé-', 'eue')", "cremebrulee"))
-Fallible<String> translateText(Context& context, String text, Prepared<CharacterMap, 2> map);
+Fallible<String> translateText(Context& context, String text, Prepared<CharacterMap, 2> fromAndTo);
 
 }  // namespace headrace::rt

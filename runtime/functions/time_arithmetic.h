@@ -15,6 +15,7 @@ template <class T>
 concept TimePoint = Temporal<T> || OneOf<T, Instant>;
 
 [[gnu::cold]] Failure failInterval(Context& context, double length, const char* unit);
+[[gnu::cold]] Failure failTooManyUnits(Context& context, int64_t count, int64_t most);
 
 /// The interval in the other direction.
 template <Interval T>
@@ -103,6 +104,14 @@ template <TimePoint T, Interval By>
 HEADRACE_SCALAR(Names("-"), Returns::FirstArgument,
                 Example("TIME '00:10:00' - INTERVAL '1' HOUR", "23:10:00"))
 T subtractInterval(T value, By interval) { return addInterval(value, negateInterval(interval)); }
+
+/// For TIMESTAMPADD: so many units, of which there may be at most `most` in either direction.
+template <Interval T>
+HEADRACE_SCALAR(Names("$UNITS"))
+Fallible<T> intervalOfUnits(Context& context, int64_t count, T unit, int64_t most) {
+  if (count < -most || count > most) return failTooManyUnits(context, count, most);
+  return scaleInterval(unit, count);
+}
 
 /// For TIMESTAMPADD with a unit that no interval holds.
 template <OneOf<Timestamp, Instant> T>

@@ -21,6 +21,7 @@ class JsonPath {
   /// Only a lax path gives Missing, which it does for a JSON null and for a text that is not JSON too.
   path::Outcome find(Context& context, String text, Wanted wanted) const;
 
+  const path::Parsed& parsed() const { return parsed_; }
   bool isLax() const { return parsed_.lax; }
   [[gnu::cold]] Failure fail(Context& context, String text, std::string_view reason) const;
 

@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/json/json_number.h"
 #include "runtime/json/json_scan.h"
 #include "runtime/values/cpu_levels.h"
 #include "runtime/values/text.h"
@@ -19,7 +18,10 @@ using Kind = JsonNode::Kind;
 /// Values wait on a stack until their array or object ends, and then move to the arena side by side.
 class TreeBuilder {
  public:
-  TreeBuilder(Arena& arena, std::vector<JsonNode>& stack) : arena_(arena), stack_(stack) { stack.clear(); }
+  TreeBuilder(Arena& arena, std::vector<JsonNode>& stack, JsonReading& reading)
+      : arena_(arena), stack_(stack), reading_(reading) {
+    stack.clear();
+  }
 
   void enter(size_t /*depth*/, const JsonKey* key, const char* at) {
     // Until it ends, a value's `sorted` is the place of the one around it.
@@ -31,12 +33,14 @@ class TreeBuilder {
 
   void leave(size_t /*depth*/, bool escaped, const char* at) {
     JsonNode& node = stack_[open_];
-    JsonNode value = jsonToken(arena_, {node.text.data, static_cast<size_t>(at - node.text.data)}, escaped);
+    JsonNode value = jsonToken(arena_, {node.text.data, static_cast<size_t>(at - node.text.data)}, escaped,
+                               reading_.spellNumber);
     if (value.isContainer()) {
       const std::span<JsonNode> items = arena_.allocate<JsonNode>(stack_.size() - open_ - 1);
       std::ranges::copy(std::span(stack_).last(items.size()), items.begin());
       stack_.resize(open_ + 1);
       value = value.kind == Kind::Array ? jsonArray(items) : jsonObject(arena_, items);
+      reading_.metRepeatedKey |= value.items.size() < items.size();
     }
     open_ = node.sorted;
     value.key = node.key;
@@ -46,12 +50,14 @@ class TreeBuilder {
  private:
   Arena& arena_;
   std::vector<JsonNode>& stack_;
+  JsonReading& reading_;
   size_t open_ = 0;
 };
 
-[[gnu::always_inline]] inline const char* buildTree(Arena* arena, String text, JsonNode* value) {
+[[gnu::always_inline]] inline const char* buildTree(Arena* arena, String text, JsonNode* value,
+                                                    JsonReading* reading) {
   thread_local std::vector<JsonNode> stack;
-  TreeBuilder builder(*arena, stack);
+  TreeBuilder builder(*arena, stack, *reading);
   const char* expected = scanJsonText(*arena, text, builder);
   *value = stack.front();
   return expected;
@@ -119,7 +125,7 @@ std::strong_ordering compareLikeJava(std::string_view left, std::string_view rig
   return rank(*first) <=> rank(*second);
 }
 
-JsonNode jsonToken(Arena& arena, String token, bool escaped) {
+JsonNode jsonToken(Arena& arena, String token, bool escaped, NumberSpelling spellNumber) {
   switch (token.data[0]) {
     case '{': return {.kind = Kind::Object};
     case '[': return {.kind = Kind::Array};
@@ -130,7 +136,7 @@ JsonNode jsonToken(Arena& arena, String token, bool escaped) {
       const String inside{token.data + 1, token.size - 2};
       return {.kind = Kind::String, .text = escaped ? unescapeJson(inside.view(), arena) : inside};
     }
-    default: return {.kind = Kind::Number, .text = canonicalJsonNumber(arena, token)};
+    default: return {.kind = Kind::Number, .text = spellNumber(arena, token)};
   }
 }
 
@@ -154,8 +160,8 @@ JsonNode jsonObject(Arena& arena, std::span<JsonNode> members) {
   return {.kind = Kind::Object, .items = members};
 }
 
-const char* parseJson(Arena& arena, String text, JsonNode& value) {
-  return withBestVectors<buildTree>(&arena, text, &value);
+const char* parseJson(Arena& arena, String text, JsonNode& value, JsonReading& reading) {
+  return withBestVectors<buildTree>(&arena, text, &value, &reading);
 }
 
 std::optional<String> writeJson(Arena& arena, const JsonNode& value, size_t limit) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "runtime/arena.h"
+#include "runtime/json/json_number.h"
 
 namespace headrace::rt {
 
@@ -31,8 +32,11 @@ struct JsonNode {
 /// By UTF-16 units, as Java orders strings.
 std::strong_ordering compareLikeJava(std::string_view left, std::string_view right);
 
+using NumberSpelling = String (*)(Arena& arena, String number);
+
 /// The value of one token that has been checked. The token of an array or object gives an empty one.
-JsonNode jsonToken(Arena& arena, String token, bool escaped);
+JsonNode jsonToken(Arena& arena, String token, bool escaped,
+                   NumberSpelling spellNumber = canonicalJsonNumber);
 /// These keep their items where they are.
 inline JsonNode jsonArray(std::span<const JsonNode> items) {
   return {.kind = JsonNode::Kind::Array, .items = items};
@@ -40,8 +44,18 @@ inline JsonNode jsonArray(std::span<const JsonNode> items) {
 /// A repeated key keeps its first place and its last value.
 JsonNode jsonObject(Arena& arena, std::span<JsonNode> members);
 
+/// How a text is to be read, and what was noticed in it.
+struct JsonReading {
+  NumberSpelling spellNumber = canonicalJsonNumber;
+  bool metRepeatedKey = false;
+};
+
 /// Gives what was expected where the text is broken, or null.
-const char* parseJson(Arena& arena, String text, JsonNode& value);
+const char* parseJson(Arena& arena, String text, JsonNode& value, JsonReading& reading);
+inline const char* parseJson(Arena& arena, String text, JsonNode& value) {
+  JsonReading reading;
+  return parseJson(arena, text, value, reading);
+}
 
 /// Without spaces, and with the keys of each object sorted. Gives nothing past `limit` bytes.
 std::optional<String> writeJson(Arena& arena, const JsonNode& value, size_t limit);

@@ -69,9 +69,40 @@ Way enclose(Way opener, const Ways& choices) {
   return opener;
 }
 
+bool hasReference(const Node& node) {
+  return node.kind == Kind::Reference || std::ranges::any_of(node.parts, hasReference);
+}
+
+/// The C of a pattern that begins with `C*`, `C+` or the like, where C is one character; or null.
+const Node* leadingRun(const Node& node) {
+  if (node.parts.empty()) return nullptr;
+  const Node& first = node.parts.front();
+  if (node.kind == Kind::Sequence || (node.kind == Kind::Group && node.text != "(?>"))
+    return leadingRun(first);
+  return node.kind == Kind::Repeat && node.most == kUnbounded && first.kind == Kind::Character ? &first
+                                                                                               : nullptr;
+}
+
 class Writer {
  public:
   Writer(const Syntax& syntax, Dialect dialect) : groups_(syntax.groups), dialect_(dialect) {}
+
+  /// If `(?=C*...)` fails where a match would start, it fails all along that run of Cs. Skipping the run
+  /// makes a search for `(?=.*a)(?=.*b)` linear.
+  Way writeWhole(const Node& root) const {
+    if (dialect_ != Dialect::Pcre2 || root.kind != Kind::Sequence || hasReference(root)) return write(root);
+    Ways ways(1);
+    bool atStart = true;
+    for (const Node& part : root.parts) {
+      atStart =
+          atStart && (part.kind == Kind::Anchor || part.kind == Kind::Ahead || part.kind == Kind::Behind);
+      Way way = write(part);
+      if (const Node* run = atStart && part.text == "(?=" ? leadingRun(part.parts.front()) : nullptr)
+        way.pattern = fmt::format("(?>{}|{}*+(*SKIP)(*FAIL))", way.pattern, run->text);
+      extend(ways, {way});
+    }
+    return std::move(ways.front());
+  }
 
   Way write(const Node& node) const {
     switch (node.kind) {
@@ -195,7 +226,7 @@ void listSteps(const Node& node, std::vector<const Node*>& steps) {
 }  // namespace
 
 Translation translate(const Syntax& syntax, Dialect dialect) {
-  Way way = Writer(syntax, dialect).write(syntax.root);
+  Way way = Writer(syntax, dialect).writeWhole(syntax.root);
   way.groups.insert(way.groups.begin(), 0);
   return {std::move(way.pattern), std::move(way.groups), isRegular(syntax.root)};
 }

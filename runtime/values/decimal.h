@@ -54,14 +54,29 @@ inline Int128 divideRounded(Int128 dividend, Int128 divisor) {
   return withSign(divideMagnitudes(magnitude(dividend) + by / 2, by), (dividend ^ divisor) < 0);
 }
 
+/// The unscaled value, in a form that tells the compiler when 64 bits will do.
+constexpr Int128 narrowed(Decimal value) {
+  return value.precision <= 18 ? static_cast<int64_t>(value.unscaled) : value.unscaled;
+}
+
+/// `value` without its last `digits` digits, at most kMaxDigits, after `bias` is added to its magnitude.
+inline Int128 dropDigits(Decimal value, int32_t digits, Int128 bias) {
+  if (value.precision > 18 || digits > 18)
+    return withSign(divideMagnitudes(magnitude(value.unscaled) + bias, kPowersOfTen[digits]),
+                    value.unscaled < 0);
+  const auto word = static_cast<int64_t>(value.unscaled);
+  const auto added = static_cast<int64_t>(bias);
+  return (word < 0 ? word - added : word + added) / static_cast<int64_t>(kPowersOfTen[digits]);
+}
+
 /// `value`, rounded to `type`, or nothing when it is too large for it. Either scale may be any number.
 inline std::optional<Decimal> rescale(Decimal value, ResultType type) {
   const int32_t shift = type.scale - value.scale;
   if (shift >= 0) {
     if (!fitsDigits(value, type.precision - shift)) return std::nullopt;
-    return Decimal{value.unscaled * kPowersOfTen[std::min(shift, kMaxDigits)], type.precision, type.scale};
+    return Decimal{narrowed(value) * kPowersOfTen[std::min(shift, kMaxDigits)], type.precision, type.scale};
   }
-  const Int128 rounded = -shift > kMaxDigits ? 0 : divideRounded(value.unscaled, kPowersOfTen[-shift]);
+  const Int128 rounded = -shift > kMaxDigits ? 0 : dropDigits(value, -shift, kPowersOfTen[-shift] >> 1);
   if (!fitsDigits({rounded, value.precision + shift + 1, type.scale}, type.precision)) return std::nullopt;
   return Decimal{rounded, type.precision, type.scale};
 }

@@ -1,9 +1,12 @@
 #include "runtime/values/time_zone.h"
 
+#include <absl/time/clock.h>
 #include <absl/time/time.h>
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
+#include <filesystem>
 #include <limits>
 #include <map>
 #include <string>
@@ -52,6 +55,19 @@ std::optional<absl::TimeZone> load(std::string_view name) {
   return isName && absl::LoadTimeZone(std::string(name), &zone) ? std::optional(zone) : std::nullopt;
 }
 
+/// TZ, or else where /etc/localtime leads within the database.
+std::string systemZoneId() {
+  constexpr std::string_view kDatabase = "zoneinfo/";
+  const char* chosen = std::getenv("TZ");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  std::error_code unreadable;
+  const std::string id = chosen != nullptr
+                             ? chosen + (*chosen == ':')
+                             : std::filesystem::read_symlink("/etc/localtime", unreadable).string();
+  const size_t database = id.rfind(kDatabase);
+  if (database != std::string::npos) return id.substr(database + kDatabase.size());
+  return id.empty() ? absl::FormatTime("%Z", absl::Now(), absl::LocalTimeZone()) : id;
+}
+
 }  // namespace
 
 std::optional<int32_t> parseOffset(std::string_view text) {
@@ -72,7 +88,7 @@ std::optional<int32_t> parseOffset(std::string_view text) {
 
 /// Abseil's answers for all time, in a form that is quick to search.
 struct TimeZone::Rules {
-  explicit Rules(absl::TimeZone zone) {
+  Rules(absl::TimeZone zone, std::string_view name) : id(name) {
     absl::Time time = absl::FromUnixMillis(kBeginning);
     for (absl::TimeZone::CivilTransition change;;) {
       const absl::TimeZone::CivilInfo info = zone.At(time);
@@ -85,6 +101,7 @@ struct TimeZone::Rules {
   /// Abseil spells out a whole cycle of a rule that goes on for ever.
   bool repeats() const { return periods.back().begin > kCycle; }
 
+  std::string id;
   std::vector<Period> periods;
 };
 
@@ -95,7 +112,7 @@ std::optional<TimeZone> TimeZone::find(std::string_view name) {
   if (entry == loaded.end()) {
     const std::optional<absl::TimeZone> zone = load(name);
     if (!zone) return std::nullopt;
-    entry = loaded.emplace(name, std::make_shared<Rules>(*zone)).first;
+    entry = loaded.emplace(name, std::make_shared<Rules>(*zone, name)).first;
   }
   TimeZone found;
   found.rules_ = entry->second;
@@ -104,7 +121,7 @@ std::optional<TimeZone> TimeZone::find(std::string_view name) {
 
 size_t TimeZone::seek(int64_t instant) const {
   if (!rules_) {
-    static const auto kSystem = std::make_shared<const Rules>(absl::LocalTimeZone());
+    static const auto kSystem = std::make_shared<const Rules>(absl::LocalTimeZone(), systemZoneId());
     rules_ = kSystem;
   }
   const std::vector<Period>& periods = rules_->periods;
@@ -128,6 +145,11 @@ int32_t TimeZone::seekLocal(int64_t local, Overlap overlap) const {
   const bool wasBefore = offsetAt(guess(before)) == before;
   const bool wasAfter = offsetAt(guess(after)) == after;
   return wasAfter && (!wasBefore || overlap == Overlap::Later) ? after : before;
+}
+
+std::string_view TimeZone::id() const {
+  if (!rules_) seek(0);
+  return rules_->id;
 }
 
 std::string_view TimeZone::abbreviationAt(int64_t instant) const {

@@ -48,6 +48,8 @@ class TimeZone {
             value.nanos, value.precision};
   }
 
+  /// The name that it was found by, such as "Europe/Oslo".
+  std::string_view id() const;
   /// Such as "CEST", or "+03" where the zone has no letters.
   std::string_view abbreviationAt(int64_t instant) const;
 

@@ -217,9 +217,13 @@ class Reader {
     }
     if (isRecord(type, "headrace::rt::Prepared")) {
       const size_t count = templateArgument(type, 1).getAsIntegral().getZExtValue();
-      scalar.parameters.insert(
-          scalar.parameters.end(), count,
-          {.kind = sqlKind(templateArgument(type, 2).getAsType(), scalar, parameter), .name = name});
+      // `fromAndTo` names two arguments.
+      const auto [first, second] = llvm::StringRef(name).split("And");
+      for (size_t i = 0; i < count; ++i) {
+        scalar.parameters.push_back(
+            {.kind = sqlKind(templateArgument(type, 2).getAsType(), scalar, parameter),
+             .name = i == 0 || second.empty() ? first.str() : second.lower()});
+      }
       return;
     }
     if (const auto* enumeration = type->getAs<clang::EnumType>()) {

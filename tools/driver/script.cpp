@@ -56,7 +56,12 @@ ir::PassContext passContext(const frontend::Settings& settings, RunsIn runsIn) {
 }  // namespace
 
 Job planJob(const frontend::BoundJob& bound, RunsIn runsIn) {
-  Job job{bound.plan, codegen::StagePlan(ir::optimize(bound.plan, passContext(bound.settings, runsIn))), {}};
+  ir::PassContext context = passContext(bound.settings, runsIn);
+  context.warn = [](const ir::Location& location, const std::string& message) {
+    const std::string place = location.toString();
+    fmt::print(stderr, "{}{}warning: {}\n{}", place, place.empty() ? "" : ": ", message, location.excerpt());
+  };
+  Job job{bound.plan, codegen::StagePlan(ir::optimize(bound.plan, context)), {}};
   job.spec = job.stages.describe();
   job.spec.settings = settingsOfScript(bound.settings);
   for (size_t index = 0; index < job.spec.sources.size(); ++index) {

@@ -107,9 +107,10 @@ TEST(Typing, ComparisonsReadTextAsTheOtherSide) {
 }
 
 TEST(Typing, RefusedCalls) {
-  EXPECT_EQ(call("||", {kDate, kDouble}), "cannot apply '||' to DATE and DOUBLE; it takes (STRING, STRING)");
+  EXPECT_EQ(call("||", {kDate, kDouble}),
+            "cannot apply '||' to DATE and DOUBLE; it joins two texts, so CAST a value to STRING first");
   EXPECT_EQ(call("SUBSTRING", {kString}),
-            "cannot apply SUBSTRING to STRING; it takes (STRING, INT) or (STRING, INT, INT)");
+            "cannot apply SUBSTRING to STRING; it takes (STRING, BIGINT) or (STRING, BIGINT, BIGINT)");
   EXPECT_EQ(call("CONCAT", {}), "cannot apply CONCAT to no arguments; it takes (STRING, ...)");
   EXPECT_EQ(call("ROUND", {kString}), "cannot apply ROUND to STRING; it takes (a number) or (a number, INT)");
   EXPECT_EQ(call("UPER", {kString}), "unknown function 'UPER'; did you mean 'UPPER'?");

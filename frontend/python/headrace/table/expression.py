@@ -69,7 +69,7 @@ def _reflected(name: str) -> Callable[[Expression, object], Expression]:
     return lambda right, left: Expression._call(name, left, right)
 
 
-@_unbuilt.methods("as_argument over object_update")
+@_unbuilt.methods("as_argument over")
 class Expression(BuiltInMethods):
     """Names and types are checked when an operation of a Table takes it. A plain value that stands for an
     expression is a literal."""
@@ -127,6 +127,10 @@ class Expression(BuiltInMethods):
             field = self[name_or_index + 1]
             return field.alias(f"{self._column}$_{name_or_index}") if self._column else field
         return Expression(self._native.get(name_or_index))
+
+    def object_update(self, *args: object) -> Expression:
+        """A STRUCTURED value with some fields replaced. Each name is followed by its value."""
+        return Expression._call("OBJECT_UPDATE", self, *args)
 
     def json_value(
         self,

@@ -42,6 +42,7 @@ __all__ = [
     "negative",
     "not_",
     "null_of",
+    "object_of",
     "or_",
     "pi",
     "rand",
@@ -82,6 +83,11 @@ def call(f: str, *args: object) -> Expression:
     return Expression._call(f, *args)
 
 
+def object_of(class_name: str, *args: object) -> Expression:
+    """A STRUCTURED value. Each field's name is followed by its value."""
+    return call("OBJECT_OF", class_name, *args)
+
+
 def call_sql(sql_expression: str) -> Expression:
     return Expression(_native.Expression.sql(sql_expression))
 
@@ -101,6 +107,6 @@ if not TYPE_CHECKING:
     __getattr__ = _unbuilt.names(
         __name__,
         """CURRENT_RANGE CURRENT_ROW UNBOUNDED_RANGE UNBOUNDED_ROW current_watermark json_array_agg
-        json_object_agg lag lead object_of range_ row_interval source_watermark with_columns
+        json_object_agg lag lead range_ row_interval source_watermark with_columns
         without_columns""",
     )
