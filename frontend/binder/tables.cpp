@@ -46,19 +46,25 @@ void checkIsEventTime(const ir::Expr& value, std::string_view what) {
                   describe(value.type)));
 }
 
-ir::NodePtr withWatermark(const ast::Watermark& watermark, const Scope& scope) {
+Relation withWatermark(const ast::Watermark& watermark, const Scope& scope) {
   const ir::ExprPtr column = scope.resolve(watermark.column);
   checkIsEventTime(*column, "the column of a WATERMARK");
-  const ir::ExprPtr value = bindExpr(*watermark.value, {scope, "a WATERMARK"});
-  checkIsEventTime(*value, "a WATERMARK");
-  const ir::NodePtr& rows = scope.input().node;
+  const Relation& declared = scope.input();
   if (column->kind != ir::ExprKind::Column) {
     throw ir::Diagnostic(column->location,
                          "a WATERMARK needs a column, not a field of one; give the field a computed column");
   }
-  if (rows->times[column->index].is(ir::Clock::Processing))
+  if (declared.node->times[column->index].is(ir::Clock::Processing))
     throw ir::Diagnostic(column->location, "a WATERMARK cannot be for the processing time");
-  return ir::makeNode(ir::Watermark{column->index, value}, {rows}, column->location);
+
+  // As in Flink, an event time has milliseconds whatever its column declares.
+  ir::Exprs columns = declared.allColumns(column->location);
+  if (column->type.precision() != 3) columns[column->index] = ir::cast(column, ir::Type(column->type.kind(), 3), column->location);
+  Relation rows = project(declared.node, std::move(columns), namesOf(declared.columns), column->location);
+  const ir::ExprPtr value = bindExpr(*watermark.value, {Scope(rows, scope.settings()), "a WATERMARK"});
+  checkIsEventTime(*value, "a WATERMARK");
+  rows.node = ir::makeNode(ir::Watermark{column->index, value}, {rows.node}, column->location);
+  return rows;
 }
 
 const ir::Node& firstToRetract(const ir::Node& node) {
@@ -153,8 +159,7 @@ Table defineTable(const ast::CreateTable& definition, const Settings& settings) 
   }
   table.rows = project(table.rows.node, std::move(values), names, table.stored->location);
   table.batchRows = table.rows;
-  if (definition.watermark)
-    table.rows.node = withWatermark(*definition.watermark, Scope(table.rows, settings));
+  if (definition.watermark) table.rows = withWatermark(*definition.watermark, Scope(table.rows, settings));
   return table;
 }
 

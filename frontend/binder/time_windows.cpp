@@ -22,6 +22,8 @@ constexpr std::pair<std::string_view, Kind> kGroupFunctions[] = {
 /// The window's column that each stands for.
 constexpr std::pair<std::string_view, int> kSuffixes[] = {
     {"_START", 0}, {"_END", 1}, {"_ROWTIME", 2}, {"_PROCTIME", 2}};
+/// With a suffix, the Table APIs' function of the window itself: `col("w").start()`.
+constexpr std::string_view kOfWindow = "$WINDOW";
 /// Ten thousand years, so that no bound can overflow.
 constexpr int64_t kLongestMillis = 10'000 * 366 * int64_t{86'400'000};
 
@@ -162,7 +164,7 @@ GroupWindow::GroupWindow(const ast::Select& select, const Scope& scope, Relation
 }
 
 bool GroupWindow::isFunction(std::string_view name) {
-  return groupKind(name) || std::ranges::any_of(kSuffixes, [&](const auto& suffix) {
+  return groupKind(name) || name.starts_with(kOfWindow) || std::ranges::any_of(kSuffixes, [&](const auto& suffix) {
            return name.ends_with(suffix.first) &&
                   groupKind(name.substr(0, name.size() - suffix.first.size()));
          });
@@ -170,6 +172,15 @@ bool GroupWindow::isFunction(std::string_view name) {
 
 ir::ExprPtr GroupWindow::bindFunction(const std::string& name, const ast::Expr& call,
                                       const ExprContext& context) {
+  if (name.starts_with(kOfWindow)) {
+    const ast::Expr& window = *call.operands.front();
+    const std::string suffix = name.substr(kOfWindow.size());
+    if (window.as<ast::Call>() == nullptr || !groupKind(window.as<ast::Call>()->name)) {
+      throw ir::Diagnostic(call.location, fmt::format("'{}' needs the name of the window that the table is grouped by",
+                                                      absl::AsciiStrToLower(suffix.substr(1))));
+    }
+    return bindFunction(window.as<ast::Call>()->name + suffix, window, context);
+  }
   if (groupKind(name)) {
     throw ir::Diagnostic(call.location,
                          fmt::format("{0} can stand only in FROM or GROUP BY; {0}_START and {0}_END "

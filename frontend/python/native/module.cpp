@@ -230,6 +230,7 @@ void bindTables(nb::module_& module) {
       .def("select", HEADRACE_LOCATED(Table, select, Expressions))
       .def("filter", HEADRACE_LOCATED(Table, filter, Expression))
       .def("group_by", HEADRACE_LOCATED(Table, groupBy, Expressions))
+      .def("window", [](const Table& table, const Expression& window) { return table.window({window}); })
       .def("distinct", HEADRACE_LOCATED(Table, distinct))
       .def("alias", HEADRACE_LOCATED(Table, as, std::vector<std::string>))
       .def("add_columns", HEADRACE_LOCATED(Table, addColumns, Expressions))
@@ -253,6 +254,9 @@ void bindTables(nb::module_& module) {
       .def("insert_into", HEADRACE_LOCATED(Table, insertInto, TableDescriptor, bool))
       .def("execute", HEADRACE_LOCATED(Table, execute))
       .def("explain", HEADRACE_LOCATED(Table, explain, Explain));
+
+  nb::class_<GroupWindowedTable>(module, "GroupWindowedTable")
+      .def("group_by", HEADRACE_LOCATED(GroupWindowedTable, groupBy, Expressions));
 
   nb::class_<GroupedTable>(module, "GroupedTable")
       .def("select", HEADRACE_LOCATED(GroupedTable, select, Expressions));

@@ -44,6 +44,9 @@ class CompiledQuery {
     size_t blockBytes = connectors::Surroundings().blockBytes;
     uint32_t parallelism = 1;
     rt::Session session;
+    std::chrono::milliseconds idleTimeout{0};
+    /// In place of the connectors.
+    std::function<std::unique_ptr<rt::Source>(const rt::TableSpec&)> open;
   };
   struct Outcome {
     std::string rows;  // with no header
@@ -69,7 +72,7 @@ class CompiledQuery {
     Outcome outcome;
     rt::Endpoints endpoints;
     for (const rt::TableSpec& table : spec.sources) {
-      auto source = connectors::openSource(table, {how.parallelism, how.blockBytes});
+      auto source = how.open ? how.open(table) : connectors::openSource(table, {how.parallelism, how.blockBytes});
       if (!source.ok()) return {.error = std::string(source.status().message())};
       endpoints.sources.push_back(*std::move(source));
     }
@@ -78,7 +81,7 @@ class CompiledQuery {
     rt::JobControl control;
     outcome.error = std::string(
         rt::runJob(spec, code_, endpoints,
-                   {.parallelism = how.parallelism, .session = how.session, .note = note}, control)
+                   {.parallelism = how.parallelism, .idleTimeout = how.idleTimeout, .session = how.session, .note = note}, control)
             .message());
     return outcome;
   }

@@ -11,7 +11,7 @@ from headrace.table.expression import Expression
 from headrace.table.result_kind import ResultKind
 from headrace.table.schema import Schema
 from headrace.table.statement_set import StatementSet
-from headrace.table.table import GroupedTable, Table
+from headrace.table.table import GroupedTable, GroupWindowedTable, Table, WindowGroupedTable
 from headrace.table.table_config import TableConfig
 from headrace.table.table_descriptor import FormatDescriptor, TableDescriptor
 from headrace.table.table_environment import StreamTableEnvironment, TableEnvironment
@@ -27,6 +27,7 @@ __all__ = [
     "ExplainDetail",
     "Expression",
     "FormatDescriptor",
+    "GroupWindowedTable",
     "GroupedTable",
     "ResultKind",
     "Row",
@@ -41,17 +42,18 @@ __all__ = [
     "TablePipeline",
     "TableResult",
     "TableSchema",
+    "WindowGroupedTable",
 ]
 
 _unbuilt.modules(
     __name__,
     """compiled_plan data_view descriptors model_descriptor module plan_reference resolved_expression
-    sql_dialect udf window""",
+    sql_dialect udf""",
 )
 if not TYPE_CHECKING:
     __getattr__ = _unbuilt.names(
         __name__,
-        """AggregateFunction CompiledPlan DataView FunctionContext GroupWindowedTable ListView MapView Module
+        """AggregateFunction CompiledPlan DataView FunctionContext ListView MapView Module
         ModuleEntry OverWindowedTable PlanReference ScalarFunction SqlDialect TableAggregateFunction
-        TableFunction UserDefinedType WindowGroupedTable""",
+        TableFunction UserDefinedType""",
     )

@@ -11,8 +11,9 @@ from headrace.table.table_descriptor import TableDescriptor
 from headrace.table.table_pipeline import Executable, TablePipeline
 from headrace.table.table_result import TableResult
 from headrace.table.table_schema import TableSchema
+from headrace.table.window import GroupWindow
 
-__all__ = ["GroupedTable", "Table"]
+__all__ = ["GroupWindowedTable", "GroupedTable", "Table", "WindowGroupedTable"]
 
 
 def _natives(fields: Sequence[Expression]) -> list[_native.Expression]:
@@ -28,7 +29,7 @@ def _condition(predicate: Expression | None) -> _native.Expression:
 
 
 @_unbuilt.methods(
-    "join_lateral left_outer_join_lateral window over_window map flat_map aggregate flat_aggregate to_pandas"
+    "join_lateral left_outer_join_lateral over_window map flat_map aggregate flat_aggregate to_pandas"
 )
 class Table(Executable[_native.Table]):
     """A query. Each operation checks its names and types at once, and gives a new Table."""
@@ -64,6 +65,11 @@ class Table(Executable[_native.Table]):
 
     def group_by(self, *fields: Expression) -> GroupedTable:
         return GroupedTable(self._native.group_by(_natives(fields)), self._settings)
+
+    def window(self, window: GroupWindow) -> GroupWindowedTable:
+        if not isinstance(window, GroupWindow):
+            raise TypeError(_unbuilt.located("expected a window with its `on` and its `alias`"))
+        return GroupWindowedTable(self._native.window(window._definition._native), self._settings)
 
     def distinct(self) -> Table:
         return Table(self._native.distinct(), self._settings)
@@ -153,7 +159,20 @@ class GroupedTable:
         return Table(self._native.select(_natives(fields)), self._settings)
 
 
+WindowGroupedTable = GroupedTable
+
+
+class GroupWindowedTable:
+    def __init__(self, native: _native.GroupWindowedTable, settings: Configuration) -> None:
+        self._settings = settings
+        self._native = native
+
+    def group_by(self, *fields: Expression) -> WindowGroupedTable:
+        """One of the keys is the window's name. `select` can then use its `.start`, `.end` and `.rowtime`."""
+        return GroupedTable(self._native.group_by(_natives(fields)), self._settings)
+
+
 if not TYPE_CHECKING:
     __getattr__ = _unbuilt.names(
-        __name__, "AggregatedTable FlatAggregateTable GroupWindowedTable OverWindowedTable WindowGroupedTable"
+        __name__, "AggregatedTable FlatAggregateTable OverWindowedTable"
     )

@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "headrace/descriptors.h"
@@ -21,6 +22,8 @@ namespace headrace::inline api {
 enum class Explain : uint8_t { Ir, Optimized, Stages, Llvm, Asm };
 
 class GroupedTable;
+class GroupWindowedTable;
+struct GroupWindow;
 class TablePipeline;
 
 // Lets `name(a, b, c)` stand for `name({a, b, c})`.
@@ -46,6 +49,8 @@ class Table : public Handle<const table::TableState> {
   Table filter(const Expression& condition, Location where = {}) const;
   Table where(const Expression& condition, Location where = {}) const { return filter(condition, where); }
   GroupedTable groupBy(const Expressions& keys, Location where = {}) const;
+  /// See windows.h.
+  GroupWindowedTable window(const GroupWindow& window) const;
   Table distinct(Location where = {}) const;
 
   /// Renames the first columns.
@@ -114,6 +119,24 @@ class GroupedTable : public Handle<const table::GroupingState> {
 
   Table select(const Expressions& values, Location where = {}) const;
   HEADRACE_VARIADIC(select)
+};
+
+/// A window with its name.
+struct GroupWindow {
+  Expression definition;
+};
+
+class GroupWindowedTable {
+ public:
+  GroupWindowedTable(Table input, GroupWindow window) : input_(std::move(input)), window_(std::move(window)) {}
+
+  /// One of the keys is the window's name. `select` can then use its `start()`, `end()` and `rowtime()`.
+  GroupedTable groupBy(const Expressions& keys, Location where = {}) const;
+  HEADRACE_VARIADIC(groupBy)
+
+ private:
+  Table input_;
+  GroupWindow window_;
 };
 
 #undef HEADRACE_VARIADIC
