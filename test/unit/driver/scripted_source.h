@@ -17,7 +17,7 @@ class ScriptedSource final : public rt::Source {
   struct Event {
     int64_t clock = 0;
     uint32_t split = 0;
-    std::string lines;
+    std::string lines = {};
   };
 
   static int64_t clock() { return now; }

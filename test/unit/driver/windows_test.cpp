@@ -4,13 +4,13 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <map>
 #include <numeric>
 #include <random>
 #include <set>
-#include <tuple>
 
 #include "test/unit/driver/compiled_query.h"
 #include "test/unit/driver/scripted_source.h"
@@ -170,13 +170,13 @@ std::string scriptOf(const Operator& op, const Shape& shape, bool batch) {
 Lines expectedOf(const Operator& op, const Shape& shape, const std::vector<Split>& splits) {
   Split all;
   for (const Split& split : splits) all.insert(all.end(), split.begin(), split.end());
-  std::map<std::tuple<int, int, int>, Members> groups;
+  std::map<std::array<int, 3>, Members> groups;
   for (const Event& event : all) {
     for (const auto& [start, end] : shape.windowsOf(event, all)) groups[{start, end, event.key}].push_back(event);
   }
   Lines lines;
   for (const auto& [group, members] : groups) {
-    for (const std::string& rest : op.recompute(members)) lines.push_back(fmt::format("+I\t{}\t{}", fmt::join(group, "\t"), rest));
+    for (const std::string& rest : op.recompute(members)) lines.push_back(fmt::format("+I\t{}\t{}\t{}\t{}", group[0], group[1], group[2], rest));
   }
   std::ranges::sort(lines);
   return lines;

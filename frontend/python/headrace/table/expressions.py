@@ -26,6 +26,7 @@ __all__ = [
     "current_date",
     "current_time",
     "current_timestamp",
+    "current_watermark",
     "date_format",
     "e",
     "from_unixtime",
@@ -92,6 +93,10 @@ def call_sql(sql_expression: str) -> Expression:
     return Expression(_native.Expression.sql(sql_expression))
 
 
+def current_watermark(rowtime_attribute: Expression) -> Expression:
+    return call("CURRENT_WATERMARK", rowtime_attribute)
+
+
 # These two take their arguments in the opposite order to SQL's.
 
 
@@ -106,7 +111,7 @@ def rand_integer(bound: object, seed: object = None) -> Expression:
 if not TYPE_CHECKING:
     __getattr__ = _unbuilt.names(
         __name__,
-        """CURRENT_RANGE CURRENT_ROW UNBOUNDED_RANGE UNBOUNDED_ROW current_watermark json_array_agg
+        """CURRENT_RANGE CURRENT_ROW UNBOUNDED_RANGE UNBOUNDED_ROW json_array_agg
         json_object_agg lag lead range_ row_interval source_watermark with_columns
         without_columns""",
     )
