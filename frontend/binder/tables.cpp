@@ -59,7 +59,8 @@ Relation withWatermark(const ast::Watermark& watermark, const Scope& scope) {
 
   // As in Flink, an event time has milliseconds whatever its column declares.
   ir::Exprs columns = declared.allColumns(column->location);
-  if (column->type.precision() != 3) columns[column->index] = ir::cast(column, ir::Type(column->type.kind(), 3), column->location);
+  if (column->type.precision() != 3)
+    columns[column->index] = ir::cast(column, ir::Type(column->type.kind(), 3), column->location);
   Relation rows = project(declared.node, std::move(columns), namesOf(declared.columns), column->location);
   const ir::ExprPtr value = bindExpr(*watermark.value, {Scope(rows, scope.settings()), "a WATERMARK"});
   checkIsEventTime(*value, "a WATERMARK");

@@ -164,7 +164,8 @@ GroupWindow::GroupWindow(const ast::Select& select, const Scope& scope, Relation
 }
 
 bool GroupWindow::isFunction(std::string_view name) {
-  return groupKind(name) || name.starts_with(kOfWindow) || std::ranges::any_of(kSuffixes, [&](const auto& suffix) {
+  return groupKind(name) || name.starts_with(kOfWindow) ||
+         std::ranges::any_of(kSuffixes, [&](const auto& suffix) {
            return name.ends_with(suffix.first) &&
                   groupKind(name.substr(0, name.size() - suffix.first.size()));
          });
@@ -176,8 +177,9 @@ ir::ExprPtr GroupWindow::bindFunction(const std::string& name, const ast::Expr& 
     const ast::Expr& window = *call.operands.front();
     const std::string suffix = name.substr(kOfWindow.size());
     if (window.as<ast::Call>() == nullptr || !groupKind(window.as<ast::Call>()->name)) {
-      throw ir::Diagnostic(call.location, fmt::format("'{}' needs the name of the window that the table is grouped by",
-                                                      absl::AsciiStrToLower(suffix.substr(1))));
+      throw ir::Diagnostic(call.location,
+                           fmt::format("'{}' needs the name of the window that the table is grouped by",
+                                       absl::AsciiStrToLower(suffix.substr(1))));
     }
     return bindFunction(window.as<ast::Call>()->name + suffix, window, context);
   }

@@ -24,7 +24,8 @@ GroupedTable GroupWindowedTable::groupBy(const Expressions& keys, Location where
     const auto* reference = one.state()->tree->as<frontend::ast::Reference>();
     return reference != nullptr && frontend::ast::toString(reference->name) == name;
   });
-  if (key == withWindow.end()) table::refuse(where, fmt::format("one of the keys must be the window, col(\"{}\")", name));
+  if (key == withWindow.end())
+    table::refuse(where, fmt::format("one of the keys must be the window, col(\"{}\")", name));
   *key = window_.definition;
   return input_.groupBy(withWindow, where);
 }

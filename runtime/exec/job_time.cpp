@@ -29,7 +29,8 @@ JobTime::JobTime(const JobSpec& spec, Endpoints& endpoints, const StageGraph& gr
       waiting_(options.note) {
   for (uint32_t source = 0; source < inputs_.size(); ++source) {
     const uint32_t stage = graph.stageOfSource(source);
-    if (!spec.stages[stage].hasWatermark || !graph.needsMarks(stage)) continue;
+    const bool batch = options.session.queryTime.has_value();  // in which no row is late
+    if (batch || !spec.stages[stage].hasWatermark || !graph.needsMarks(stage)) continue;
     inputs_[source].watermark.emplace(options.watermarkInterval.count(), options.idleTimeout.count());
     learnSplits(source);
   }

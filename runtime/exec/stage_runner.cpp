@@ -116,7 +116,7 @@ void StageRunner::runOrigin(Worker& worker, Wave& wave) {
   begin(wave.origin, wave, frame, share);
   if (wave.kind == Wave::Kind::Drain) {
     frame.drained = wave.drained;
-    stage.drain(&frame);
+    call(stage.drain, wave.origin, frame);
     return end(frame, share);
   }
   const uint32_t source = spec_.stages[wave.origin].source;
@@ -130,7 +130,7 @@ void StageRunner::runOrigin(Worker& worker, Wave& wave) {
   frame.decoder = decoder.get();
   frame.rises = &wave.rises;
   wave.rises.clear();
-  stage.run(&frame);
+  call(stage.run, wave.origin, frame);
   end(frame, share);
   decoder->end();
   wave.decoded = std::move(decoder->outcome);
@@ -184,7 +184,7 @@ void StageRunner::runShare(Worker& worker, Wave& wave, uint32_t stage, uint32_t 
   if (spec_.stages[stage].clock) {
     runBetweenMarks(stage, step, stages_[stage].times[owner], frame, share);
   } else {
-    stages_[stage].run(&frame);
+    call(stages_[stage].run, stage, frame);
   }
   end(frame, share);
 }
@@ -196,7 +196,7 @@ void StageRunner::runBetweenMarks(uint32_t stage, const Step& step, OwnTime& tim
     frame.rows = {rest.begin(),
                   std::ranges::find_if(rest, [&](const InputRow& row) { return row.position > position; })};
     rest = rest.subspan(frame.rows.size());
-    if (!frame.rows.empty() && !frame.fault) stages_[stage].run(&frame);
+    if (!frame.rows.empty() && !frame.fault) call(stages_[stage].run, stage, frame);
   };
   const auto beginFiring = [&](int64_t due) {
     for (Batch& batch : share.outputs) batch.beginFiring(due);
@@ -213,7 +213,7 @@ void StageRunner::runBetweenMarks(uint32_t stage, const Step& step, OwnTime& tim
       frame.due = *due;
       time.fired += due->timers.size();
       beginFiring(due->time);
-      stages_[stage].fire(&frame);
+      call(stages_[stage].fire, stage, frame);
       beginFiring(kNoWatermark);
     }
   }
@@ -239,20 +239,24 @@ int64_t StageRunner::firstTimerAfter(int64_t time, StageSpec::Clock clock, uint3
 }
 
 void StageRunner::begin(uint32_t stage, const Wave& wave, Frame& frame, Share& share) {
-  const uint32_t scratchTables = spec_.stages[stage].scratchTables;
-  while (frame.scratch.size() < scratchTables) frame.scratch.emplace_back(pool_, 1, kScratchSparseness);
-  for (KeyGroup& group : std::span(frame.scratch).first(scratchTables)) clear(group);
+  while (frame.scratch.size() < spec_.stages[stage].scratchTables)
+    frame.scratch.emplace_back(pool_, 1, kScratchSparseness);
   for (const int side : {0, 1}) {
     frame.groups[side] = stages_[stage].groups[side];
     frame.ended[side] = stages_[stage].ended[side];
   }
-  frame.terms.clear();
   frame.outputs = share.outputs.data();
   frame.encoders = encoders_.data();
   frame.fault.reset();
   frame.satisfied = false;
   frame.late = {};
   frame.context.processingTime = wave.now;
+}
+
+void StageRunner::call(StageFunction function, uint32_t stage, Frame& frame) const {
+  for (KeyGroup& group : std::span(frame.scratch).first(spec_.stages[stage].scratchTables)) clear(group);
+  frame.terms.clear();
+  function(&frame);
 }
 
 void StageRunner::end(Frame& frame, Share& share) const {

@@ -77,6 +77,7 @@ class StageRunner {
   void runBetweenMarks(uint32_t stage, const Step& step, OwnTime& time, Frame& frame, Share& share) const;
 
   void begin(uint32_t stage, const Wave& wave, Frame& frame, Share& share);
+  void call(StageFunction function, uint32_t stage, Frame& frame) const;
   void end(Frame& frame, Share& share) const;
 
   const JobSpec& spec_;

@@ -138,20 +138,27 @@ TEST_F(Api, SortsABatchButNotAStream) {
 }
 
 TEST_F(Api, GroupsByWindows) {
-  const Table timed = tables_.from(TableDescriptor::forConnector("datagen").option("number-of-rows", "0").schema(
-      Schema().column("k", "INT").column("ts", "TIMESTAMP(3)").watermark("ts", "ts")));
+  const Table timed = tables_.from(
+      TableDescriptor::forConnector("datagen")
+          .option("number-of-rows", "0")
+          .schema(Schema().column("k", "INT").column("ts", "TIMESTAMP(3)").watermark("ts", "ts")));
   const Expression w = col("w"), ts = col("ts"), one = lit(1).minutes(), two = lit(2).minutes();
   const std::pair<WindowOfLength, std::string> windows[] = {
       {Tumble::over(one), "windows %1 tumble of ts size 60000"},
       {Slide::over(two).every(one), "hop of ts size 120000 step 60000"},
       {Session::withGap(two), "session of ts size 120000"}};
   for (const auto& [window, printed] : windows) {
-    const Table counts = timed.window(window.on(ts).as("w")).groupBy(w, col("k")).select(w.start(), w.end(), w.rowtime().as("rt"), col("k").count());
+    const Table counts = timed.window(window.on(ts).as("w"))
+                             .groupBy(w, col("k"))
+                             .select(w.start(), w.end(), w.rowtime().as("rt"), col("k").count());
     EXPECT_THAT(counts.explain(), HasSubstr(printed));
-    EXPECT_THAT(counts.window(window.on(col("rt")).as("w")).groupBy(w).select(w.end()).explain(), testing::Not(HasSubstr("-U")));
+    EXPECT_THAT(counts.window(window.on(col("rt")).as("w")).groupBy(w).select(w.end()).explain(),
+                testing::Not(HasSubstr("-U")));
   }
-  EXPECT_THAT(failureOf([&] { timed.window(Tumble::over(one).on(ts).as("w")).groupBy(col("k")); }), HasSubstr("must be the window"));
-  EXPECT_THAT(failureOf([&] { timed.groupBy(ts).select(ts.start()); }), HasSubstr("'start' needs the name of the window"));
+  EXPECT_THAT(failureOf([&] { timed.window(Tumble::over(one).on(ts).as("w")).groupBy(col("k")); }),
+              HasSubstr("must be the window"));
+  EXPECT_THAT(failureOf([&] { timed.groupBy(ts).select(ts.start()); }),
+              HasSubstr("'start' needs the name of the window"));
 }
 
 TEST_F(Api, ChangesColumns) {

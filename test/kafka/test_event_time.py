@@ -33,7 +33,9 @@ def test_a_job_says_which_partitions_it_waits_for(kafka):
 
 
 def test_idle_partitions_are_left_out(kafka):
-    script = "SET 'table.exec.source.idle-timeout' = '1 s';" + kafka.table("t", COLUMNS, uneven_topic(kafka), LIVE)
+    script = "SET 'table.exec.source.idle-timeout' = '1 s';" + kafka.table(
+        "t", COLUMNS, uneven_topic(kafka), LIVE
+    )
     with kafka.running(script + COUNTS) as job:
         eventually(lambda: len(job.rows()) == 10)
         assert job.stop() == 0

@@ -72,17 +72,21 @@ class CompiledQuery {
     Outcome outcome;
     rt::Endpoints endpoints;
     for (const rt::TableSpec& table : spec.sources) {
-      auto source = how.open ? how.open(table) : connectors::openSource(table, {how.parallelism, how.blockBytes});
+      auto source =
+          how.open ? how.open(table) : connectors::openSource(table, {how.parallelism, how.blockBytes});
       if (!source.ok()) return {.error = std::string(source.status().message())};
       endpoints.sources.push_back(*std::move(source));
     }
     endpoints.sinks.push_back(std::make_unique<Capture>(spec.sinks.front(), outcome.rows));
     const auto note = [&](const std::string& line) { outcome.notes += line + '\n'; };
     rt::JobControl control;
-    outcome.error = std::string(
-        rt::runJob(spec, code_, endpoints,
-                   {.parallelism = how.parallelism, .idleTimeout = how.idleTimeout, .session = how.session, .note = note}, control)
-            .message());
+    outcome.error = std::string(rt::runJob(spec, code_, endpoints,
+                                           {.parallelism = how.parallelism,
+                                            .idleTimeout = how.idleTimeout,
+                                            .session = how.session,
+                                            .note = note},
+                                           control)
+                                    .message());
     return outcome;
   }
 

@@ -44,8 +44,12 @@ class ScriptedSource final : public rt::Source {
 
   std::span<const uint32_t> splits() const override { return splits_; }
   std::string splitName(uint32_t split) const override { return "partition " + std::to_string(split); }
-  std::unique_ptr<rt::Decoder> makeDecoder() const override { return connectors::formatOf(table_).makeDecoder(table_); }
-  std::string locate(const rt::Block& block, size_t /*offset*/) const override { return splitName(block.split); }
+  std::unique_ptr<rt::Decoder> makeDecoder() const override {
+    return connectors::formatOf(table_).makeDecoder(table_);
+  }
+  std::string locate(const rt::Block& block, size_t /*offset*/) const override {
+    return splitName(block.split);
+  }
 
  private:
   static inline std::atomic<int64_t> now = 0;

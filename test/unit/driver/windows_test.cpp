@@ -24,7 +24,9 @@ using Random = std::mt19937;
 constexpr int kDelay = 12;
 constexpr uint32_t kSeeds = 24;
 
-int draw(Random& random, int least, int most) { return least + static_cast<int>(random() % (most - least + 1)); }
+int draw(Random& random, int least, int most) {
+  return least + static_cast<int>(random() % (most - least + 1));
+}
 
 struct Event {
   int id;
@@ -43,7 +45,8 @@ Split randomSplit(Random& random, int firstId, int disorder) {
   int latest = draw(random, 0, 50);
   for (int count = draw(random, 0, 60); count > 0; --count) {
     latest += draw(random, 0, 15) == 0 ? draw(random, 0, 90) : draw(random, 0, 3);
-    events.push_back({firstId + count, draw(random, 0, 2), draw(random, 0, 9), latest - draw(random, 0, disorder)});
+    events.push_back(
+        {firstId + count, draw(random, 0, 2), draw(random, 0, 9), latest - draw(random, 0, disorder)});
   }
   return events;
 }
@@ -57,10 +60,12 @@ struct Shape {
 
   std::string sql() const {
     const auto seconds = [](int count) { return fmt::format("INTERVAL '{}' SECOND", count); };
-    if (kind == Kind::Session) return fmt::format("SESSION(TABLE e PARTITION BY k, DESCRIPTOR(ts), {})", seconds(size));
-    if (kind == Kind::Tumble) return fmt::format("TUMBLE(TABLE e, DESCRIPTOR(ts), {}, {})", seconds(size), seconds(offset));
-    return fmt::format("{}(TABLE e, DESCRIPTOR(ts), {}, {}, {})", kind == Kind::Hop ? "HOP" : "CUMULATE", seconds(step),
-                       seconds(size), seconds(offset));
+    if (kind == Kind::Session)
+      return fmt::format("SESSION(TABLE e PARTITION BY k, DESCRIPTOR(ts), {})", seconds(size));
+    if (kind == Kind::Tumble)
+      return fmt::format("TUMBLE(TABLE e, DESCRIPTOR(ts), {}, {})", seconds(size), seconds(offset));
+    return fmt::format("{}(TABLE e, DESCRIPTOR(ts), {}, {}, {})", kind == Kind::Hop ? "HOP" : "CUMULATE",
+                       seconds(step), seconds(size), seconds(offset));
   }
 
   std::set<std::pair<int, int>> windowsOf(const Event& event, const Split& all) const {
@@ -104,7 +109,8 @@ struct Operator {
 };
 
 int sumOf(const Members& members) {
-  return std::accumulate(members.begin(), members.end(), 0, [](int sum, const Event& one) { return sum + one.value; });
+  return std::accumulate(members.begin(), members.end(), 0,
+                         [](int sum, const Event& one) { return sum + one.value; });
 }
 
 const Operator kOperators[] = {
@@ -117,16 +123,19 @@ const Operator kOperators[] = {
      false},
     {"SELECT {bounds}, k, COUNT(*), SUM(v), MIN(v) FROM {windows} GROUP BY window_start, window_end, k",
      [](const Members& members) {
-       return Lines{fmt::format("{}\t{}\t{}", members.size(), sumOf(members), std::ranges::min(members, {}, &Event::value).value)};
+       return Lines{fmt::format("{}\t{}\t{}", members.size(), sumOf(members),
+                                std::ranges::min(members, {}, &Event::value).value)};
      }},
-    {"SELECT {bounds}, k, COUNT(DISTINCT v), MAX(CAST(v AS STRING)) FROM {windows} GROUP BY k, window_end, window_start",
+    {"SELECT {bounds}, k, COUNT(DISTINCT v), MAX(CAST(v AS STRING)) FROM {windows} GROUP BY k, window_end, "
+     "window_start",
      [](const Members& members) {
        std::set<int> values;
        for (const Event& event : members) values.insert(event.value);
        return Lines{fmt::format("{}\t{}", values.size(), *values.rbegin())};
      }},
     // Reading a bound keeps the slices from being shared.
-    {"SELECT {bounds}, k, SUM(v) FILTER (WHERE window_start <= ts) FROM {windows} GROUP BY window_start, window_end, k",
+    {"SELECT {bounds}, k, SUM(v) FILTER (WHERE window_start <= ts) FROM {windows} GROUP BY window_start, "
+     "window_end, k",
      [](const Members& members) { return Lines{std::to_string(sumOf(members))}; }},
     {"SELECT {bounds}, k, id, n FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY window_start, window_end, k "
      "ORDER BY v DESC, id) AS n FROM {windows}) WHERE n <= 2",
@@ -134,14 +143,19 @@ const Operator kOperators[] = {
        Members best = members;
        std::ranges::sort(best, {}, [](const Event& one) { return std::pair(-one.value, one.id); });
        Lines lines;
-       for (size_t rank = 0; rank < std::min<size_t>(2, best.size()); ++rank) lines.push_back(fmt::format("{}\t{}", best[rank].id, rank + 1));
+       for (size_t rank = 0; rank < std::min<size_t>(2, best.size()); ++rank)
+         lines.push_back(fmt::format("{}\t{}", best[rank].id, rank + 1));
        return lines;
      }},
     {"SELECT {bounds}, k, t FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY window_start, window_end, k "
      "ORDER BY ts DESC) AS n FROM {windows}) WHERE n = 1",
-     [](const Members& members) { return Lines{std::to_string(std::ranges::max(members, {}, &Event::time).time)}; }},
-    {"WITH w AS (SELECT * FROM {windows}) SELECT {bounds}, k, id, other FROM (SELECT a.*, b.id AS other FROM w a "
-     "LEFT JOIN w b ON a.window_start = b.window_start AND a.window_end = b.window_end AND a.k = b.k AND a.v + 7 < b.v)",
+     [](const Members& members) {
+       return Lines{std::to_string(std::ranges::max(members, {}, &Event::time).time)};
+     }},
+    {"WITH w AS (SELECT * FROM {windows}) SELECT {bounds}, k, id, other FROM (SELECT a.*, b.id AS other FROM "
+     "w a "
+     "LEFT JOIN w b ON a.window_start = b.window_start AND a.window_end = b.window_end AND a.k = b.k AND a.v "
+     "+ 7 < b.v)",
      [](const Members& members) {
        Lines lines;
        for (const Event& left : members) {
@@ -158,8 +172,10 @@ const Operator kOperators[] = {
 std::string scriptOf(const Operator& op, const Shape& shape, bool batch) {
   return fmt::format(
              "SET 'execution.runtime-mode' = '{}';"
-             "CREATE TABLE e (id INT, k INT, v INT, t INT, ts AS TIMESTAMPADD(SECOND, t, TIMESTAMP '1970-01-02 00:00:00'),"
-             "WATERMARK FOR ts AS ts - INTERVAL '{}' SECOND) WITH ('connector' = 'filesystem', 'path' = 'p', 'format' = 'csv');",
+             "CREATE TABLE e (id INT, k INT, v INT, t INT, ts AS TIMESTAMPADD(SECOND, t, TIMESTAMP "
+             "'1970-01-02 00:00:00'),"
+             "WATERMARK FOR ts AS ts - INTERVAL '{}' SECOND) WITH ('connector' = 'filesystem', 'path' = 'p', "
+             "'format' = 'csv');",
              batch ? "batch" : "streaming", kDelay) +
          fmt::format(fmt::runtime(op.query), fmt::arg("windows", shape.sql()),
                      fmt::arg("bounds",
@@ -172,11 +188,13 @@ Lines expectedOf(const Operator& op, const Shape& shape, const std::vector<Split
   for (const Split& split : splits) all.insert(all.end(), split.begin(), split.end());
   std::map<std::array<int, 3>, Members> groups;
   for (const Event& event : all) {
-    for (const auto& [start, end] : shape.windowsOf(event, all)) groups[{start, end, event.key}].push_back(event);
+    for (const auto& [start, end] : shape.windowsOf(event, all))
+      groups[{start, end, event.key}].push_back(event);
   }
   Lines lines;
   for (const auto& [group, members] : groups) {
-    for (const std::string& rest : op.recompute(members)) lines.push_back(fmt::format("+I\t{}\t{}\t{}\t{}", group[0], group[1], group[2], rest));
+    for (const std::string& rest : op.recompute(members))
+      lines.push_back(fmt::format("+I\t{}\t{}\t{}\t{}", group[0], group[1], group[2], rest));
   }
   std::ranges::sort(lines);
   return lines;
@@ -196,7 +214,8 @@ CompiledQuery::Run asPartitions(const std::vector<Split>& splits, Random& random
     const uint32_t split = random() % splits.size();
     ScriptedSource::Event& event = events.emplace_back(0, split);
     for (int count = draw(random, 0, 6); count > 0 && taken[split] <= splits[split].size(); --count) {
-      taken[split] < splits[split].size() ? (void)(event.lines += splits[split][taken[split]].line()) : (void)--open;
+      taken[split] < splits[split].size() ? (void)(event.lines += splits[split][taken[split]].line())
+                                          : (void)--open;
       ++taken[split];
     }
   }
@@ -241,7 +260,8 @@ TEST_P(Windows, LoseNoRowWithinTheDelay) {
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, script));
     const CompiledQuery query(script, seed == GetParam() ? codegen::Effort::High : codegen::Effort::Low);
     std::vector<Split> splits(draw(random, 1, 4));
-    for (size_t index = 0; index < splits.size(); ++index) splits[index] = randomSplit(random, 100 * index, kDelay - 1);
+    for (size_t index = 0; index < splits.size(); ++index)
+      splits[index] = randomSplit(random, 100 * index, kDelay - 1);
     const Lines expected = expectedOf(kOperators[GetParam()], shape, splits);
     EXPECT_EQ(check(query, asFiles(splits, random), expected), "");
     check(query, asPartitions(splits, random), expected);
@@ -257,7 +277,8 @@ TEST_P(Windows, CountALateRowInThoseThatAreOpen) {
     Split events = randomSplit(random, 0, 3 * kDelay);
     for (size_t index = 1; index < events.size() && op.dropsLateRows; ++index)
       events[index].watermark = std::max(events[index - 1].watermark, events[index - 1].time - kDelay);
-    check(CompiledQuery(scriptOf(op, shape, false), codegen::Effort::Low), asFiles({events}, random), expectedOf(op, shape, {events}));
+    check(CompiledQuery(scriptOf(op, shape, false), codegen::Effort::Low), asFiles({events}, random),
+          expectedOf(op, shape, {events}));
   }
 }
 

@@ -173,6 +173,4 @@ class GroupWindowedTable:
 
 
 if not TYPE_CHECKING:
-    __getattr__ = _unbuilt.names(
-        __name__, "AggregatedTable FlatAggregateTable OverWindowedTable"
-    )
+    __getattr__ = _unbuilt.names(__name__, "AggregatedTable FlatAggregateTable OverWindowedTable")

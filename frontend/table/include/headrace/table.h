@@ -128,7 +128,8 @@ struct GroupWindow {
 
 class GroupWindowedTable {
  public:
-  GroupWindowedTable(Table input, GroupWindow window) : input_(std::move(input)), window_(std::move(window)) {}
+  GroupWindowedTable(Table input, GroupWindow window)
+      : input_(std::move(input)), window_(std::move(window)) {}
 
   /// One of the keys is the window's name. `select` can then use its `start()`, `end()` and `rowtime()`.
   GroupedTable groupBy(const Expressions& keys, Location where = {}) const;

@@ -20,7 +20,8 @@ class WindowOnTime {
 
 class WindowOfLength {
  public:
-  WindowOfLength(std::string_view function, Expressions lengths) : function_(function), lengths_(std::move(lengths)) {}
+  WindowOfLength(std::string_view function, Expressions lengths)
+      : function_(function), lengths_(std::move(lengths)) {}
   /// A time attribute, or in batch mode any timestamp.
   WindowOnTime on(const Expression& time, Location where = {}) const;
 
