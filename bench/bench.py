@@ -62,7 +62,7 @@ def script(query: Path, form: str, data: Path, out: str | None) -> str:
 def run_headrace(command: str, text: str, cores: int, *flags: str) -> tuple[float, int, str]:
     """Whole-process seconds, peak MiB and standard output, with an empty code cache."""
     with tempfile.TemporaryDirectory() as folder:
-        job, printed = Path(folder, "job.sql"), Path(folder, "printed")
+        job, printed, peak = Path(folder, "job.sql"), Path(folder, "printed"), Path(folder, "peak")
         job.write_text(text)
         words = [
             *shlex.split(command),
@@ -72,16 +72,20 @@ def run_headrace(command: str, text: str, cores: int, *flags: str) -> tuple[floa
             "-D",
             "table.local-time-zone=UTC",
         ]
+        # A child of this process would count this process's memory as its own peak.
+        measured = ["time", "--format=%M", f"--output={peak}", *words, str(job)]
         with printed.open("w") as output:
             start = time.perf_counter()
-            process = subprocess.Popen(
-                [*words, job], stdout=output, env={**os.environ, "XDG_CACHE_HOME": folder}
-            )
-            _, status, usage = os.wait4(process.pid, 0)
+            status = subprocess.call(measured, stdout=output, env={**os.environ, "XDG_CACHE_HOME": folder})
             seconds = time.perf_counter() - start
         if status:
-            raise RuntimeError(f"headrace ended with status {os.waitstatus_to_exitcode(status)}")
-        return seconds, usage.ru_maxrss // 1024, printed.read_text()
+            raise RuntimeError(f"headrace ended with status {status}")
+        return seconds, int(peak.read_text()) // 1024, printed.read_text()
+
+
+def summary(ratios: list[float], failed: int) -> str:
+    speed = f"geomean {statistics.geometric_mean(ratios):.2f}x, worst {min(ratios):.2f}x, " if ratios else ""
+    return f"{speed}{failed} failed"
 
 
 def lines_written(folder: str) -> int:
@@ -193,10 +197,7 @@ def main() -> int:
                 line, failed = f"{name:24}FAIL {error}", failed + 1
             print(line, flush=True)
     flink.close()
-    summary = (
-        f"geomean {statistics.geometric_mean(ratios):.2f}x, worst {min(ratios):.2f}x, " if ratios else ""
-    )
-    print(f"{options.suite}: {summary}{failed} failed")
+    print(f"{options.suite}: {summary(ratios, failed)}")
     return 1 if failed else 0
 
 
