@@ -1,6 +1,7 @@
 #include "codegen/sort_key.h"
 
 #include "derived/intrinsics.h"
+#include "ir/encoding.h"
 
 namespace headrace::codegen {
 
@@ -29,7 +30,10 @@ SortKey& SortKey::add(const Datum& value, bool descending, bool nullsLast) {
   }
   for (const Part& part : value.payload()) {
     const Machine machine = part.value.machine;
-    if (part.isText()) {
+    if (value.type.kind() == TypeKind::Array) {
+      end_ = runtime::appendListKey(b_, end_, part.data(), *part.size,
+                                    b_.constantText(ir::typeInfoOf(value.type)), b_.boolean(descending));
+    } else if (part.isText()) {
       end_ = runtime::appendTextKey(b_, end_, part.data(), *part.size, b_.boolean(descending));
     } else if (machine == Machine::Float || machine == Machine::Double) {
       addNumber(runtime::orderOfDouble(b_, Int64(b_.bitsOf(b_.convert(part.value, Machine::Double)))), true,

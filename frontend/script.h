@@ -16,6 +16,8 @@ using Settings = std::map<std::string, ir::Option>;
 struct BoundJob {
   ir::Plan plan;
   Settings settings;
+  /// The statement is an EXPLAIN of the job, which is not to run.
+  bool onlyExplains = false;
 };
 
 /// Parses and binds a whole script, so that a fault in its last line shows before its first job runs.

@@ -128,6 +128,25 @@ OpenedSink openForWriting(const rt::TableSpec& table, const Surroundings& /*arou
 
 }  // namespace
 
+std::optional<double> estimateLines(const std::string& location) {
+  const std::optional<std::string> path = localPath(location);
+  struct stat info{};
+  if (!path || *path == kStandardStream || path->starts_with("/dev/") || path->starts_with("/proc/") ||
+      ::stat(path->c_str(), &info) != 0 || !(S_ISREG(info.st_mode) || S_ISDIR(info.st_mode))) {
+    return std::nullopt;
+  }
+  const absl::StatusOr<std::vector<InputFile>> files = listFiles(*path, info);
+  if (!files.ok() || files->empty()) return std::nullopt;
+  constexpr size_t kSampleBytes = 32 << 10;
+  std::string sample(kSampleBytes, '\0');
+  const ssize_t sampled = ::read(openInput(files->front().path).get(), sample.data(), sample.size());
+  if (sampled <= 0) return std::nullopt;
+  double bytes = 0;
+  for (const InputFile& file : *files) bytes += static_cast<double>(file.size);
+  return bytes * static_cast<double>(std::max<int64_t>(std::ranges::count(sample, '\n'), 1)) /
+         static_cast<double>(sampled);
+}
+
 constinit const Connector kFilesystemConnector{.name = "filesystem",
                                                .options = kOptions,
                                                .hasFormat = true,

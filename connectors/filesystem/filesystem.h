@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,10 @@ namespace headrace::connectors {
 OpenedSource openFileSource(const rt::TableSpec& table, std::vector<InputFile> files, size_t blockBytes);
 /// Whatever can only be read from front to back: a pipe, a terminal, a socket.
 OpenedSource openPipeSource(const rt::TableSpec& table, const std::string& path, size_t blockBytes);
+
+/// About how many lines the regular files at a table's 'path' have. Nothing for a pipe, or for what is not
+/// there.
+std::optional<double> estimateLines(const std::string& location);
 
 /// A folder that gains a part file with each commit, or one in each partition that got rows.
 OpenedSink openFolderSink(const rt::TableSpec& table, const std::string& folder,

@@ -385,6 +385,10 @@ struct Inserts {
   std::vector<Insert> inserts;
 };
 
+struct Explain {
+  std::variant<QueryPtr, Inserts> subject;
+};
+
 struct Set {
   std::string key;
   ir::Option option;
@@ -396,7 +400,8 @@ struct Reset {
 };
 
 struct Statement {
-  using Form = std::variant<QueryPtr, Inserts, CreateTable, AlterTable, CreateView, Drop, Set, Reset>;
+  using Form =
+      std::variant<QueryPtr, Inserts, CreateTable, AlterTable, CreateView, Drop, Set, Reset, Explain>;
 
   Form form;
   ir::Location location;

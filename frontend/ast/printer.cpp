@@ -314,6 +314,11 @@ class TreePrinter {
     }
   }
 
+  void print(const Explain& explain) {
+    const Line line(*this, "explain");
+    std::visit([&](const auto& subject) { print(subject); }, explain.subject);
+  }
+
   void print(const Set& set) { setting("set ", set.key, set.option); }
 
   void print(const Reset& reset) {

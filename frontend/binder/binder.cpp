@@ -41,7 +41,7 @@ Relation Binder::rowsOf(const ast::Query& query) { return bindQuery(query, catal
 std::optional<BoundJob> Binder::bind(const ast::Statement& statement) {
   std::optional<ir::Plan> plan = std::visit([&](const auto& form) { return bind(form); }, statement.form);
   if (!plan) return std::nullopt;
-  return BoundJob{std::move(*plan), settings_};
+  return BoundJob{std::move(*plan), settings_, std::holds_alternative<ast::Explain>(statement.form)};
 }
 
 std::optional<ir::Plan> Binder::bind(const ast::QueryPtr& query) {
@@ -93,6 +93,10 @@ std::optional<ir::Plan> Binder::bind(const ast::CreateView& view) {
 std::optional<ir::Plan> Binder::bind(const ast::Drop& drop) {
   catalog_.drop(drop);
   return std::nullopt;
+}
+
+std::optional<ir::Plan> Binder::bind(const ast::Explain& explain) {
+  return std::visit([&](const auto& subject) { return bind(subject); }, explain.subject);
 }
 
 std::optional<ir::Plan> Binder::bind(const ast::Set& set) {

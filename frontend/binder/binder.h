@@ -29,6 +29,7 @@ class Binder {
   std::optional<ir::Plan> bind(const ast::AlterTable& alter);
   std::optional<ir::Plan> bind(const ast::CreateView& view);
   std::optional<ir::Plan> bind(const ast::Drop& drop);
+  std::optional<ir::Plan> bind(const ast::Explain& explain);
   std::optional<ir::Plan> bind(const ast::Set& set);
   std::optional<ir::Plan> bind(const ast::Reset& reset);
 

@@ -9,27 +9,18 @@
 #include "frontend/binder/placeholder.h"
 #include "frontend/binder/plans.h"
 #include "ir/nodes/rules.h"
-#include "ir/passes/rewrite.h"
+#include "ir/passes/join_sides.h"
 
 namespace headrace::frontend {
 namespace {
 
 using Kind = ir::Join::Kind;
 
-class Decorrelator {
+/// Finds the placeholders of one range.
+class OuterReads {
  public:
-  Decorrelator(int range, ir::NodePtr domain, bool streaming)
-      : range_(range), domain_(std::move(domain)), width_(domain_->schema.size()), streaming_(streaming) {}
+  explicit OuterReads(int range) : range_(range) {}
 
-  ir::NodePtr push(const ir::NodePtr& node) {
-    if (const auto done = pushed_.find(node.get()); done != pushed_.end()) return done->second;
-    ir::NodePtr result = isCorrelated(*node)
-                             ? std::visit([&](const auto& op) { return through(op, *node); }, node->op)
-                             : join(Kind::Inner, node, domain_, {}, nullptr, streaming_, node->location);
-    return pushed_[node.get()] = result;
-  }
-
- private:
   bool readsOuter(const ir::Expr& expr) const {
     return rangeOf(expr) == range_ ||
            std::ranges::any_of(expr.operands, [&](const auto& part) { return readsOuter(*part); });
@@ -49,13 +40,85 @@ class Decorrelator {
     return correlated_[&node] = found;
   }
 
-  // `columns` replace the expression's own, and `domain` its placeholders.
+ protected:
+  int range_;
+
+ private:
+  std::unordered_map<const ir::Node*, bool> correlated_;
+};
+
+class Lifter : OuterReads {
+ public:
+  using OuterReads::OuterReads;
+
+  /// What may fail is never computed for a row that a lifted test would have dropped.
+  std::optional<Lifted> lift(const ir::NodePtr& node) {
+    if (!isCorrelated(*node)) return Lifted{node, {}};
+    const auto* filter = node->as<ir::Filter>();
+    const auto* project = node->as<ir::Project>();
+    std::optional<Lifted> lifted =
+        filter != nullptr || project != nullptr ? lift(node->inputs[0]) : std::nullopt;
+    if (!lifted) return std::nullopt;
+    if (filter != nullptr) {
+      for (const ir::ExprPtr& test : ir::conjunctsOf(filter->condition)) {
+        if (readsOuter(*test) || (!lifted->tests.empty() && (ir::mayFail(*test) || !ir::isPure(*test)))) {
+          lifted->tests.push_back(test);
+        } else {
+          lifted->rows = filtered(lifted->rows, test);
+        }
+      }
+      return lifted;
+    }
+    for (const ir::ExprPtr& value : project->values) {
+      if (readsOuter(*value) || ir::mayFail(*value) || !ir::isPure(*value)) return std::nullopt;
+    }
+    const ir::Exprs below = ir::makeColumns(lifted->rows->schema);
+    lifted->rows = select(lifted->rows, concatenated(project->values, below), project->names);
+    const ir::Exprs moved = columnsAt(*lifted->rows, countingFrom(project->values.size(), below.size()));
+    for (ir::ExprPtr& test : lifted->tests) test = rebound(test, moved, -1, {});
+    return lifted;
+  }
+};
+
+class Decorrelator : OuterReads {
+ public:
+  Decorrelator(int range, ir::NodePtr domain, bool streaming)
+      : OuterReads(range),
+        domain_(std::move(domain)),
+        width_(domain_->schema.size()),
+        streaming_(streaming) {}
+
+  ir::NodePtr pushOneRow(const ir::NodePtr& node, const ir::NodePtr& outer) {
+    outer_ = outer;
+    bottom_ = node.get();
+    while (bottom_->as<ir::Project>() != nullptr && isCorrelated(*bottom_)) bottom_ = &bottom_->input();
+    return push(node);
+  }
+
+  ir::NodePtr push(const ir::NodePtr& node) {
+    if (const auto done = pushed_.find(node.get()); done != pushed_.end()) return done->second;
+    ir::NodePtr result = isCorrelated(*node)
+                             ? std::visit([&](const auto& op) { return through(op, *node); }, node->op)
+                             : forEachContext(node);
+    return pushed_[node.get()] = result;
+  }
+
+ private:
   ir::ExprPtr rebound(const ir::ExprPtr& expr, const ir::Exprs& columns, const ir::Exprs& domain) const {
-    return ir::ExprRewriter([&](const ir::ExprPtr& part, ir::ExprRewriter& self) {
-      if (part->kind != ir::ExprKind::Column) return self.descend(part);
-      if (rangeOf(*part) == 0) return columns[part->index];
-      return rangeOf(*part) == range_ ? domain[positionOf(*part)] : part;
-    })(expr);
+    return frontend::rebound(expr, columns, range_, domain);
+  }
+
+  /// What the node gives its rows for.
+  const ir::NodePtr& contextOf(const ir::Node& node) const { return &node == bottom_ ? outer_ : domain_; }
+
+  ir::NodePtr forEachContext(const ir::NodePtr& node) const {
+    if (node.get() != bottom_)
+      return join(Kind::Inner, node, domain_, {}, nullptr, streaming_, node->location);
+    // A streaming aggregate has no row before its first input.
+    const ir::NodePtr both = join(Kind::Left, outer_, node, {}, nullptr, streaming_, node->location);
+    const size_t width = outer_->schema.size();
+    return select(both, columnsAt(*both, concatenated(countingFrom(width, node->schema.size()),
+                                                      countingFrom(0, width))));
   }
 
   std::vector<int> domainAt(const ir::Node& pushed) const {
@@ -103,7 +166,8 @@ class Decorrelator {
     const ir::Exprs columns = ir::makeColumns(input->schema), domain = domainOf(*input);
     ir::Exprs values;
     for (const ir::ExprPtr& value : project.values) values.push_back(rebound(value, columns, domain));
-    return select(input, concatenated(values, domain), project.names);
+    values.insert(values.end(), columns.begin() + node.input().schema.size(), columns.end());
+    return select(input, values, project.names);
   }
 
   ir::NodePtr through(ir::Aggregate aggregate, const ir::Node& node) {
@@ -129,14 +193,17 @@ class Decorrelator {
       empty.push_back(accumulator.type.nullable() ? ir::makeNull(accumulator.type)
                                                   : ir::makeLiteral(accumulator.type, int64_t{0}));
     }
-    const std::vector<int> first = countingFrom(0, width_);
-    const ir::NodePtr all = join(Kind::Left, domain_, append(groups, {ir::makeBoolean(true)}),
-                                 sameKeys(first, first), nullptr, streaming_, node.location);
+    const ir::NodePtr& context = contextOf(node);
+    const std::vector<int> first = countingFrom(0, context->schema.size());
+    const ir::NodePtr all =
+        join(Kind::Left, context, append(groups, {ir::makeBoolean(true)}),
+             sameKeys(domainAt(*context), countingFrom(0, width_)), nullptr, streaming_, node.location);
     const ir::Exprs columns = ir::makeColumns(all->schema);
     ir::Exprs values;
     for (const ir::ExprPtr& result : results) {
       values.push_back(ir::makeCase(
-          {columns.back(), columns[2 * width_ + values.size()], rebound(result, empty, {})}, node.location));
+          {columns.back(), columns[first.size() + width_ + values.size()], rebound(result, empty, {})},
+          node.location));
     }
     return select(all, concatenated(values, columnsAt(*all, first)), namesOf(node.schema));
   }
@@ -189,11 +256,12 @@ class Decorrelator {
                   namesOf(node.schema));
   }
 
-  int range_;
   ir::NodePtr domain_;
+  /// For one row: the outer rows, and the node at which they take the domain's place.
+  ir::NodePtr outer_;
+  const ir::Node* bottom_ = nullptr;
   size_t width_;
   bool streaming_;
-  std::unordered_map<const ir::Node*, bool> correlated_;
   std::unordered_map<const ir::Node*, ir::NodePtr> pushed_;
 };
 
@@ -211,6 +279,23 @@ ir::ExprPtr Correlation::resolve(const ast::Name& name) {
 
 ir::NodePtr decorrelate(const ir::NodePtr& subquery, int range, const ir::NodePtr& domain, bool streaming) {
   return Decorrelator(range, domain, streaming).push(subquery);
+}
+
+ir::NodePtr decorrelateOneRow(const ir::NodePtr& subquery, int range, const ir::NodePtr& domain,
+                              const ir::NodePtr& outer, bool streaming) {
+  return Decorrelator(range, domain, streaming).pushOneRow(subquery, outer);
+}
+
+std::optional<Lifted> liftFilters(const ir::NodePtr& subquery, int range) {
+  return Lifter(range).lift(subquery);
+}
+
+ir::ExprPtr rebound(const ir::ExprPtr& expr, const ir::Exprs& columns, int range, const ir::Exprs& values) {
+  return ir::ExprRewriter([&](const ir::ExprPtr& part, ir::ExprRewriter& self) {
+    if (part->kind != ir::ExprKind::Column) return self.descend(part);
+    if (rangeOf(*part) == 0) return columns[part->index];
+    return rangeOf(*part) == range ? values[positionOf(*part)] : part;
+  })(expr);
 }
 
 }  // namespace headrace::frontend

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "frontend/binder/expr_list.h"
 #include "frontend/binder/scope.h"
 
@@ -27,5 +29,21 @@ class Correlation {
 /// the values behind the placeholders of `range`. The result has the subquery's columns, and then those of
 /// the combination that each row belongs to.
 ir::NodePtr decorrelate(const ir::NodePtr& subquery, int range, const ir::NodePtr& domain, bool streaming);
+
+/// The same for a subquery that is projections over an aggregate without keys. The result has the subquery's
+/// one row for each row of `outer`, and then that row, whose last columns are its combination.
+ir::NodePtr decorrelateOneRow(const ir::NodePtr& subquery, int range, const ir::NodePtr& domain,
+                              const ir::NodePtr& outer, bool streaming);
+
+/// A subquery as rows that are the same for every outer row, and tests that pick those of each one.
+struct Lifted {
+  ir::NodePtr rows;  // the subquery's columns, and then more
+  ir::Exprs tests;   // over those and the placeholders
+};
+/// Where only filters near its top are correlated, a subquery needs no domain.
+std::optional<Lifted> liftFilters(const ir::NodePtr& subquery, int range);
+
+/// `columns` replace the expression's own, and `values` its placeholders of `range`.
+ir::ExprPtr rebound(const ir::ExprPtr& expr, const ir::Exprs& columns, int range, const ir::Exprs& values);
 
 }  // namespace headrace::frontend

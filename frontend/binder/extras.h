@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <vector>
 
@@ -38,10 +39,17 @@ class Extras {
   /// `inputs` are what it needs of each row.
   ir::ExprPtr add(const ir::Type& type, ir::Exprs inputs, Attach attach, const ir::Location& location);
 
+  bool empty() const { return pending_.empty(); }
+
   /// Gives the rows with all of them attached. `move` takes an input to `rows`, should those be groups.
   ir::NodePtr attachTo(ir::NodePtr rows, const std::function<ir::ExprPtr(const ir::ExprPtr&)>& move = {});
   /// After that, replaces the placeholders in an expression.
   ir::ExprPtr filledIn(const ir::ExprPtr& expr) const;
+  /// Both steps for a condition: the rows that pass it, with their own columns.
+  ir::NodePtr filter(ir::NodePtr rows, const ir::ExprPtr& condition);
+  /// Both steps for the condition of an outer join. Each subquery goes to the input whose columns it needs,
+  /// and the condition that comes back is over the new inputs.
+  ir::ExprPtr attachToSides(std::array<ir::NodePtr, 2>& sides, const ir::ExprPtr& condition);
 
  private:
   std::vector<std::pair<ir::Exprs, Attach>> pending_;

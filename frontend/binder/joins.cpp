@@ -1,6 +1,7 @@
 #include "frontend/binder/joins.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <utility>
 
@@ -61,6 +62,17 @@ ir::NodePtr joinLateral(Kind kind, const ir::Node& plain, const ir::ExprPtr& con
   return select(joined, columnsAt(*joined, shown));
 }
 
+/// An outer join of the inputs of `pairs`, whose condition has subqueries.
+ir::NodePtr joinWithSubqueries(Kind kind, const ir::Node& pairs, const ir::ExprPtr& condition,
+                               Extras& extras) {
+  std::array sides{pairs.inputs[0], pairs.inputs[1]};
+  const ir::ExprPtr test = extras.attachToSides(sides, condition);
+  const ir::NodePtr joined = join(kind, sides[0], sides[1], {}, test, extras.streaming, pairs.location);
+  return select(joined, columnsAt(*joined, concatenated(countingFrom(0, pairs.inputs[0]->schema.size()),
+                                                        countingFrom(sides[0]->schema.size(),
+                                                                     pairs.inputs[1]->schema.size()))));
+}
+
 }  // namespace
 
 Scope bindJoin(const ast::Join& form, const Scope& left, const Scope& right, const Correlation& lateral,
@@ -74,10 +86,12 @@ Scope bindJoin(const ast::Join& form, const Scope& left, const Scope& right, con
   const ir::NodePtr& all = pairs.input().node;
   const ast::Identifiers shared = sharedColumns(form, left, right, location);
   ir::Exprs tests;
-  if (form.condition)
+  const bool isOuterLateral = form.kind != Kind::Inner && !lateral.values().empty();
+  if (form.condition) {
     tests.push_back(
-        bindCondition(*form.condition, {pairs, form.kind == Kind::Inner ? "ON" : "the ON of an outer join",
-                                        nullptr, form.kind == Kind::Inner ? &extras : nullptr}));
+        bindCondition(*form.condition, {pairs, isOuterLateral ? "the ON of an outer LATERAL join" : "ON",
+                                        nullptr, isOuterLateral ? nullptr : &extras}));
+  }
   for (const ast::Identifier& name : shared) {
     tests.push_back(
         bindFunction({"=", bothSides(name, left, right, all->schema), name.location, left.settings()}));
@@ -85,9 +99,9 @@ Scope bindJoin(const ast::Join& form, const Scope& left, const Scope& right, con
 
   ir::NodePtr node = all;
   if (!tests.empty() && form.kind == Kind::Inner) {
-    node = extras.attachTo(all);
-    node =
-        select(filtered(node, extras.filledIn(ir::makeAnd(tests, location))), ir::makeColumns(all->schema));
+    node = select(extras.filter(all, ir::makeAnd(tests, location)), ir::makeColumns(all->schema));
+  } else if (!extras.empty()) {
+    node = joinWithSubqueries(form.kind, *all, ir::makeAnd(tests, location), extras);
   } else if (form.kind != Kind::Inner) {
     node = joinOn(form.kind, tests.empty() ? nullptr : ir::makeAnd(tests, location));
   }

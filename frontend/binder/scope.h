@@ -40,6 +40,9 @@ class Scope {
   /// For USING: appends columns, which come first under `*` and hide the others of their names.
   void addMergedColumns(const std::vector<NamedValue>& merged);
 
+  /// The subqueries that have become columns already.
+  std::unordered_map<const ast::Expr*, ir::ExprPtr> computed;
+
  private:
   /// The columns of one table in FROM.
   struct Range {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "frontend/binder/aggregation.h"
+#include "frontend/binder/grouped_subqueries.h"
 #include "frontend/binder/plans.h"
 #include "frontend/binder/time_windows.h"
 #include "ir/windows.h"
@@ -110,9 +111,7 @@ Relation bindWhere(const ast::Select& select, const Scope& scope, Extras extras)
   if (!select.where) return rows;
   const ir::ExprPtr condition =
       bindClause(bindCondition, *select.where, select, {scope, "WHERE", nullptr, &extras});
-  const ir::NodePtr tested = extras.attachTo(rows.node);
-  const ir::NodePtr kept = filtered(tested, extras.filledIn(condition));
-  rows.node = tested == rows.node ? kept : frontend::select(kept, ir::makeColumns(rows.node->schema));
+  rows.node = extras.filter(rows.node, condition);
   return rows;
 }
 
@@ -128,10 +127,12 @@ Relation projected(const ir::NodePtr& node, std::span<const NamedValue> items, c
 
 }  // namespace
 
-Relation bindSelect(const ast::Select& select, const Scope& scope, const ast::Limit& limit,
+Relation bindSelect(const ast::Select& select, const Scope& from, const ast::Limit& limit,
                     const BindSubquery& bindSubquery, const Catalog& catalog, bool streaming,
                     const ir::Location& location) {
-  const Relation rows = bindWhere(select, scope, Extras(bindSubquery, streaming, false));
+  Relation rows = bindWhere(select, from, Extras(bindSubquery, streaming, false));
+  const Scope scope =
+      computeBeforeGrouping(select, limit, from, Extras(bindSubquery, streaming, false), rows);
   const GroupWindow grouped(select, scope, rows, streaming, [&](const ast::Expr& key) {
     return bindClause(bindExpr, key, select, {scope, "GROUP BY"});
   });

@@ -27,6 +27,17 @@ bool hasOneRow(const ir::Node& node) {
   return node.as<ir::Aggregate>() != nullptr && node.as<ir::Aggregate>()->keys.empty();
 }
 
+ir::NodePtr domainOf(const ir::NodePtr& rows, const ir::Exprs& values, bool streaming,
+                     const ir::Location& location) {
+  return distinct(relationOf(select(rows, values)), aggregateEmit(streaming), location).node;
+}
+
+/// Pairs the rows by keys, or by the tests that were lifted out of the subquery.
+struct Sides : Unnested {
+  ir::Exprs tests = {};
+  ir::Exprs values = {};  // of the placeholders in those
+};
+
 struct Subquery {
   ast::Subquery form;
   Relation rows;
@@ -38,27 +49,46 @@ struct Subquery {
   ir::Location location;
 
   Extras::Attached operator()(const ir::NodePtr& outerRows, const ir::Exprs& inputs) const {
-    Unnested sides =
-        unnest(outerRows, {inputs.begin() + compared, inputs.end()}, rows.node, range, streaming);
-    const ir::Exprs left(inputs.begin(), inputs.begin() + compared);
+    const ir::Exprs left(inputs.begin(), inputs.begin() + compared),
+        values(inputs.begin() + compared, inputs.end());
+    if (form.kind == Use::Scalar && hasOneRow(*rows.node)) return oneRow(outerRows, values);
+    const std::optional<Lifted> lifted =
+        form.kind == Use::Scalar ? std::nullopt : liftFilters(rows.node, range);
+    Sides sides = lifted ? Sides{{outerRows, lifted->rows, {}}, lifted->tests, values}
+                         : Sides{unnest(outerRows, values, rows.node, range, streaming)};
     const ir::ExprPtr value = form.kind == Use::Scalar   ? single(sides)
                               : form.kind == Use::Exists ? mark(sides, sides.inner, nullptr)
                                                          : quantified(sides, left);
     return {sides.outer, value};
   }
 
+  Extras::Attached oneRow(const ir::NodePtr& outerRows, const ir::Exprs& values) const {
+    const size_t width = outerRows->schema.size();
+    if (values.empty()) {
+      const ir::NodePtr both = join(Kind::Left, outerRows, rows.node, {}, nullptr, streaming, location);
+      return {both, lastColumn(*both)};
+    }
+    const ir::NodePtr each =
+        decorrelateOneRow(rows.node, range, domainOf(outerRows, values, streaming, location),
+                          append(outerRows, values), streaming);
+    const ir::NodePtr both = select(each, columnsAt(*each, concatenated(countingFrom(1, width), {0})));
+    return {both, lastColumn(*both)};
+  }
+
   /// Each of these adds its columns to `sides.outer`.
-  ir::ExprPtr mark(Unnested& sides, const ir::NodePtr& inner, ir::ExprPtr condition) const {
-    sides.outer = join(Kind::Mark, sides.outer, inner, sides.keys, std::move(condition), streaming, location);
+  ir::ExprPtr mark(Sides& sides, const ir::NodePtr& inner, const ir::ExprPtr& comparison) const {
+    const ir::Node both{.schema = ir::joinedSchema(sides.outer->schema, inner->schema)};
+    const ir::Exprs ofInner = columnsAt(both, countingFrom(sides.outer->schema.size(), inner->schema.size()));
+    ir::Exprs tests;
+    for (const ir::ExprPtr& test : sides.tests) tests.push_back(rebound(test, ofInner, range, sides.values));
+    if (comparison) tests.push_back(comparison);
+    sides.outer = join(Kind::Mark, sides.outer, inner, sides.keys,
+                       tests.empty() ? nullptr : ir::makeAnd(tests, location), streaming, location);
     return lastColumn(*sides.outer);
   }
 
-  ir::ExprPtr single(Unnested& sides) const {
+  ir::ExprPtr single(Sides& sides) const {
     const int first = sides.outer->schema.size();
-    if (hasOneRow(*rows.node)) {
-      sides.outer = join(Kind::Left, sides.outer, sides.inner, sides.keys, nullptr, streaming, location);
-      return ir::makeColumn(sides.outer->schema, first, location);
-    }
     const size_t keys = sides.keys.size();
     ir::Aggregate counted{
         .emit = aggregateEmit(streaming),
@@ -95,7 +125,7 @@ struct Subquery {
   }
 
   /// Whether a comparison with some row is NULL. For one column that needs no pairing of rows.
-  ir::ExprPtr unknown(Unnested& sides, const ir::Exprs& left) const {
+  ir::ExprPtr unknown(Sides& sides, const ir::Exprs& left) const {
     if (left.size() > 1) return mark(sides, sides.inner, ir::makeIsNull(comparison(sides, left), location));
     const ir::ExprPtr inner = ir::makeColumn(sides.inner->schema, 0, location);
     ir::Exprs causes = {ir::makeBoolean(false)};
@@ -108,7 +138,7 @@ struct Subquery {
     return ir::makeOr(causes, location);
   }
 
-  ir::ExprPtr quantified(Unnested& sides, const ir::Exprs& left) const {
+  ir::ExprPtr quantified(Sides& sides, const ir::Exprs& left) const {
     const ir::ExprPtr test = comparison(sides, left);
     ir::ExprPtr any = mark(sides, sides.inner, test);
     if (test->type.nullable() && !(onlyTrueCounts && form.kind == Use::Any)) {
@@ -125,14 +155,15 @@ struct Subquery {
 Unnested unnest(const ir::NodePtr& rows, const ir::Exprs& values, const ir::NodePtr& subquery, int range,
                 bool streaming) {
   if (values.empty()) return {rows, subquery, {}};
-  const ir::NodePtr domain =
-      distinct(relationOf(select(rows, values)), aggregateEmit(streaming), subquery->location).node;
+  const ir::NodePtr domain = domainOf(rows, values, streaming, subquery->location);
   return {append(rows, values), decorrelate(subquery, range, domain, streaming),
           sameKeys(countingFrom(rows->schema.size(), values.size()),
                    countingFrom(subquery->schema.size(), values.size()))};
 }
 
 ir::ExprPtr bindSubquery(const ast::Expr& expr, const ExprContext& context, bool onlyTrueCounts) {
+  if (const auto known = context.scope.computed.find(&expr); known != context.scope.computed.end())
+    return known->second;
   if (context.extras == nullptr)
     ir::notSupportedYet(expr.location, fmt::format("a subquery in {}", context.place));
   const ast::Subquery& form = *expr.as<ast::Subquery>();

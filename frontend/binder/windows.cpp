@@ -49,11 +49,11 @@ ast::Window windowOf(const ast::Window& written, std::span<const ast::NamedWindo
 }  // namespace
 
 ir::OrderKey orderKey(int column, const ir::Expr& value, const ast::Direction& direction) {
-  const auto holdsCollection = [](const auto& self, const ir::Type& type) -> bool {
-    return isCollection(type.kind()) ||
+  const auto holdsMap = [](const auto& self, const ir::Type& type) -> bool {
+    return (isCollection(type.kind()) && type.kind() != TypeKind::Array) ||
            std::ranges::any_of(type.fields(), [&](const ir::Field& field) { return self(self, field.type); });
   };
-  if (holdsCollection(holdsCollection, value.type))
+  if (holdsMap(holdsMap, value.type))
     ir::notSupportedYet(value.location, "ordering by " + describe(value.type));
   return {column, direction.descending, direction.nullsLast.value_or(direction.descending)};
 }

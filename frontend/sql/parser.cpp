@@ -71,6 +71,28 @@ ast::Reset parseReset(Tokens& tokens) {
   return {parseSettingText(tokens, location, true)};
 }
 
+/// After the word EXPLAIN. Every detail gives the same plan.
+ast::Explain parseExplain(Tokens& tokens) {
+  const auto acceptDetail = [&] {
+    return tokens.accept("ESTIMATED_COST") || tokens.accept("CHANGELOG_MODE") ||
+           tokens.accept("PLAN_ADVICE") || tokens.accept("JSON_EXECUTION_PLAN");
+  };
+  if (!tokens.accept("PLAN FOR") && acceptDetail()) {
+    while (tokens.accept(",")) {
+      if (!acceptDetail()) tokens.fail("ESTIMATED_COST, CHANGELOG_MODE, PLAN_ADVICE or JSON_EXECUTION_PLAN");
+    }
+  }
+  tokens.refuse({"CREATE", "REPLACE"}, "EXPLAIN of a CREATE TABLE AS");
+  tokens.accept("EXECUTE");
+  if (tokens.accept("STATEMENT")) {
+    tokens.expect("SET BEGIN");
+    return {parseStatementSet(tokens)};
+  }
+  if (tokens.accept("INSERT")) return {ast::Inserts{{parseInsert(tokens)}}};
+  if (!atQuery(tokens) && !tokens.at("(")) tokens.fail("a query, an INSERT or a STATEMENT SET");
+  return {parseQuery(tokens)};
+}
+
 ast::Statement::Form parseStatement(Tokens& tokens) {
   const ir::Location& location = tokens.here();
   if (tokens.accept("CREATE")) return parseCreate(tokens);
@@ -78,13 +100,14 @@ ast::Statement::Form parseStatement(Tokens& tokens) {
   if (tokens.accept("ALTER TABLE")) return parseAlterTable(tokens);
   if (tokens.accept("SET")) return parseSet(tokens, location);
   if (tokens.accept("RESET")) return parseReset(tokens);
+  if (tokens.accept("EXPLAIN")) return parseExplain(tokens);
   if (tokens.accept("BEGIN")) {
     tokens.expect("STATEMENT SET ;");
     return parseStatementSet(tokens);
   }
   tokens.refuse({"ADD JAR", "ALTER", "ANALYZE", "CALL", "COMPILE", "DELETE", "DESC", "DESCRIBE",
-                 "EXECUTE PLAN", "EXPLAIN", "LOAD MODULE", "REMOVE JAR", "REPLACE TABLE", "SHOW", "STOP JOB",
-                 "TRUNCATE", "UNLOAD MODULE", "UPDATE", "USE"});
+                 "EXECUTE PLAN", "LOAD MODULE", "REMOVE JAR", "REPLACE TABLE", "SHOW", "STOP JOB", "TRUNCATE",
+                 "UNLOAD MODULE", "UPDATE", "USE"});
   if (tokens.accept("EXECUTE") && tokens.accept("STATEMENT")) {
     tokens.expect("SET BEGIN");
     return parseStatementSet(tokens);

@@ -57,7 +57,9 @@ std::optional<Kind> acceptJoinKind(Tokens& tokens) {
 ast::QueryPtr parseJoins(Tokens& tokens, ast::QueryPtr first) {
   for (int count = 1;; ++count) {
     const ir::Location& location = tokens.here();
-    tokens.refuse({"CROSS APPLY", "OUTER APPLY"});
+    if (tokens.atAny({"CROSS APPLY", "OUTER APPLY"}))
+      throw ir::Diagnostic(
+          location, "Flink SQL has no APPLY; write ', LATERAL (...)' or 'LEFT JOIN LATERAL (...) ON TRUE'");
     const bool cross = tokens.accept(",") || tokens.accept("CROSS JOIN");
     const bool natural = !cross && tokens.accept("NATURAL");
     const std::optional<Kind> kind = cross ? Kind::Inner : acceptJoinKind(tokens);

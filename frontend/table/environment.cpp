@@ -127,9 +127,11 @@ TableResult TableEnvironment::executeSql(std::string_view statement, Location wh
       std::erase_if(settings,
                     [&](const auto& setting) { return !reset->key || setting.first == reset->key; });
     } else if (std::optional<frontend::BoundJob> job = session.binder().bind(parsed)) {
+      if (std::exchange(job->onlyExplains, false))
+        return table::textResult(table::explain(*job, Explain::Optimized));
       return session.startInserts(std::move(job->plan.sinks));
     }
-    return table::okResult();
+    return table::textResult("OK");
   });
 }
 

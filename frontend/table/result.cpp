@@ -137,7 +137,10 @@ void draw(const TableResult& result, const std::function<bool(std::string_view)>
     ~Closer() { rows.close(); }
   };
   const Closer taken{result.collect()};
-  if (!result.getJobClient()) return void(write("OK\n"));
+  if (!result.getJobClient()) {
+    const std::string text = taken.rows.next()->getFieldAs<std::string>(size_t{0});
+    return void(write(text.ends_with('\n') ? text : text + '\n'));
+  }
   Tableau tableau(*result.state());
   std::string lines;
   const auto flush = [&] { return write(std::exchange(lines, {})); };

@@ -112,7 +112,9 @@ TableResult Session::startInserts(std::vector<ir::NodePtr> sinks) {
   return resultOfOneRow(std::move(columns), counts, job);
 }
 
-TableResult okResult() { return resultOfOneRow({{"result", ir::Type::string()}}, Row::of("OK"), nullptr); }
+TableResult textResult(const std::string& text) {
+  return resultOfOneRow({{"result", ir::Type::string()}}, Row::of(text), nullptr);
+}
 
 Table makeTable(const std::shared_ptr<Session>& session, const ast::QueryPtr& query, Location where) {
   Relation rows = checked(where, [&] { return session->binder().rowsOf(*query); });

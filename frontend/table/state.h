@@ -123,8 +123,8 @@ struct ResultState {
 
 // session.cpp
 Table makeTable(const std::shared_ptr<Session>& session, const ast::QueryPtr& query, Location where);
-/// Of a statement that moves no rows.
-TableResult okResult();
+/// Of a statement that moves no rows: "OK", or a plan.
+TableResult textResult(const std::string& text);
 /// Checks that the plan was bound in the runtime mode that the settings have now.
 frontend::BoundJob makeJob(ir::Plan plan, Settings settings);
 std::string explain(const frontend::BoundJob& job, Explain form);

@@ -22,10 +22,6 @@ struct Equality {
   bool nullsMatch = false;
 };
 
-bool isEquals(const Expr& expr) {
-  return expr.kind == ExprKind::Call && expr.function->name() == "=" && expr.operands.size() == 2;
-}
-
 bool testsForNull(const Expr& test, const Expr& value) {
   const bool isCast =
       value.kind == ExprKind::Call && value.function->name() == "CAST" && !value.function->returnsNull;

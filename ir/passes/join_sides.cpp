@@ -27,4 +27,27 @@ Exprs conjunctsOf(const ExprPtr& condition) {
   return all;
 }
 
+EqualColumns::EqualColumns(const Exprs& tests) {
+  const auto classOf = [&](const Expr& column) {
+    std::shared_ptr<std::vector<int>>& own = classes_[column.index];
+    return own ? own : own = std::make_shared<std::vector<int>>(1, column.index);
+  };
+  for (const ExprPtr& test : tests) {
+    if (!isEquals(*test) || test->operands[0]->kind != ExprKind::Column ||
+        test->operands[1]->kind != ExprKind::Column)
+      continue;
+    const auto kept = classOf(*test->operands[0]), joining = classOf(*test->operands[1]);
+    if (kept == joining) continue;
+    for (const int column : *joining) {
+      kept->push_back(column);
+      classes_[column] = kept;
+    }
+  }
+}
+
+std::span<const int> EqualColumns::to(int column) const {
+  const auto found = classes_.find(column);
+  return found == classes_.end() ? std::span<const int>() : *found->second;
+}
+
 }  // namespace headrace::ir

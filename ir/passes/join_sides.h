@@ -1,6 +1,10 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
+#include <span>
+#include <string_view>
 
 #include "ir/passes/rewrite.h"
 
@@ -14,5 +18,22 @@ ExprPtr overInput(const ExprPtr& expr, const Node& join, int side);
 
 /// The operands of nested ANDs. None for a null condition.
 Exprs conjunctsOf(const ExprPtr& condition);
+
+inline bool isCallOf(const Expr& expr, std::string_view name) {
+  return expr.kind == ExprKind::Call && expr.function->name() == name;
+}
+inline bool isEquals(const Expr& expr) { return isCallOf(expr, "=") && expr.operands.size() == 2; }
+
+/// The columns that some tests make equal, directly or by way of others.
+class EqualColumns {
+ public:
+  explicit EqualColumns(const Exprs& tests);
+
+  /// Empty, or the column itself and its equals.
+  std::span<const int> to(int column) const;
+
+ private:
+  std::map<int, std::shared_ptr<std::vector<int>>> classes_;
+};
 
 }  // namespace headrace::ir

@@ -5,20 +5,25 @@
 namespace headrace::ir {
 
 std::span<const Pass> passes() {
+  constexpr bool kOptional = false;
   static constexpr Pass kPasses[] = {
       {"drop-watermarks", dropWatermarks},
       {"embed-json", embedJson},  // goes by the calls as the query has them
       {"fold-constants", foldConstants},
       {"check-patterns", checkPatterns},
-      {"push-filters", pushFilters},
+      {"reread-files", rereadFiles, kOptional},
+      {"push-filters", pushFilters, kOptional},
+      {"order-joins", orderJoins, kOptional},
       {"find-join-keys", findJoinKeys},
       {"close-windows", closeWindows},
       {"sort-map-keys", sortMapKeys},
-      {"prune-columns", pruneColumns},  // goes by the projections as the query has them, as Flink does
-      {"merge-projects", mergeProjects},
+      // Goes by the projections as the query has them, as Flink does.
+      {"prune-columns", pruneColumns, kOptional},
+      {"merge-projects", mergeProjects, kOptional},
       {"fold-constants", foldConstants},  // expressions have met the literals of projections
       {"share-slices", shareSlices},
-      {"split-aggregates", splitAggregates},
+      {"share-subplans", shareSubplans, kOptional},
+      {"split-aggregates", splitAggregates, kOptional},
       {"place-exchanges", placeExchanges},
   };
   return kPasses;
@@ -27,6 +32,7 @@ std::span<const Pass> passes() {
 Plan optimize(Plan plan, const PassContext& context) {
   verify(plan);
   for (const Pass& pass : passes()) {
+    if (!pass.required && !context.improves) continue;
     plan = pass.run(plan, context);
     verify(plan);
   }

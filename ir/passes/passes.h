@@ -9,6 +9,13 @@
 
 namespace headrace::ir {
 
+struct TableSize {
+  double rows;
+  /// Reading it a second time gives the same rows.
+  bool canReread = false;
+};
+using MeasureTable = std::function<std::optional<TableSize>(const Table&)>;
+
 struct PassContext {
   /// Runs a pure Call whose operands are all constants, with the runtime's own code. Gives nothing when
   /// the call fails: that is an error only if a row reaches it.
@@ -17,6 +24,10 @@ struct PassContext {
   bool knowsSession = false;
   /// Tells the user of something that runs, but can hardly be meant. It may be empty.
   std::function<void(const Location& location, const std::string& message)> warn = {};
+  /// May be empty. The sizes are guesses, and only ever choose between plans that give the same rows.
+  MeasureTable measure = {};
+  /// Whether `optimize` runs the passes that are not `required`.
+  bool improves = true;
 };
 
 // Each is described in its own file.
@@ -25,6 +36,9 @@ Plan foldConstants(const Plan& plan, const PassContext& context);
 Plan checkPatterns(const Plan& plan, const PassContext& context);
 Plan mergeProjects(const Plan& plan, const PassContext& context);
 Plan pushFilters(const Plan& plan, const PassContext& context);
+Plan rereadFiles(const Plan& plan, const PassContext& context);
+Plan orderJoins(const Plan& plan, const PassContext& context);
+Plan shareSubplans(const Plan& plan, const PassContext& context);
 Plan findJoinKeys(const Plan& plan, const PassContext& context);
 Plan closeWindows(const Plan& plan, const PassContext& context);
 Plan dropWatermarks(const Plan& plan, const PassContext& context);
@@ -37,6 +51,8 @@ Plan placeExchanges(const Plan& plan, const PassContext& context);
 struct Pass {
   std::string_view name;
   Plan (*run)(const Plan&, const PassContext&);
+  /// Any other only makes a job faster.
+  bool required = true;
 };
 
 /// Every pass, in the order in which `optimize` runs them. One may run twice.

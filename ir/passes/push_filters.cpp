@@ -9,7 +9,8 @@
 //   %2 = filter %1 (n > 5)
 //
 // A test of a rank narrows its Top-N. A test over a join may become part of its condition, make an outer
-// join inner, or make a mark join a semi or an anti join.
+// join inner, or make a mark join a semi or an anti join. Each input of a join also gets the tests that
+// follow for it from the others (implied_tests.h).
 //
 // A test of the keys keeps or drops whole groups, so the changes of the other groups stay as they were.
 // Conjuncts keep their order, but for this: one that cannot fail may overtake one that has to stay. An impure
@@ -20,7 +21,7 @@
 #include <limits>
 #include <utility>
 
-#include "ir/passes/join_sides.h"
+#include "ir/passes/implied_tests.h"
 #include "ir/passes/passes.h"
 
 namespace headrace::ir {
@@ -41,9 +42,24 @@ struct Conjunct {
 using Conjuncts = std::deque<Conjunct>;
 
 void prependConjuncts(const ExprPtr& condition, const Node& filter, Conjuncts& conjuncts) {
-  if (condition->kind != ExprKind::And) return conjuncts.push_front({condition, &filter});
-  for (size_t i = condition->operands.size(); i-- > 0;)
-    prependConjuncts(condition->operands[i], filter, conjuncts);
+  const Exprs parts =
+      condition->kind == ExprKind::And ? condition->operands : withCommonFactorsOut(condition);
+  if (parts.front() == condition) return conjuncts.push_front({condition, &filter});
+  for (size_t i = parts.size(); i-- > 0;) prependConjuncts(parts[i], filter, conjuncts);
+}
+
+/// Adds to the tests that go into one input of a join those that follow for it from `known`.
+void addImplied(const Exprs& known, const Node& join, int side, Conjuncts& moving) {
+  const EqualColumns equal(known);
+  const auto add = [&](const ExprPtr& test) {
+    if (test &&
+        std::ranges::none_of(moving, [&](const Conjunct& one) { return sameExpr(*one.condition, *test); }))
+      moving.push_back({test, &join});
+  };
+  for (const ExprPtr& test : known) {
+    add(impliedOfSide(*test, join, side));
+    std::ranges::for_each(impliedByEquality(test, equal, join, side), add);
+  }
 }
 
 /// Takes out the conjuncts that may go further down, of those that `canMove` accepts.
@@ -263,6 +279,15 @@ class Pusher {
       rewriteAll(moving, rebinding(pairs));
       tests.insert(tests.end(), moving.begin(), moving.end());
     }
+    // What holds for every two partners that count.
+    Exprs known;
+    for (const Conjunct& one : tests) known.push_back(one.condition);
+    for (const Conjunct& one : conjuncts) {
+      if (join.keep(0) != Keep::None && join.keep(1) == Keep::None &&
+          readsOnly(*one.condition, [&](int column) { return column < std::ssize(node->input().schema); })) {
+        known.push_back(one.condition);
+      }
+    }
     std::vector<NodePtr> inputs;
     for (const int side : {0, 1}) {
       const auto isOfSide = [&](const Conjunct& one) {
@@ -272,8 +297,10 @@ class Pusher {
       const bool isAsItCame =
           join.pairs() ? join.keep(1 - side) == Keep::None : side == 0 && join.keep(0) != Keep::None;
       if (isAsItCame) moving = takeMoving(conjuncts, isOfSide);
-      if (join.keep(side) == Keep::None || join.keep(side) == Keep::Matched)
+      if (join.keep(side) == Keep::None || join.keep(side) == Keep::Matched) {
         std::ranges::move(takeMoving(tests, isOfSide), std::back_inserter(moving));
+        addImplied(known, *node, side, moving);
+      }
       for (Conjunct& one : moving) one.condition = overInput(one.condition, *node, side);
       inputs.push_back(into(node->inputs[side], std::move(moving)));
     }

@@ -53,6 +53,17 @@ bool canSubstitute(const Expr& expr, const Exprs& values) {
   return size <= kMaxExprSize && expr.depth + deepest - 1 <= kMaxExprDepth;
 }
 
+bool isPure(const Node& node) {
+  bool pure = true;
+  if (const auto editExprs = rulesOf(node.op).editExprs) {
+    Operator copy = node.op;
+    editExprs(copy, node.inputs, [&](std::span<ExprPtr> exprs, const Schema& /*input*/) {
+      pure = pure && std::ranges::all_of(exprs, &Expr::pure);
+    });
+  }
+  return pure;
+}
+
 Plan PlanRewriter::run(const Plan& plan, Rule rule) {
   PlanRewriter rewriter(std::move(rule));
   std::unordered_set<const Node*> read;

@@ -39,6 +39,9 @@ bool isFree(const Expr& expr);
 /// Whether `expr` is sure to stay within the limits on size and depth when `values` replace its columns.
 bool canSubstitute(const Expr& expr, const Exprs& values);
 
+/// Whether all the operator's expressions are.
+bool isPure(const Node& node);
+
 class PlanRewriter {
  public:
   /// Gives what replaces a node: one with the same columns, whose types may be narrower. It goes on into the

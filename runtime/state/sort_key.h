@@ -31,4 +31,9 @@ HEADRACE_INTRINSIC inline bool keyPrecedes(const char* key, size_t size, const c
   return String{key, size}.view() < String{other, otherSize}.view();
 }
 
+/// Of an encoded ARRAY whose TypeInfo is at `type`: by its first difference, in which NULL is least. Within
+/// the same room as a text of that size.
+HEADRACE_INTRINSIC char* appendListKey(char* out, const char* data, size_t size, const char* type,
+                                       bool descending);
+
 }  // namespace headrace::rt

@@ -1,11 +1,16 @@
 #include "tools/driver/script.h"
 
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
+
+#include <utility>
 
 #include "codegen/generate.h"
 #include "connectors/registry.h"
 #include "frontend/binder/tables.h"
+#include "ir/text.h"
 #include "runtime/context.h"
+#include "tools/driver/table_sizes.h"
 #include "tools/fold/evaluate.h"
 #include "tools/host/settings.h"
 
@@ -45,12 +50,26 @@ rt::Options settingsOfScript(const frontend::Settings& settings) {
 }
 
 ir::PassContext passContext(const frontend::Settings& settings, RunsIn runsIn) {
-  if (runsIn == RunsIn::AnyProcess) return nativePassContext();
   rt::Options values;
   for (const auto& [key, option] : settings) values[key] = option.value;
-  return nativePassContext([zone = host::zoneOf(values).value_or(rt::TimeZone())](rt::Context& context) {
-    context.session.zone = zone;
-  });
+  const EnterSession enterSession = [zone = host::zoneOf(values).value_or(rt::TimeZone())](
+                                        rt::Context& context) { context.session.zone = zone; };
+  ir::PassContext context = nativePassContext(runsIn == RunsIn::ThisProcess ? enterSession : nullptr);
+  context.improves = connectors::booleanOption(values, "headrace.optimizer.enabled", true);
+  if (connectors::booleanOption(values, "headrace.optimizer.use-sizes", true))
+    context.measure = tableSizes(values, runsIn == RunsIn::ThisProcess);
+  return context;
+}
+
+/// What an EXPLAIN statement runs: a query with a row for each line of the plan.
+ir::Plan listing(const ir::Plan& plan) {
+  const ir::Type text = ir::Type::string().notNull();
+  const ir::Location& location = plan.sinks.front()->location;
+  ir::Values lines{.columns = {{"result", text}}};
+  const std::string printed = ir::print(plan);
+  for (const auto line : absl::StrSplit(printed, '\n', absl::SkipEmpty()))
+    lines.rows.push_back({ir::makeLiteral(text, std::string(line))});
+  return {"explain", {ir::makeNode(ir::Sink{}, {ir::makeNode(std::move(lines), {}, location)}, location)}};
 }
 
 }  // namespace
@@ -71,7 +90,7 @@ Job planJob(const frontend::BoundJob& bound, RunsIn runsIn) {
   for (size_t index = 0; index < job.spec.sinks.size(); ++index)
     checkSink(job.spec.sinks[index], *job.stages.plan().sinks[index]);
   codegen::generate(job.stages, job.spec);
-  return job;
+  return bound.onlyExplains ? planJob({listing(job.stages.plan()), bound.settings}, runsIn) : std::move(job);
 }
 
 std::vector<Job> planScript(const std::shared_ptr<const ir::SourceFile>& file, const rt::Options& defines,

@@ -37,6 +37,8 @@ constexpr OptionSpec kSettings[] = {
     {"table.display.max-column-width", Integer, "Where TableResult::print cuts a value."},
     {"pipeline.name", Text, "A label."},
     {"headrace.compile.effort", Choice, "How hard the compiler tries.", "auto|low|high"},
+    {"headrace.optimizer.enabled", Boolean, "Run the passes that only make a job faster."},
+    {"headrace.optimizer.use-sizes", Boolean, "Order batch joins by the sizes of their files."},
     {"headrace.source.block-size", Size, "The input that a thread takes at a time."},
 
     // These would change results. Each is accepted with the value, if any, that kAsBuilt gives it.
