@@ -137,6 +137,7 @@ void readCsv(StageBuilder& stage, const TextInput& input, RecordBody body) {
     const Ptr base = runtime::csvRunBase(b, reader.decoder());
     const Ptr ends = runtime::csvRunEnds(b, reader.decoder());
     const Bool plain = runtime::csvRunIsPlain(b, reader.decoder());
+    const Int8 quote = runtime::csvQuote(b, reader.decoder());
     reader.forEachRecord(records, [&](Int64 record) {
       const Ptr recordEnds = ends + record * (input.columns * kEntryBytes);
       const auto separator = [&](int64_t field) {
@@ -144,8 +145,10 @@ void readCsv(StageBuilder& stage, const TextInput& input, RecordBody body) {
       };
       b.block([&](const Exit& skip) {
         const auto read = [&](const WantedColumn& column) {
-          const Bool asItStands = isNested(column.field.type.kind()) ? b.boolean(false) : plain;
           const Int64 begin = separator(int64_t{column.index} - 1) + 1;
+          const Bool asItStands = isNested(column.field.type.kind())
+                                      ? b.boolean(false)
+                                      : plain & !equal(b.load<Int8>(base + begin), quote);
           return reader.read(
               column, {base + begin, separator(column.index) - begin, b.boolean(false), asItStands}, skip);
         };

@@ -23,10 +23,12 @@ class CsvDecoder final : public TextDecoder {
   FieldState rejectValue(uint32_t node, rt::String text) override;
 
   // The current run. Its field N, counting on from record to record, lies between the separators at
-  // `ends[N - 1]` and `ends[N]`, which are offsets from `base`. If `plain`, that is the value's text.
+  // `ends[N - 1]` and `ends[N]`, which are offsets from `base`. If `plain`, and unless it starts with
+  // `quote`, that is the value's text.
   const char* base = nullptr;
   const int32_t* ends = nullptr;
   bool plain = false;
+  char quote = 0;
 
  private:
   void buildIndex();
@@ -71,5 +73,6 @@ class CsvDecoder final : public TextDecoder {
 HEADRACE_INTRINSIC inline const char* csvRunBase(const CsvDecoder& decoder) { return decoder.base; }
 HEADRACE_INTRINSIC inline const int32_t* csvRunEnds(const CsvDecoder& decoder) { return decoder.ends; }
 HEADRACE_INTRINSIC inline bool csvRunIsPlain(const CsvDecoder& decoder) { return decoder.plain; }
+HEADRACE_INTRINSIC inline int8_t csvQuote(const CsvDecoder& decoder) { return decoder.quote; }
 
 }  // namespace headrace::connectors

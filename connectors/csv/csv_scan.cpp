@@ -52,7 +52,7 @@ template <class ListBits>
     uint64_t quotes = bytes.equals(quote);
     uint64_t counted = Vector::first(text.size() - at);
     if ((quotes | returns | bytes.nonAscii() | inQuotes) != 0) [[unlikely]] {
-      scan.plain = false;
+      scan.plain &= (returns | bytes.nonAscii()) == 0;
       quotes &= quotesCount;
       const uint64_t inside = runningParity(quotes) ^ inQuotes;  // from an opening quote up to a closing one
       inQuotes = static_cast<int64_t>(inside) >> 63;

@@ -10,7 +10,7 @@ struct CsvScan {
   /// Delimiters and line feeds outside quotes, and how many of them are line feeds.
   uint32_t separators = 0;
   uint32_t lines = 0;
-  /// There is no quote, carriage return or byte beyond ASCII, so every field is its own text.
+  /// There is no carriage return or byte beyond ASCII, so every field that is not in quotes is its own text.
   bool plain = true;
   /// The scan stopped at a quote in the middle of a field, or at a carriage return with no line feed.
   bool stopped = false;

@@ -258,7 +258,7 @@ TEST(CsvScan, EachKernelFindsTheSeparatorsUpToTheFirstStrayQuote) {
       ASSERT_EQ(ends, expected) << "seed " << seed;
       ASSERT_EQ(scan.lines, std::ranges::count_if(ends, [&](int32_t at) { return text[at] == '\n'; }));
       ASSERT_EQ(scan.stopped, stray) << "seed " << seed;
-      ASSERT_EQ(scan.plain, text.find_first_of("\"\r\xC3") == std::string::npos) << "seed " << seed;
+      ASSERT_EQ(scan.plain, text.find_first_of("\r\xC3") == std::string::npos) << "seed " << seed;
     }
   }
 }
