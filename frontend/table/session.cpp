@@ -22,7 +22,7 @@ bool sameValues(const Settings& left, const Settings& right) {
 std::optional<bool> isForBatch(const ir::Node& node) {
   return std::visit(
       []<class Op>(const Op& op) -> std::optional<bool> {
-        if constexpr (requires { Op::Emit::Changes; }) return op.emit != Op::Emit::Changes;
+        if constexpr (requires { Op::Emit::Final; }) return op.emit == Op::Emit::Final;
         return std::same_as<Op, ir::Sort> ? std::optional(true) : std::nullopt;
       },
       node.op);
