@@ -13,6 +13,7 @@
 #include <memory>
 
 #include "codegen/expression.h"
+#include "codegen/operators/join_rows.h"
 #include "codegen/operators/join_side.h"
 #include "codegen/operators/operators.h"
 #include "codegen/operators/packed_row.h"
@@ -26,22 +27,6 @@ using Emit = ir::Join::Emit;
 using Keep = ir::Join::Keep;
 using rt::RowKind;
 
-Types keyTypesOf(const ir::Node& node) {
-  Types types;
-  for (const ir::Join::Key& key : node.as<ir::Join>()->keys) {
-    const ir::Type both = *ir::mergeTypes(node.inputs[0]->schema[key.columns[0]].type,
-                                          node.inputs[1]->schema[key.columns[1]].type);
-    types.push_back(key.nullsMatch ? both : both.notNull());
-  }
-  return types;
-}
-
-Datums joined(int side, const Datums& own, const Datums& other) {
-  Datums both = side == 0 ? own : other;
-  for (const Datum& column : side == 0 ? other : own) both.push_back(column);
-  return both;
-}
-
 class HashJoin {
  public:
   HashJoin(StageBuilder& stage, const ir::Node& node, const ir::Join& join)
@@ -49,7 +34,7 @@ class HashJoin {
         b_(stage.b),
         node_(node),
         join_(join),
-        keyTypes_(keyTypesOf(node)),
+        keyTypes_(joinKeyTypes(node, join)),
         sides_{{stage, node, 0, keyTypes_}, {stage, node, 1, keyTypes_}} {
     stage.addStateTable();
     stage.addStateTable();
@@ -60,11 +45,7 @@ class HashJoin {
 
   void consume(int side, const Row& row) const {
     Datums keys = row.select(join_.keyColumns(side));
-    Bool canMatch = b_.boolean(true);
-    for (size_t key = 0; key < keys.size(); ++key) {
-      if (!join_.keys[key].nullsMatch) canMatch = canMatch & !keys[key].isNull(b_);
-      keys[key] = keys[key].as(b_, keyTypes_[key]);
-    }
+    const Bool canMatch = convertKeys(b_, join_, keyTypes_, keys);
     const Int64 hash = row.hash.value_or(b_.int64(0));
     const Int64 weight = node_.inputs[side]->changes.retracts() ? weightOf(row.kind) : b_.int64(1);
     const Bool stored =
@@ -161,12 +142,7 @@ class HashJoin {
     const Keep keep = join_.keep(side);
     if (keep == Keep::None) return;
     if (keep == Keep::All) columns.push_back(Datum::of(TypeKind::Boolean, matched));
-    if (join_.pairs()) {
-      Datums nulls;
-      for (const ir::Field& column : node_.inputs[1 - side]->schema)
-        nulls.push_back(Datum::null(b_, column.type.withNullable(true)));
-      columns = joined(side, columns, nulls);
-    }
+    if (join_.pairs()) columns = padded(b_, node_, side, columns);
     const Bool emits = keep == Keep::All ? b_.boolean(true) : equal(matched, keep == Keep::Matched);
     b_.ifThen(emits, [&] { stage_.emitOutOfLine(node_, {columns, kind}); });
   }

@@ -10,6 +10,7 @@ void produce(StageBuilder& stage, const ir::Node& node, const ir::Scan& scan);
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Values& values);
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange);
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Join& join);
+void produce(StageBuilder& stage, const ir::Node& node, const ir::IntervalJoin& join);
 
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Filter& filter, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Project& project, const Row& row);
@@ -21,6 +22,10 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::WindowAggregat
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Limit& limit, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Sort& sort, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row);
+/// For a TopN of which ir::keepsEarliest holds.
+void keepEarliest(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::TimeSort& sort, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Match& match, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& aggregate, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Sink& sink, const Row& row);

@@ -180,6 +180,7 @@ class Ranking {
 }  // namespace
 
 void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row) {
+  if (ir::keepsEarliest(node)) return keepEarliest(stage, node, top, row);
   const auto ranking = std::make_shared<Ranking>(stage, node, top);
   if (top.emit == ir::TopN::Emit::Windows) {
     const WindowKeys windows(stage, node);

@@ -9,6 +9,7 @@
 #include "frontend/binder/functions.h"
 #include "frontend/binder/placeholder.h"
 #include "frontend/binder/plans.h"
+#include "frontend/binder/time_bounds.h"
 #include "ir/passes/rewrite.h"
 
 namespace headrace::frontend {
@@ -80,7 +81,8 @@ Scope bindJoin(const ast::Join& form, const Scope& left, const Scope& right, con
   const auto joinOn = [&](Kind kind, const ir::ExprPtr& condition) {
     const ir::NodePtr plain =
         join(kind, left.input().node, right.input().node, {}, condition, extras.streaming, location);
-    return lateral.values().empty() ? plain : joinLateral(kind, *plain, condition, lateral, extras.streaming);
+    return lateral.values().empty() ? boundedInTime(plain)
+                                    : joinLateral(kind, *plain, condition, lateral, extras.streaming);
   };
   const Scope pairs(left, right, joinOn(Kind::Inner, nullptr), location);
   const ir::NodePtr& all = pairs.input().node;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "frontend/binder/relation.h"
+#include "frontend/binder/time_bounds.h"
 
 namespace headrace::frontend {
 
@@ -35,7 +36,7 @@ ir::NodePtr append(const ir::NodePtr& input, const ir::Exprs& values) {
 }
 
 ir::NodePtr filtered(const ir::NodePtr& input, const ir::ExprPtr& condition) {
-  return ir::makeNode(ir::Filter{condition}, {input}, condition->location);
+  return filteredOnTime(input, condition);
 }
 
 std::vector<ir::Join::Key> sameKeys(const std::vector<int>& left, const std::vector<int>& right) {

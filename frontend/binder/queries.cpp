@@ -8,6 +8,7 @@
 #include "frontend/binder/aggregation.h"
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/joins.h"
+#include "frontend/binder/patterns.h"
 #include "frontend/binder/select.h"
 #include "frontend/binder/tables.h"
 #include "frontend/binder/time_windows.h"
@@ -192,8 +193,8 @@ class QueryBinder {
     return result;
   }
 
-  static Relation bind(const ast::Match& /*match*/, const ir::Location& location) {
-    ir::notSupportedYet(location, "MATCH_RECOGNIZE");
+  Relation bind(const ast::Match& match, const ir::Location& location) {
+    return bindMatch(match, scopeOf(*match.input), streaming(), location);
   }
 
   static Relation bind(const ast::Bound& bound, const ir::Location& /*location*/) {

@@ -7,7 +7,11 @@
 #include <utility>
 
 #include "frontend/binder/aggregation.h"
+<<<<<<< HEAD
 #include "frontend/binder/grouped_subqueries.h"
+=======
+#include "frontend/binder/patterns.h"
+>>>>>>> a8eabce (Add MATCH_RECOGNIZE, interval joins, and ORDER BY and deduplication on time)
 #include "frontend/binder/plans.h"
 #include "frontend/binder/time_windows.h"
 #include "ir/windows.h"
@@ -91,12 +95,11 @@ ir::NodePtr limited(ir::NodePtr rows, const std::vector<ir::OrderKey>& order, co
   if (!order.empty() && !limit.count) {
     const ir::Location& place = limit.order.front().value->location;
     const TypeKind first = rows->schema[order.front().column].type.kind();
-    if (streaming && (first == TypeKind::Timestamp || first == TypeKind::TimestampLtz))
-      ir::notSupportedYet(place, "ORDER BY a time in streaming mode");
-    if (streaming)
+    if (streaming && !isTimestamp(first))
       throw ir::Diagnostic(
           place, "a stream has no end to sort it at; add a LIMIT, or SET 'execution.runtime-mode' = 'batch'");
-    rows = ir::makeNode(ir::Sort{order}, {rows}, location);
+    if (streaming) checkStreamOrder(relationOf(rows), order.front(), "ORDER BY without LIMIT", place);
+    rows = ir::makeNode(streaming ? ir::Operator(ir::TimeSort{order}) : ir::Sort{order}, {rows}, location);
   } else if (!order.empty() || (rows->changes.retracts() && (limit.count || limit.offset != 0))) {
     return ir::makeNode(
         ir::TopN{.emit = topEmit(streaming), .count = count, .offset = limit.offset, .order = order}, {rows},

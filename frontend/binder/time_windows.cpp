@@ -59,16 +59,6 @@ int64_t lengthOf(const ir::Expr& interval, std::string_view what) {
   return millis;
 }
 
-[[noreturn]] void refuseAsTime(const ir::Expr& time, const Relation& rows, std::string_view user) {
-  const std::string name = isOwnColumn(time) ? "'" + rows.columns[time.index].name + "'" : "this";
-  std::string advice = "declare a WATERMARK FOR a table's column, and pass that column on unchanged";
-  for (size_t column = 0; column < rows.columns.size(); ++column) {
-    if (rows.node->times[column].isTime()) advice = fmt::format("'{}' is one", rows.columns[column].name);
-  }
-  throw ir::Diagnostic(time.location,
-                       fmt::format("{} needs a time attribute, and {} is none; {}", user, name, advice));
-}
-
 /// `arguments` are the time and then the intervals.
 Relation withWindows(const Relation& rows, Kind kind, const ir::Exprs& arguments, const ir::Exprs& partition,
                      bool streaming, const ir::Location& location) {
@@ -113,6 +103,16 @@ ir::Exprs bindEach(const ast::Exprs& exprs, const ExprContext& context) {
 }
 
 }  // namespace
+
+void refuseAsTime(const ir::Expr& time, const Relation& rows, std::string_view user) {
+  const std::string name = isOwnColumn(time) ? "'" + rows.columns[time.index].name + "'" : "this";
+  std::string advice = "declare a WATERMARK FOR a table's column, and pass that column on unchanged";
+  for (size_t column = 0; column < rows.columns.size(); ++column) {
+    if (rows.node->times[column].isTime()) advice = fmt::format("'{}' is one", rows.columns[column].name);
+  }
+  throw ir::Diagnostic(time.location,
+                       fmt::format("{} needs a time attribute, and {} is none; {}", user, name, advice));
+}
 
 Relation bindWindowTable(const ast::WindowTable& table, const Scope& scope, bool streaming,
                          const ir::Location& location) {

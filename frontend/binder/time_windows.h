@@ -7,6 +7,9 @@
 
 namespace headrace::frontend {
 
+/// Says that `user` needs a time attribute, and how to get one.
+[[noreturn]] void refuseAsTime(const ir::Expr& time, const Relation& rows, std::string_view user);
+
 /// `scope` is that of the function's input.
 Relation bindWindowTable(const ast::WindowTable& table, const Scope& scope, bool streaming,
                          const ir::Location& location);

@@ -18,6 +18,7 @@ void derive(Node& node) {
   if (top.rank) node.schema.push_back({*top.rank, Type::bigint().notNull()});
   const bool retracts = node.input().changes.retracts();
   if (top.emit != TopN::Emit::Changes || (top.order.empty() && !top.newestFirst && !retracts)) return;
+  if (keepsEarliest(node)) return;
   // Rows come back out of their order, so only the times of a deduplication still tell how far it has come.
   const bool byTime = top.order.empty() || node.times[top.order.front().column].isTime();
   for (TimeAttribute& time : node.times) {
@@ -58,20 +59,23 @@ Operator parse(Parser& in, Inputs inputs) {
   return top;
 }
 
+std::optional<Clock> clock(const Node& node) {
+  return keepsEarliest(node) ? Clock::Event : clockOfWindowKeys(node);
+}
+
 }  // namespace
 
 bool keepsEarliest(const Node& node) {
   const TopN& top = *node.as<TopN>();
   return top.emit == TopN::Emit::Changes && top.count == 1 && top.offset == 0 && top.order.size() == 1 &&
-         !top.order.front().descending && !top.keys.empty() &&
+         !top.order.front().descending && top.rank &&
          node.input().times[top.order.front().column].is(Clock::Event) && !node.input().changes.retracts();
 }
 
 template <>
 const OperatorRules& rulesOf<TopN>() {
   static constexpr OperatorRules kRules{
-      "top",   OperatorRules::Arity::One, derive, check, print, parse, nullptr, nullptr,
-      nullptr, clockOfWindowKeys};
+      "top", OperatorRules::Arity::One, derive, check, print, parse, nullptr, nullptr, nullptr, clock};
   return kRules;
 }
 

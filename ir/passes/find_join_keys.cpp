@@ -62,7 +62,9 @@ std::optional<Equality> keyOf(const Expr& test, const Node& join) {
 }
 
 NodePtr withKeys(const NodePtr& node) {
-  Join join = *node->as<Join>();
+  Operator op = node->op;
+  Join& join = node->as<Join>() != nullptr ? std::get<Join>(op) : std::get<IntervalJoin>(op).join;
+  const size_t keysBefore = join.keys.size();
   std::array<Project, 2> inputs;
   for (const int side : {0, 1})
     inputs[side] = {makeColumns(node->inputs[side]->schema), fieldNames(node->inputs[side]->schema)};
@@ -82,7 +84,7 @@ NodePtr withKeys(const NodePtr& node) {
       inputs[side].names.push_back("$key" + std::to_string(join.keys.size()));
     }
   }
-  if (join.keys.size() == node->as<Join>()->keys.size()) return node;
+  if (join.keys.size() == keysBefore) return node;
 
   const NodePtr left = makeNode(inputs[0], {node->inputs[0]}, node->location);
   const NodePtr right = makeNode(inputs[1], {node->inputs[1]}, node->location);
@@ -97,7 +99,7 @@ NodePtr withKeys(const NodePtr& node) {
   const Exprs tested = formerColumns(joinedSchema(left->schema, right->schema),
                                      node->inputs[0]->schema.size() + node->inputs[1]->schema.size(), 0);
   join.condition = rest.empty() ? nullptr : substituting(tested)(makeAnd(rest, join.condition->location));
-  const NodePtr keyed = makeNode(join, {left, right}, node->location);
+  const NodePtr keyed = makeNode(op, {left, right}, node->location);
   const int firstSide = join.pairs() || join.keep(0) != Join::Keep::None ? 0 : 1;
   return makeNode(
       Project{formerColumns(keyed->schema, node->schema.size(), firstSide), fieldNames(node->schema)},
@@ -109,7 +111,7 @@ NodePtr withKeys(const NodePtr& node) {
 Plan findJoinKeys(const Plan& plan, const PassContext& /*context*/) {
   return PlanRewriter::run(plan, [](const NodePtr& original, PlanRewriter& rewrite) {
     const NodePtr node = rewrite.descend(original);
-    return node->as<Join>() != nullptr ? withKeys(node) : node;
+    return node->as<Join>() != nullptr || node->as<IntervalJoin>() != nullptr ? withKeys(node) : node;
   });
 }
 

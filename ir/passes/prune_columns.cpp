@@ -305,7 +305,8 @@ class Pruner {
     for (OrderKey& key : top.order) key.column = own.read.position(key.column);
     const size_t width = node.input().schema.size();
     own.kept = slice(own.read, 0, width);
-    if (slice(own.needed, width, node.schema.size() - width).indexes(1).empty()) top.rank.reset();
+    if (slice(own.needed, width, node.schema.size() - width).indexes(1).empty() && !keepsEarliest(node))
+      top.rank.reset();
     if (top.rank) own.kept.add(wholeColumns({static_cast<int>(width)}));
     return makeNode(std::move(top), narrowInputs(node), node.location);
   }

@@ -263,6 +263,13 @@ class Pusher {
     return over(makeNode(std::move(top), node->inputs, node->location), std::move(moving));
   }
 
+  NodePtr through(IntervalJoin interval, const NodePtr& node, Conjuncts& conjuncts) {
+    const NodePtr plain =
+        through(interval.join, makeNode(interval.join, node->inputs, node->location), conjuncts);
+    interval.join = *plain->as<Join>();
+    return makeNode(std::move(interval), plain->inputs, node->location);
+  }
+
   NodePtr through(Join join, const NodePtr& node, Conjuncts& conjuncts) {
     using Keep = Join::Keep;
     if (join.pairs()) join.kind = withoutDroppedRows(*node, conjuncts);

@@ -22,6 +22,7 @@ bool holdsMap(const Type& type) {
 
 std::vector<int> keyColumns(const Node& node, int input) {
   if (const auto* join = node.as<Join>()) return join->keyColumns(input);
+  if (const auto* match = node.as<Match>()) return match->keys;
   if (const auto* top = node.as<TopN>()) return top->keys;
   const auto* aggregate = node.as<Aggregate>();
   if (aggregate == nullptr) return {};
