@@ -7,11 +7,8 @@
 #include <utility>
 
 #include "frontend/binder/aggregation.h"
-<<<<<<< HEAD
 #include "frontend/binder/grouped_subqueries.h"
-=======
 #include "frontend/binder/patterns.h"
->>>>>>> a8eabce (Add MATCH_RECOGNIZE, interval joins, and ORDER BY and deduplication on time)
 #include "frontend/binder/plans.h"
 #include "frontend/binder/time_windows.h"
 #include "ir/windows.h"
