@@ -4,6 +4,18 @@
 #include "ir/encoding.h"
 
 namespace headrace::codegen {
+namespace {
+
+Datums orderedBy(const Datums& columns, std::span<const ir::OrderKey> order) {
+  Datums values;
+  for (const ir::OrderKey& key : order) values.push_back(columns[key.column]);
+  return values;
+}
+
+}  // namespace
+
+SortKey::SortKey(StageBuilder& stage, const Datums& columns, std::span<const ir::OrderKey> order)
+    : SortKey(stage, orderedBy(columns, order)) {}
 
 SortKey::SortKey(StageBuilder& stage, std::span<const Datum> values) : b_(stage.b) {
   constexpr int64_t kMostBytesPerPart = 16;

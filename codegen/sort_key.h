@@ -12,6 +12,7 @@ class SortKey {
  public:
   /// With room for these values, and for one more BIGINT.
   SortKey(StageBuilder& stage, std::span<const Datum> values);
+  SortKey(StageBuilder& stage, const Datums& columns, std::span<const ir::OrderKey> order);
 
   SortKey& add(const Datum& value, bool descending = false, bool nullsLast = false);
   SortKey& add(const Datums& columns, std::span<const ir::OrderKey> order);

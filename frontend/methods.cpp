@@ -1,14 +1,15 @@
 #include "frontend/methods.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "frontend/binder/aggregation.h"
 #include "frontend/binder/functions.h"
+#include "frontend/binder/names.h"
 #include "ir/typing.h"
 
 namespace headrace::frontend {
@@ -135,6 +136,8 @@ constexpr Spelling kFunctions[] = {
     {"localTime", "LOCALTIME", 0, 0}, {"localTimestamp", "LOCALTIMESTAMP", 0, 0},
     {"timestampAdd", "TIMESTAMPADD", 3, 3}, {"timestampDiff", "TIMESTAMPDIFF", 3, 3},
     {"dayOfMonth", "DAYOFMONTH", 1, 1}, {"dayOfWeek", "DAYOFWEEK", 1, 1}, {"dayOfYear", "DAYOFYEAR", 1, 1},
+    {"listAgg", "LISTAGG", 1, 2}, {"jsonArrayAgg", "JSON_ARRAYAGG", 1, 2},
+    {"jsonObjectAgg", "JSON_OBJECTAGG", 2, 3},
     {"typeOf", "TYPEOF", 1, 2}, {"temporalOverlaps", "OVERLAPS", 4, 4}};
 // clang-format on
 
@@ -171,7 +174,8 @@ std::vector<Method> listMethods() {
   for (const Form* form : allForms())
     add(camelCase(form->name), form->name, form->fewest, form->most,
         form->name.find(' ') != std::string_view::npos);
-  for (const std::string_view name : Aggregation::kNames) add(camelCase(name), name, 1, 1, false);
+  for (const Form* form : groupAndWindowForms())
+    add(camelCase(form->name), form->name, form->fewest, form->most, false);
   for (const Spelling& each : kMethods)
     add(std::string(each.name), each.sqlName, each.fewest, each.most, true);
   for (const Spelling& each : kFunctions)
@@ -179,8 +183,8 @@ std::vector<Method> listMethods() {
 
   // `startsWith` takes the place of `startswith`.
   for (const Spelling& each : kFunctions) {
-    const std::string lower = absl::AsciiStrToLower(std::string(each.name));
-    if (lower != each.name) named.erase(lower);
+    const std::string derived = camelCase(each.sqlName);
+    if (derived != each.name && absl::EqualsIgnoreCase(derived, std::string(each.name))) named.erase(derived);
   }
 
   std::vector<Method> all;

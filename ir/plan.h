@@ -159,6 +159,9 @@ struct Accumulator {
   std::optional<int> filter;  // a BOOLEAN input column that must be TRUE
   Location location;
   bool keepsNulls = false;  // a First, Last or List takes NULL as a value
+
+  /// Locations aside.
+  bool operator==(const Accumulator& other) const;
 };
 
 struct Aggregate {
@@ -201,6 +204,8 @@ struct OrderKey {
   int column;
   bool descending = false;
   bool nullsLast = false;
+
+  bool operator==(const OrderKey&) const = default;
 };
 
 /// All rows in order, once the input has ended. Equal rows keep their order.
@@ -223,6 +228,79 @@ struct TopN {
   Ttl ttl = {};
   /// Mini-batch: an Emit::Changes gives one change for all that a run of its stage does to a place.
   bool merges = false;
+};
+
+/// Adds a column for each function of a row's place in its partition. Rows that `order` does not tell apart
+/// are peers, and go by their arrival.
+struct Over {
+  /// In all but Final, no function may depend on the rows after a row's peers.
+  enum class Emit : uint8_t {
+    Changes,         // each row at once, and again whenever another change alters its values
+    Final,           // batch
+    EventTime,       // `order` is the event time: each row once, when the watermark reaches it
+    ProcessingTime,  // no `order` and no peers: each row once, as it comes
+  };
+  static constexpr int64_t kMostRows = int64_t{1} << 60;
+
+  /// The first or last row of a frame.
+  struct Edge {
+    enum class Kind : uint8_t {
+      Unbounded,
+      Rows,    // `offset` rows after the current one
+      Peers,   // the first or last of the current row's peers
+      Values,  // the first whose `key` is not before the current row's `limit`, or the last not after it
+      Time,    // on a clock, a start: the first that is at least `offset` milliseconds after the current row
+    };
+    Kind kind;
+    int64_t offset = 0;
+    /// Columns of one type, which rise and fall with the only column of `order`.
+    int key = 0;
+    int limit = 0;
+
+    bool operator==(const Edge&) const = default;
+  };
+  struct Frame {
+    Edge start;
+    Edge end;
+
+    bool operator==(const Frame&) const = default;
+  };
+
+  enum class Position : uint8_t { RowNumber, Rank, DenseRank };
+  struct Framed {
+    Accumulator accumulator;
+    Frame frame;
+
+    bool operator==(const Framed&) const = default;
+  };
+  /// The `value` of the row that is `rows` later, or that many `times`, which is a BIGINT column. Where there
+  /// is no such row, the current row's `fallback` or NULL.
+  struct Shift {
+    int value;
+    int64_t rows;
+    std::optional<int> times = std::nullopt;
+    std::optional<int> fallback = std::nullopt;
+
+    bool operator==(const Shift&) const = default;
+  };
+  using Function = std::variant<Position, Framed, Shift>;
+
+  Emit emit;
+  std::vector<int> keys;
+  std::vector<OrderKey> order;
+  std::vector<Function> functions;
+};
+
+Type typeOf(const Over::Function& function, const Schema& input);
+
+/// Gives each row once for each item of a collection, with the element, or the key and the value, and then
+/// the item's position from 1. A MULTISET's element comes as often as it occurs.
+struct Unnest {
+  int collection;
+  /// A row without items is given once, with NULLs.
+  bool outer = false;
+  /// Over the output: which items count. May be null.
+  ExprPtr condition = nullptr;
 };
 
 /// Two rows are partners when their keys are equal and the condition is TRUE. The four kinds that give pairs
@@ -343,8 +421,8 @@ struct Sink {
 
 /// Each has a file in ir/nodes, with all its rules.
 using Operator = std::variant<Scan, Values, Filter, Project, Watermark, CurrentWatermark, Windows, Aggregate,
-                              WindowAggregate, Union, Limit, Sort, TopN, Join, IntervalJoin, TimeSort, Match,
-                              Exchange, Sink>;
+                              WindowAggregate, Union, Limit, Sort, TopN, Over, Unnest, Join, IntervalJoin,
+                              TimeSort, Match, Exchange, Sink>;
 
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;

@@ -26,6 +26,8 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, con
 void keepEarliest(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::TimeSort& sort, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Match& match, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Over& over, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Unnest& unnest, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& aggregate, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Sink& sink, const Row& row);

@@ -12,9 +12,7 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Sort& sort, co
   Builder& b = stage.b;
   Layout layout;
   const StoredRow stored(layout, typesOf(row.columns));
-  Datums ordered;
-  for (const ir::OrderKey& key : sort.order) ordered.push_back(row.columns[key.column]);
-  const SortKey key = SortKey(stage, ordered).add(row.columns, sort.order);
+  const SortKey key = SortKey(stage, row.columns, sort.order).add(row.columns, sort.order);
   const Ptr group = stage.keyGroup(b.int64(0));
   stored.store(group, runtime::appendItem(b, group, key.data(), key.size(), b.int32(layout.size())),
                row.columns);

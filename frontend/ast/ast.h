@@ -65,6 +65,7 @@ struct Call {
   bool distinct = false;
   /// The last operand is not an argument but the condition of FILTER (WHERE ...).
   bool filtered = false;
+  std::optional<bool> ignoresNulls = std::nullopt;  // IGNORE NULLS or RESPECT NULLS
 };
 
 struct Cast {
@@ -109,10 +110,24 @@ struct OrderItem {
   Direction direction;
 };
 
+/// ROWS or RANGE BETWEEN two edges.
+struct Frame {
+  struct Edge {
+    enum class Side : uint8_t { Preceding, Current, Following };
+    Side side = Side::Current;
+    ExprPtr distance;  // null for UNBOUNDED and for the current row
+  };
+  bool rows;
+  Edge start;
+  Edge end;
+  ir::Location location;
+};
+
 struct Window {
   std::optional<Identifier> base;  // a name from the WINDOW clause
   Exprs partition;
   std::vector<OrderItem> order;
+  std::optional<Frame> frame = std::nullopt;
 };
 
 /// The operand is the Call that runs over the window.
@@ -265,6 +280,12 @@ struct Match {
   std::vector<SelectItem> definitions;
 };
 
+/// A row for each item of a collection. In a Join, `value` may read the columns on its left.
+struct Unnest {
+  ExprPtr value;
+  bool withOrdinality = false;
+};
+
 /// A Table of the Table API. It was bound when it was made, and keeps what its names meant then.
 struct Bound {
   ir::NodePtr node;
@@ -273,7 +294,7 @@ struct Bound {
 
 struct Query {
   using Form = std::variant<TableName, Alias, Select, Values, Union, SetDifference, Join, WindowTable, Limit,
-                            With, Match, Bound>;
+                            With, Match, Unnest, Bound>;
 
   Form form;
   ir::Location location;

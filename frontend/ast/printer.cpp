@@ -62,6 +62,20 @@ class TreePrinter {
     if (window.base) out_.text(" ").name(window.base->text);
     if (!window.partition.empty()) clause("partition by", window.partition);
     print(window.order);
+    if (!window.frame) return;
+    constexpr std::string_view kSides[] = {" preceding", " current", " following"};
+    const Line frame(*this, window.frame->rows ? "rows" : "range");
+    for (const Frame::Edge& edge : {window.frame->start, window.frame->end}) {
+      if (edge.distance) {
+        out_.text(" ");
+        print(*edge.distance);
+      }
+      out_.text(kSides[static_cast<size_t>(edge.side)]);
+    }
+  }
+
+  void print(const Unnest& unnest) {
+    clause(unnest.withOrdinality ? "unnest with ordinality" : "unnest", {unnest.value});
   }
 
   void print(const std::vector<OrderItem>& order) {
@@ -94,6 +108,7 @@ class TreePrinter {
   void head(const Call& call) {
     out_.text(absl::AsciiStrToUpper(call.name));
     out_.text(call.distinct ? ":DISTINCT" : "").text(call.filtered ? ":FILTER" : "");
+    if (call.ignoresNulls) out_.text(*call.ignoresNulls ? ":IGNORE_NULLS" : ":RESPECT_NULLS");
   }
 
   void print(const Expr& expr) {

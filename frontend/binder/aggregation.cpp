@@ -4,42 +4,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "frontend/binder/conversions.h"
-#include "frontend/binder/functions.h"
 #include "frontend/binder/placeholder.h"
 #include "frontend/binder/plans.h"
 #include "ir/typing.h"
 
 namespace headrace::frontend {
-namespace {
-
-const ir::ExprPtr& numericArgument(const AggregateCall& call) {
-  const ir::ExprPtr& argument = call.arguments.front();
-  if (!isNumeric(argument->type.kind())) {
-    throw ir::Diagnostic(argument->location, fmt::format("{} needs a number, but this is {}", call.name,
-                                                         describe(argument->type)));
-  }
-  return argument;
-}
-
-ir::ExprPtr orderedArgument(const AggregateCall& call) {
-  const ir::ExprPtr& argument = call.arguments.front();
-  if (isCollection(argument->type.kind()) || argument->type.kind() == TypeKind::Row) {
-    throw ir::Diagnostic(argument->location, fmt::format("{} needs values that have an order, but this is {}",
-                                                         call.name, describe(argument->type)));
-  }
-  return argument;
-}
-
-/// A sum of integers wraps around in their own type, as in Flink.
-ir::Type sumType(const ir::Type& argument) {
-  if (argument.kind() != TypeKind::Decimal) return argument;
-  return ir::Type::decimal(ir::Type::kMaxDecimalPrecision, argument.scale());
-}
-
-}  // namespace
 
 Aggregation::Aggregation(const Relation& input, const ir::Exprs& keys,
                          const std::vector<std::vector<size_t>>& sets)
@@ -69,12 +42,23 @@ ir::ExprPtr Aggregation::grouping(const ir::Exprs& keys, const ir::Location& loc
     for (size_t set = 0; set < sets_.size(); ++set)
       masks[set] = 2 * masks[set] + (sets_[set][position] ? 0 : 1);
   }
+  return bySet(masks, location);
+}
+
+ir::ExprPtr Aggregation::groupId(const ir::Location& location) const {
+  std::map<std::vector<bool>, int64_t> seen;
+  std::vector<int64_t> repeats(sets_.empty() ? 1 : 0);
+  for (const std::vector<bool>& set : sets_) repeats.push_back(seen[set]++);
+  return bySet(repeats, location);
+}
+
+ir::ExprPtr Aggregation::bySet(const std::vector<int64_t>& numbers, const ir::Location& location) const {
   ir::Exprs branches;
-  for (int64_t set = 0; const int64_t mask : masks) {
-    if (set + 1 < std::ssize(masks))
+  for (int64_t set = 0; const int64_t number : numbers) {
+    if (set + 1 < std::ssize(numbers))
       branches.push_back(
           ir::resolveCall("=", {setNumber_, ir::makeLiteral(ir::Type::integer(), set)}, location));
-    branches.push_back(ir::makeLiteral(ir::Type::bigint(), mask, location));
+    branches.push_back(ir::makeLiteral(ir::Type::bigint(), number, location));
     ++set;
   }
   return branches.size() == 1 ? branches.front() : ir::makeCase(std::move(branches), location);
@@ -97,78 +81,30 @@ ir::NodePtr Aggregation::groupedRows(const ir::Location& location) const {
   return copies.empty() ? rows : ir::makeNode(ir::Union{}, std::move(copies), location);
 }
 
-bool Aggregation::isAggregate(std::string_view name) {
-  return std::ranges::find(kNames, name) != std::end(kNames);
-}
-
 int Aggregation::addInput(const ir::ExprPtr& value) {
   const bool isColumn = value->kind == ir::ExprKind::Column && rangeOf(*value) == 0;
   return inputs_.add(withoutBareNull(value), isColumn ? input_.columns[value->index].name
                                                       : fmt::format("$f{}", inputs_.values().size()));
 }
 
-ir::ExprPtr Aggregation::accumulate(Kind kind, const ir::ExprPtr& argument, const AggregateCall& call) {
-  ir::Accumulator accumulator{.kind = kind, .location = call.location};
-  accumulator.distinct = call.distinct && (kind == Kind::Count || kind == Kind::Sum);
+ir::ExprPtr Aggregation::accumulate(ir::Accumulator accumulator, const ir::ExprPtr& argument,
+                                    const ir::ExprPtr& filter) {
   if (argument) accumulator.argument = addInput(argument);
-  if (call.filter) accumulator.filter = addInput(call.filter);
-  const auto [entry, isNew] = accumulatorPositions_.try_emplace(
-      {kind, accumulator.argument, accumulator.distinct, accumulator.filter}, accumulators_.size());
+  if (filter) accumulator.filter = addInput(filter);
+  const auto [entry, isNew] =
+      accumulatorPositions_.try_emplace({accumulator.kind, accumulator.argument, accumulator.distinct,
+                                         accumulator.filter, accumulator.keepsNulls},
+                                        accumulators_.size());
   if (isNew) {
     accumulators_.push_back(accumulator);
     accumulatorRow_.push_back(ir::accumulatorSchema({accumulator}, inputs_.schema()).front());
   }
-  return ir::makeColumn(accumulatorRow_, entry->second, call.location);
-}
-
-ir::ExprPtr Aggregation::count(const AggregateCall& call) {
-  ir::ExprPtr argument = call.countsRows ? nullptr : call.arguments.front();
-  if (call.arguments.size() > 1) {
-    // COUNT(a, b) counts the rows in which neither is NULL.
-    const ir::Location& location = call.location;
-    ir::Exprs nulls;
-    for (const ir::ExprPtr& part : call.arguments)
-      nulls.push_back(bindFunction({"IS NULL", {part}, location, {}}));
-    const ir::ExprPtr value = call.distinct
-                                  ? withoutBareNull(bindFunction({"ROW", call.arguments, location, {}}))
-                                  : ir::makeBoolean(true, location);
-    argument =
-        ir::makeCase({ir::makeOr(nulls, location), ir::makeNull(value->type, location), value}, location);
-  }
-  if (argument && !argument->type.nullable() && !call.distinct) argument = nullptr;
-  return accumulate(Kind::Count, argument, call);
-}
-
-/// With no values the sum is NULL, so nothing is divided by zero.
-ir::ExprPtr Aggregation::average(const AggregateCall& call) {
-  const ir::ExprPtr& argument = numericArgument(call);
-  const ir::Type& type = argument->type;
-  const ir::Type wide = isInteger(type.kind())    ? ir::Type::bigint()
-                        : isFloating(type.kind()) ? ir::Type(TypeKind::Double)
-                                                  : sumType(type);
-  const ir::ExprPtr quotient = ir::resolveCall(
-      "/", {accumulate(Kind::Sum, convert(argument, wide), call), count(call)}, call.location);
-  // A quotient of decimals is Flink's DECIMAL(38, max(6, s)) already.
-  return type.kind() == TypeKind::Decimal ? quotient : convert(quotient, type);
-}
-
-ir::ExprPtr Aggregation::resultOf(const AggregateCall& call) {
-  if (call.name == "COUNT" && (call.countsRows || !call.arguments.empty())) return count(call);
-  if (call.arguments.size() != 1) {
-    throw ir::Diagnostic(call.location,
-                         fmt::format("{} takes 1 argument, not {}", call.name, call.arguments.size()));
-  }
-  if (call.name == "AVG") return average(call);
-  if (call.name == "SUM") {
-    const ir::ExprPtr& argument = numericArgument(call);
-    return accumulate(Kind::Sum, convert(argument, sumType(argument->type)), call);
-  }
-  return accumulate(call.name == "MIN" ? Kind::Min : Kind::Max, orderedArgument(call), call);
+  return ir::makeColumn(accumulatorRow_, entry->second, accumulator.location);
 }
 
 ir::ExprPtr Aggregation::add(const AggregateCall& call) {
-  const size_t position =
-      input_.columns.size() + results_.add(resultOf(call), absl::AsciiStrToLower(call.name));
+  const ir::ExprPtr result = bindAggregate(call, std::bind_front(&Aggregation::accumulate, this));
+  const size_t position = input_.columns.size() + results_.add(result, absl::AsciiStrToLower(call.name));
   if (position == inputAndCalls_.size()) inputAndCalls_.push_back(results_.schema().back());
   return ir::makeColumn(inputAndCalls_, static_cast<int>(position), call.location);
 }

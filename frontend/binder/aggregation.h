@@ -5,19 +5,11 @@
 #include <string>
 #include <tuple>
 
+#include "frontend/binder/aggregate_functions.h"
 #include "frontend/binder/expr_list.h"
 #include "frontend/binder/scope.h"
 
 namespace headrace::frontend {
-
-struct AggregateCall {
-  std::string name;
-  ir::Exprs arguments;
-  bool countsRows = false;  // COUNT(*)
-  bool distinct = false;
-  ir::ExprPtr filter;
-  ir::Location location;
-};
 
 /// Turns the GROUP BY and the aggregate calls of one SELECT into a Project and an Aggregate.
 ///
@@ -33,13 +25,12 @@ class Aggregation {
   /// the keys that the set lacks and with the set's number as one more key.
   Aggregation(const Relation& input, const ir::Exprs& keys, const std::vector<std::vector<size_t>>& sets);
 
-  static constexpr std::string_view kNames[] = {"COUNT", "SUM", "AVG", "MIN", "MAX"};
-  static bool isAggregate(std::string_view name);
-
   /// Gives the column that stands for the call.
   ir::ExprPtr add(const AggregateCall& call);
   /// GROUPING(keys): a bit for each, which is set where the row's grouping set lacks it.
   ir::ExprPtr grouping(const ir::Exprs& keys, const ir::Location& location) const;
+  /// GROUP_ID(): how many earlier grouping sets have the same keys as the row's.
+  ir::ExprPtr groupId(const ir::Location& location) const;
   bool hasCalls() const { return !results_.values().empty(); }
 
   /// If so, the selected rows all differ.
@@ -56,11 +47,10 @@ class Aggregation {
 
   int addInput(const ir::ExprPtr& value);
   ir::NodePtr groupedRows(const ir::Location& location) const;
-  /// The column of the accumulators' row that holds this one. `argument` may be null for a Count.
-  ir::ExprPtr accumulate(Kind kind, const ir::ExprPtr& argument, const AggregateCall& call);
-  ir::ExprPtr count(const AggregateCall& call);
-  ir::ExprPtr average(const AggregateCall& call);
-  ir::ExprPtr resultOf(const AggregateCall& call);
+  /// The column of the accumulators' row that holds this one.
+  ir::ExprPtr accumulate(ir::Accumulator accumulator, const ir::ExprPtr& argument, const ir::ExprPtr& filter);
+  /// Chooses among these numbers by the row's grouping set.
+  ir::ExprPtr bySet(const std::vector<int64_t>& numbers, const ir::Location& location) const;
   /// Where the Aggregate's output has the value of this key or call.
   std::optional<int> outputPosition(const ir::Expr& expr) const;
 
@@ -73,7 +63,7 @@ class Aggregation {
   int keyCount_ = 0;
   std::vector<ir::Accumulator> accumulators_;
   ir::Schema accumulatorRow_;
-  std::map<std::tuple<Kind, std::optional<int>, bool, std::optional<int>>, int> accumulatorPositions_;
+  std::map<std::tuple<Kind, std::optional<int>, bool, std::optional<int>, bool>, int> accumulatorPositions_;
   ExprList results_;
 };
 

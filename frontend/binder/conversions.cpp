@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace headrace::frontend {
 
 std::string describe(const ir::Type& type) { return type.withNullable(true).toString(); }
@@ -32,6 +34,15 @@ ir::Type withoutBareNull(const ir::Type& type) {
 }
 
 ir::ExprPtr withoutBareNull(const ir::ExprPtr& value) { return convert(value, withoutBareNull(value->type)); }
+
+std::optional<double> numberIn(const ir::Expr& value) {
+  if (value.type.kind() == TypeKind::Date || value.type.kind() == TypeKind::Time) return std::nullopt;
+  if (const auto* whole = std::get_if<int64_t>(&value.value)) return static_cast<double>(*whole);
+  if (const auto* unscaled = std::get_if<__int128>(&value.value))
+    return static_cast<double>(*unscaled) / std::pow(10, value.type.scale());
+  const auto* floating = std::get_if<double>(&value.value);
+  return floating != nullptr ? std::optional(*floating) : std::nullopt;
+}
 
 ir::ExprPtr asCondition(const ir::ExprPtr& value, std::string_view user) {
   if (value->type.kind() != TypeKind::Boolean && value->type.kind() != TypeKind::Null) {

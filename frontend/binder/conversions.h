@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,9 @@ ir::Type unify(std::span<ir::ExprPtr> values, std::string_view what, ir::Among a
 /// A plan holds nothing of the type NULL, so a NULL that nothing gave a type becomes a NULL string.
 ir::Type withoutBareNull(const ir::Type& type);
 ir::ExprPtr withoutBareNull(const ir::ExprPtr& value);
+
+/// About what a literal number or interval is, for checks of its sign and range. Nothing for other values.
+std::optional<double> numberIn(const ir::Expr& value);
 
 /// Checks that the value is a BOOLEAN. `user` is the clause or operator that needs one.
 ir::ExprPtr asCondition(const ir::ExprPtr& value, std::string_view user);

@@ -191,7 +191,9 @@ class Decorrelator : OuterReads {
     ir::Exprs empty;
     for (const ir::Field& accumulator : accumulators) {
       empty.push_back(accumulator.type.nullable() ? ir::makeNull(accumulator.type)
-                                                  : ir::makeLiteral(accumulator.type, int64_t{0}));
+                      : isCollection(accumulator.type.kind())
+                          ? ir::makeLiteral(accumulator.type, std::string())
+                          : ir::makeLiteral(accumulator.type, int64_t{0}));
     }
     const ir::NodePtr& context = contextOf(node);
     const std::vector<int> first = countingFrom(0, context->schema.size());
@@ -220,13 +222,32 @@ class Decorrelator : OuterReads {
     return through(ir::TopN{.emit = topEmit(streaming_), .count = limit.count, .offset = limit.offset}, node);
   }
 
-  ir::NodePtr through(ir::TopN top, const ir::Node& node) {
+  /// For an operator whose output is its input's columns and then its own.
+  ir::NodePtr withDomainLast(ir::Operator op, const ir::NodePtr& input, const ir::Node& node) const {
+    const ir::NodePtr made = ir::makeNode(std::move(op), {input}, node.location);
+    const size_t width = node.input().schema.size();
+    const std::vector<int> order =
+        concatenated(countingFrom(0, width), countingFrom(input->schema.size(), node.schema.size() - width));
+    return select(made, columnsAt(*made, concatenated(order, domainAt(*input))), namesOf(node.schema));
+  }
+
+  template <typename Op>
+    requires std::same_as<Op, ir::TopN> || std::same_as<Op, ir::Over>
+  ir::NodePtr through(const Op& op, const ir::Node& node) {
     const ir::NodePtr input = push(node.inputs[0]);
-    top.keys = concatenated(top.keys, domainAt(*input));
-    const ir::NodePtr kept = ir::makeNode(top, {input}, node.location);
-    std::vector<int> order = countingFrom(0, node.input().schema.size());
-    if (top.rank) order.push_back(input->schema.size());
-    return select(kept, columnsAt(*kept, concatenated(order, domainAt(*input))), namesOf(node.schema));
+    Op partitioned = op;
+    partitioned.keys = concatenated(op.keys, domainAt(*input));
+    return withDomainLast(std::move(partitioned), input, node);
+  }
+
+  ir::NodePtr through(ir::Unnest unnest, const ir::Node& node) {
+    const ir::NodePtr input = push(node.inputs[0]);
+    if (const ir::ExprPtr condition = std::exchange(unnest.condition, nullptr)) {
+      ir::Exprs columns = ir::makeColumns(ir::makeNode(unnest, {input}, node.location)->schema);
+      columns.erase(columns.begin() + node.input().schema.size(), columns.begin() + input->schema.size());
+      unnest.condition = rebound(condition, columns, domainOf(*input));
+    }
+    return withDomainLast(std::move(unnest), input, node);
   }
 
   // The binder makes no join that keeps only its right side.

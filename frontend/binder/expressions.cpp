@@ -11,6 +11,7 @@
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/extras.h"
 #include "frontend/binder/functions.h"
+#include "frontend/binder/over.h"
 #include "frontend/binder/temporal_literal.h"
 #include "frontend/binder/time_windows.h"
 #include "ir/typing.h"
@@ -74,19 +75,26 @@ struct FormBinder {
 
   ir::ExprPtr operator()(const ast::Call& call) const {
     const std::string name = absl::AsciiStrToUpper(call.name);
-    if (name == "ROW_NUMBER") throw ir::Diagnostic(expr.location, "ROW_NUMBER needs an OVER clause");
-    if (name == "GROUPING" || name == "GROUPING_ID") {
+    if (isWindowFunction(name)) throw ir::Diagnostic(expr.location, name + " needs an OVER clause");
+    if (name == "GROUPING" || name == "GROUPING_ID" || name == "GROUP_ID") {
       if (context.aggregation == nullptr)
         throw ir::Diagnostic(expr.location, fmt::format("{} cannot be used in {}", name, context.place));
+      if (name == "GROUP_ID") {
+        checkArgumentCount({name, 0, 0, nullptr}, expr.operands.size(), expr.location);
+        return context.aggregation->groupId(expr.location);
+      }
       return context.aggregation->grouping(bindAll(expr.operands, {context.scope, name}), expr.location);
     }
-    if (Aggregation::isAggregate(name)) return aggregate(name, call);
+    if (isAggregate(name)) return aggregate(name);
     if (GroupWindow::isFunction(name)) return GroupWindow::bindFunction(name, expr, context);
     if (name == "CURRENT_WATERMARK") return bindCurrentWatermark(expr, context);
     checkIsFunction(name, call.name, expr.location);
-    if (call.distinct || call.filtered) {
-      throw ir::Diagnostic(expr.location, fmt::format("{} is not an aggregate function, so it takes no {}",
-                                                      name, call.distinct ? "DISTINCT" : "FILTER"));
+    if (call.distinct || call.filtered || call.ignoresNulls) {
+      throw ir::Diagnostic(expr.location,
+                           fmt::format("{} is not an aggregate function, so it takes no {}", name,
+                                       call.distinct   ? "DISTINCT"
+                                       : call.filtered ? "FILTER"
+                                                       : "clause on NULLS"));
     }
     ir::Exprs arguments;
     bool hasKeyword = false;
@@ -135,23 +143,13 @@ struct FormBinder {
 
   ir::ExprPtr operator()(const ast::When& /*when*/) const { internalError("a When outside a Case"); }
 
-  ir::ExprPtr aggregate(const std::string& name, const ast::Call& call) const {
+  ir::ExprPtr aggregate(const std::string& name) const {
     if (context.aggregation == nullptr) {
       throw ir::Diagnostic(
           expr.location, fmt::format("the aggregate function {} cannot be used in {}{}", name, context.place,
                                      context.place == "WHERE" ? "; filter groups with HAVING" : ""));
     }
-    AggregateCall bound{.name = name, .distinct = call.distinct, .location = expr.location};
-    std::span<const ast::ExprPtr> arguments = expr.operands;
-    if (call.filtered) {
-      bound.filter = bindCondition(*arguments.back(), {context.scope, "FILTER"});
-      arguments = arguments.first(arguments.size() - 1);
-    }
-    const ast::Star* star = arguments.size() == 1 ? arguments[0]->as<ast::Star>() : nullptr;
-    bound.countsRows = name == "COUNT" && !call.distinct && star != nullptr && star->qualifier.empty();
-    if (!bound.countsRows)
-      bound.arguments = bindAll(arguments, {context.scope, "another aggregate function"});
-    return context.aggregation->add(bound);
+    return context.aggregation->add(bindAggregateCall(expr, {context.scope, "another aggregate function"}));
   }
 };
 

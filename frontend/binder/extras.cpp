@@ -13,6 +13,10 @@ ir::ExprPtr Extras::add(const ir::Type& type, ir::Exprs inputs, Attach attach, c
   return makePlaceholder(kExtraRange, pending_.size() - 1, type, location);
 }
 
+void Extras::setInputs(const ir::Expr& placeholder, ir::Exprs inputs) {
+  pending_[positionOf(placeholder)].first = std::move(inputs);
+}
+
 ir::NodePtr Extras::attachTo(ir::NodePtr rows, const std::function<ir::ExprPtr(const ir::ExprPtr&)>& move) {
   for (auto& [inputs, attach] : pending_) {
     for (ir::ExprPtr& input : inputs) input = filledIn(move ? move(input) : input);

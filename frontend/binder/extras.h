@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "frontend/binder/correlation.h"
@@ -9,7 +10,7 @@
 
 namespace headrace::frontend {
 
-class Catalog;
+struct OverWindow;
 class GroupWindow;
 
 /// Binds a query inside another.
@@ -34,10 +35,11 @@ class Extras {
   const bool allowsWindows;
   std::span<const ast::NamedWindow> windows;
   const GroupWindow* groupWindow = nullptr;
-  const Catalog* catalog = nullptr;  // where windows are allowed
+  std::vector<std::shared_ptr<OverWindow>> overWindows;
 
   /// `inputs` are what it needs of each row.
   ir::ExprPtr add(const ir::Type& type, ir::Exprs inputs, Attach attach, const ir::Location& location);
+  void setInputs(const ir::Expr& placeholder, ir::Exprs inputs);
 
   bool empty() const { return pending_.empty(); }
 
@@ -58,7 +60,6 @@ class Extras {
 
 /// `onlyTrueCounts` where NULL has the effect of FALSE, which is cheaper.
 ir::ExprPtr bindSubquery(const ast::Expr& expr, const ExprContext& context, bool onlyTrueCounts = false);
-ir::ExprPtr bindOver(const ast::Expr& expr, const ExprContext& context);
 
 /// The rows of a subquery for each outer row, and the keys that pair them.
 struct Unnested {

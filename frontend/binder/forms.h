@@ -51,5 +51,9 @@ std::span<const Form> logicForms();
 
 /// Every family's forms.
 std::vector<const Form*> allForms();
+/// The aggregate and window functions, which have no `bind`.
+std::vector<const Form*> groupAndWindowForms();
+
+void checkArgumentCount(const Form& form, size_t count, const ir::Location& location);
 
 }  // namespace headrace::frontend

@@ -7,8 +7,11 @@
 #include <utility>
 
 #include "base/suggest.h"
+#include "frontend/binder/aggregate_functions.h"
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/names.h"
+#include "frontend/binder/over.h"
+#include "frontend/binder/plans.h"
 #include "ir/typing.h"
 
 namespace headrace::frontend {
@@ -18,17 +21,15 @@ constexpr std::string_view kWithoutParentheses[] = {"CURRENT_DATE", "CURRENT_TIM
                                                     "LOCALTIME",    "LOCALTIMESTAMP", "PI"};
 
 // clang-format off
-/// Flink's aggregate and window functions that we lack.
+/// Flink's window functions that we lack.
 constexpr std::string_view kUnbuilt[] = {
-    "APPROX_COUNT_DISTINCT", "ARRAY_AGG", "COLLECT", "CUME_DIST", "DENSE_RANK", "FIRST_VALUE",     "GROUP_ID", "HOP", "HOP_END", "HOP_PROCTIME", "HOP_ROWTIME", "HOP_START", "LAG",
-    "LAST_VALUE", "LEAD", "LISTAGG", "NTILE", "PERCENTILE", "PERCENT_RANK", "RANK", "SESSION",
-    "SESSION_END", "SESSION_PROCTIME", "SESSION_ROWTIME", "SESSION_START", "SINGLE_VALUE", "STDDEV",
-    "STDDEV_POP", "STDDEV_SAMP", "TUMBLE", "TUMBLE_END", "TUMBLE_PROCTIME", "TUMBLE_ROWTIME", "TUMBLE_START",
-    "VARIANCE", "VAR_POP", "VAR_SAMP"};
+    "HOP", "HOP_END", "HOP_PROCTIME", "HOP_ROWTIME", "HOP_START", "SESSION", "SESSION_END",
+    "SESSION_PROCTIME", "SESSION_ROWTIME", "SESSION_START", "TUMBLE", "TUMBLE_END", "TUMBLE_PROCTIME",
+    "TUMBLE_ROWTIME", "TUMBLE_START"};
 // clang-format on
 
 /// The functions that are neither in that list, nor forms, nor in the catalog, for suggestions.
-constexpr std::string_view kOtherNames[] = {"COUNT", "SUM", "AVG", "MIN", "MAX", "CAST", "TRY_CAST", "TRIM"};
+constexpr std::string_view kOtherNames[] = {"GROUP_ID", "CAST", "TRY_CAST", "TRIM"};
 
 /// Everyday functions of other databases, and what does their work here.
 constexpr std::pair<std::string_view, std::string_view> kOtherDialects[] = {
@@ -55,6 +56,16 @@ std::vector<const Form*> allForms() {
   return forms;
 }
 
+std::vector<const Form*> groupAndWindowForms() { return concatenated(aggregateForms(), windowForms()); }
+
+void checkArgumentCount(const Form& form, size_t count, const ir::Location& location) {
+  const bool tooMany = count > form.most;
+  if (!tooMany && count >= form.fewest) return;
+  const char* bound = form.fewest == form.most ? "" : tooMany ? "at most " : "at least ";
+  throw ir::Diagnostic(location, fmt::format("{} takes {}{}, not {}", form.name, bound,
+                                             counted(tooMany ? form.most : form.fewest, "argument"), count));
+}
+
 void checkIsFunction(const std::string& name, const std::string& written, const ir::Location& location) {
   if (!formsOf(name).empty() || ir::isScalarFunction(name)) return;
   if (isAmong(name, kUnbuilt)) ir::notSupportedYet(location, "the function " + name);
@@ -64,7 +75,7 @@ void checkIsFunction(const std::string& name, const std::string& written, const 
   }
   Names candidates(std::begin(kOtherNames), std::end(kOtherNames));
   for (std::string& scalar : ir::scalarFunctionNames()) candidates.push_back(std::move(scalar));
-  for (const Form* form : allForms()) {
+  for (const Form* form : concatenated(allForms(), groupAndWindowForms())) {
     if (form->entry.syntax.starts_with(std::string(form->name) + "(")) candidates.emplace_back(form->name);
   }
   candidates.insert(candidates.end(), std::begin(kUnbuilt), std::end(kUnbuilt));
@@ -81,16 +92,8 @@ ir::ExprPtr bindFunction(Call call) {
     if (count < form->fewest || count > form->most) continue;
     if (ir::ExprPtr bound = form->bind(call)) return bound;
   }
-  if (!forms.empty() && ir::overloadsOf(call.name).empty()) {
-    const Form& form = *forms.front();
-    const bool tooMany = count > form.most;
-    const char* bound = form.fewest == form.most ? "" : tooMany ? "at most " : "at least ";
-    if (tooMany || count < form.fewest) {
-      throw ir::Diagnostic(call.location,
-                           fmt::format("{} takes {}{}, not {}", call.name, bound,
-                                       counted(tooMany ? form.most : form.fewest, "argument"), count));
-    }
-  }
+  if (!forms.empty() && ir::overloadsOf(call.name).empty())
+    checkArgumentCount(*forms.front(), count, call.location);
   return ir::resolveCall(call.name, std::move(call.arguments), call.location);
 }
 

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "frontend/ast/printer.h"
-#include "frontend/binder/aggregation.h"
+#include "frontend/binder/aggregate_functions.h"
 #include "frontend/binder/plans.h"
 
 namespace headrace::frontend {
@@ -31,7 +31,7 @@ class Finder {
     const auto repeats = [&](const ast::ExprPtr& key) {
       return key->size == expr->size && textOf(key) == textOf(expr);
     };
-    if ((call != nullptr && Aggregation::isAggregate(absl::AsciiStrToUpper(call->name))) ||
+    if ((call != nullptr && isAggregate(absl::AsciiStrToUpper(call->name))) ||
         std::ranges::any_of(keys_, repeats)) {
       takeAll(expr);
       return;

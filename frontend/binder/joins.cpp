@@ -10,6 +10,7 @@
 #include "frontend/binder/placeholder.h"
 #include "frontend/binder/plans.h"
 #include "frontend/binder/time_bounds.h"
+#include "frontend/binder/unnest.h"
 #include "ir/passes/rewrite.h"
 
 namespace headrace::frontend {
@@ -78,9 +79,13 @@ ir::NodePtr joinWithSubqueries(Kind kind, const ir::Node& pairs, const ir::ExprP
 
 Scope bindJoin(const ast::Join& form, const Scope& left, const Scope& right, const Correlation& lateral,
                Extras& extras, const ir::Location& location) {
+  const auto plainJoin = [&](Kind kind, const ir::ExprPtr& condition) {
+    return join(kind, left.input().node, right.input().node, {}, condition, extras.streaming, location);
+  };
   const auto joinOn = [&](Kind kind, const ir::ExprPtr& condition) {
-    const ir::NodePtr plain =
-        join(kind, left.input().node, right.input().node, {}, condition, extras.streaming, location);
+    if (ir::NodePtr items = joinItems(kind, left.input().node, *right.input().node, condition, lateral))
+      return items;
+    const ir::NodePtr plain = plainJoin(kind, condition);
     return lateral.values().empty() ? boundedInTime(plain)
                                     : joinLateral(kind, *plain, condition, lateral, extras.streaming);
   };
@@ -103,7 +108,8 @@ Scope bindJoin(const ast::Join& form, const Scope& left, const Scope& right, con
   if (!tests.empty() && form.kind == Kind::Inner) {
     node = select(extras.filter(all, ir::makeAnd(tests, location)), ir::makeColumns(all->schema));
   } else if (!extras.empty()) {
-    node = joinWithSubqueries(form.kind, *all, ir::makeAnd(tests, location), extras);
+    node =
+        joinWithSubqueries(form.kind, *plainJoin(Kind::Inner, nullptr), ir::makeAnd(tests, location), extras);
   } else if (form.kind != Kind::Inner) {
     node = joinOn(form.kind, tests.empty() ? nullptr : ir::makeAnd(tests, location));
   }

@@ -72,10 +72,10 @@ ast::ExprPtr FormulaBinder::rewrite(const ast::ExprPtr& expr, std::optional<Navi
 ast::ExprPtr FormulaBinder::rewriteCall(const ast::ExprPtr& call, std::optional<Navigation> navigation) {
   const std::string name = absl::AsciiStrToUpper(call->as<ast::Call>()->name);
   const bool navigates = name == "FIRST" || name == "LAST" || name == "PREV" || name == "NEXT";
-  if (navigation && (navigates || Aggregation::isAggregate(name)))
+  if (navigation && (navigates || isAggregate(name)))
     throw ir::Diagnostic(call->location, fmt::format("{} cannot be used within FIRST or LAST", name));
   if (navigates) return navigate(name, *call);
-  if (Aggregation::isAggregate(name)) return summarize(call);
+  if (isAggregate(name)) return summarize(call);
   if (name == "CLASSIFIER" || name == "MATCH_NUMBER") ir::notSupportedYet(call->location, name);
   if (name == "MATCH_PROCTIME") return ast::makeCall("PROCTIME", call->operands, call->location);
   return name == "MATCH_ROWTIME" ? matchTime(*call) : nullptr;

@@ -12,6 +12,7 @@
 #include "frontend/binder/select.h"
 #include "frontend/binder/tables.h"
 #include "frontend/binder/time_windows.h"
+#include "frontend/binder/unnest.h"
 
 namespace headrace::frontend {
 namespace {
@@ -60,13 +61,24 @@ class QueryBinder {
   }
 
   Relation bind(const ast::Alias& alias, const ir::Location& /*location*/) {
-    return renamed(bind(*alias.query), alias.columns, alias.name);
+    Relation rows = renamed(bind(*alias.query), alias.columns, alias.name);
+    // In `UNNEST(tags) AS tag` the alias names the elements too.
+    const auto* unnest = std::get_if<ast::Unnest>(&alias.query->form);
+    if (unnest != nullptr && alias.columns.empty() && rows.columns.front().name == positionalName(0) &&
+        rows.columns.size() == (unnest->withOrdinality ? 2 : 1))
+      rows.columns.front().name = alias.name.text;
+    return rows;
+  }
+
+  Relation bind(const ast::Unnest& unnest, const ir::Location& location) const {
+    const Scope noColumns(singleRow(location), settings_, {}, outer_);
+    return bindUnnest(bindExpr(*unnest.value, {noColumns, "UNNEST"}), unnest.withOrdinality, location);
   }
 
   Relation bind(const ast::Select& select, const ir::Location& location, const ast::Limit& limit = {}) {
     const Scope scope =
         select.from ? scopeOf(*select.from) : Scope(singleRow(location), settings_, {}, outer_);
-    return bindSelect(select, scope, limit, subqueryBinder(), catalog_, streaming(), location);
+    return bindSelect(select, scope, limit, subqueryBinder(), streaming(), location);
   }
 
   Relation bind(const ast::Join& join, const ir::Location& location) {
@@ -80,7 +92,7 @@ class QueryBinder {
   Relation selectAll(const Scope& scope, const ast::Limit& limit, const ir::Location& location) {
     const ast::Select all{.items = {{ast::makeExpr(ast::Star{}, {}, location), std::nullopt}},
                           .from = ast::makeQuery(ast::Values{}, location)};
-    return bindSelect(all, scope, limit, subqueryBinder(), catalog_, streaming(), location);
+    return bindSelect(all, scope, limit, subqueryBinder(), streaming(), location);
   }
 
   Scope scopeOf(const ast::Query& source) {

@@ -128,8 +128,7 @@ Relation projected(const ir::NodePtr& node, std::span<const NamedValue> items, c
 }  // namespace
 
 Relation bindSelect(const ast::Select& select, const Scope& from, const ast::Limit& limit,
-                    const BindSubquery& bindSubquery, const Catalog& catalog, bool streaming,
-                    const ir::Location& location) {
+                    const BindSubquery& bindSubquery, bool streaming, const ir::Location& location) {
   Relation rows = bindWhere(select, from, Extras(bindSubquery, streaming, false));
   const Scope scope =
       computeBeforeGrouping(select, limit, from, Extras(bindSubquery, streaming, false), rows);
@@ -140,7 +139,6 @@ Relation bindSelect(const ast::Select& select, const Scope& from, const ast::Lim
   Extras ofHaving(bindSubquery, streaming, false), extras(bindSubquery, streaming, true);
   extras.windows = select.windows;
   extras.groupWindow = ofHaving.groupWindow = &grouped;
-  extras.catalog = &catalog;
   const std::vector<NamedValue> selected = bindItems(select, {scope, "SELECT", &aggregation, &extras});
   const ir::ExprPtr having = select.having ? bindClause(bindCondition, *select.having, select,
                                                         {scope, "HAVING", &aggregation, &ofHaving})

@@ -47,7 +47,7 @@ ast::ExprPtr parseArgument(Tokens& tokens) {
 }
 
 ast::Exprs parseArguments(Tokens& tokens, const std::string& function) {
-  if (tokens.accept(")")) return {};
+  if (tokens.at(")")) return {};
   ast::Exprs arguments = {function == "POSITION" ? parseArithmetic(tokens) : parseArgument(tokens)};
   const auto* worded = std::ranges::find(kWordedFunctions, function, &WordedFunction::name);
   if (worded != std::end(kWordedFunctions)) {
@@ -60,9 +60,29 @@ ast::Exprs parseArguments(Tokens& tokens, const std::string& function) {
   if (function == "FLOOR" || function == "CEIL" || function == "CEILING") {
     if (ast::ExprPtr unit = acceptRoundingUnit(tokens)) arguments.push_back(std::move(unit));
   }
-  tokens.refuse({"IGNORE NULLS", "RESPECT NULLS", "ORDER BY"});
-  if (!tokens.accept(")")) tokens.fail("',' or ')'");
   return arguments;
+}
+
+void acceptNullTreatment(Tokens& tokens, ast::Call& call) {
+  if (tokens.accept("IGNORE NULLS")) {
+    call.ignoresNulls = true;
+  } else if (tokens.accept("RESPECT NULLS")) {
+    call.ignoresNulls = false;
+  }
+}
+
+/// What may follow the arguments of an aggregate or a window function.
+ast::ExprPtr finishCall(Tokens& tokens, ast::Call call, ast::Exprs operands, const ir::Location& location) {
+  acceptNullTreatment(tokens, call);
+  tokens.refuse({"WITHIN GROUP"});
+  if (tokens.accept("FILTER (")) {
+    tokens.expect("WHERE");
+    call.filtered = true;
+    operands.push_back(parseExpression(tokens));
+    tokens.expect(")");
+  }
+  ast::ExprPtr made = ast::makeExpr(std::move(call), std::move(operands), location);
+  return tokens.accept("OVER") ? ast::makeExpr(ast::Over{parseWindow(tokens)}, {made}, location) : made;
 }
 
 }  // namespace
@@ -72,7 +92,8 @@ ast::ExprPtr parseCall(Tokens& tokens, const ast::Name& function) {
   ast::Call call{.name = ast::toString(function)};
   const std::string name = absl::AsciiStrToUpper(call.name);
   if (ast::ExprPtr special = acceptTemporalCall(tokens, name, location)) return special;
-  if (ast::ExprPtr special = acceptJsonCall(tokens, name, location)) return special;
+  if (ast::ExprPtr json = acceptJsonCall(tokens, name, location))
+    return name.ends_with("AGG") ? finishCall(tokens, call, json->operands, location) : json;
   tokens.expect("(");
   tokens.refuse({"SELECT", "WITH"}, "a subquery in an expression");
   if (name == "CAST" || name == "TRY_CAST") return parseCast(tokens, name == "TRY_CAST", location);
@@ -80,15 +101,10 @@ ast::ExprPtr parseCall(Tokens& tokens, const ast::Name& function) {
 
   call.distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
   ast::Exprs operands = parseArguments(tokens, name);
-  tokens.refuse({"IGNORE NULLS", "RESPECT NULLS", "WITHIN GROUP"});
-  if (tokens.accept("FILTER (")) {
-    tokens.expect("WHERE");
-    call.filtered = true;
-    operands.push_back(parseExpression(tokens));
-    tokens.expect(")");
-  }
-  ast::ExprPtr made = ast::makeExpr(std::move(call), std::move(operands), location);
-  return tokens.accept("OVER") ? ast::makeExpr(ast::Over{parseWindow(tokens)}, {made}, location) : made;
+  acceptNullTreatment(tokens, call);
+  tokens.refuse({"ORDER BY"});
+  if (!tokens.accept(")")) tokens.fail("',' or ')'");
+  return finishCall(tokens, std::move(call), std::move(operands), location);
 }
 
 }  // namespace headrace::frontend::sql

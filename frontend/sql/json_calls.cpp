@@ -133,14 +133,13 @@ ast::Exprs parseMembers(Tokens& tokens, bool hasKeys) {
 }  // namespace
 
 ast::ExprPtr acceptJsonCall(Tokens& tokens, const std::string& name, const ir::Location& location) {
-  if (name == "JSON_ARRAYAGG" || name == "JSON_OBJECTAGG")
-    ir::notSupportedYet(location, "the function " + name);
   if (name == "JSON")
     throw ir::Diagnostic(location, "JSON() can only be a value of JSON_OBJECT or JSON_ARRAY");
-  const bool builds = name == "JSON_OBJECT" || name == "JSON_ARRAY";
+  const bool hasKeys = name == "JSON_OBJECT" || name == "JSON_OBJECTAGG";
+  const bool builds = hasKeys || name == "JSON_ARRAY" || name == "JSON_ARRAYAGG";
   if (!builds && name != "JSON_EXISTS" && name != "JSON_VALUE" && name != "JSON_QUERY") return nullptr;
   tokens.expect("(");
-  ast::Exprs arguments = builds                  ? parseMembers(tokens, name == "JSON_OBJECT")
+  ast::Exprs arguments = builds                  ? parseMembers(tokens, hasKeys)
                          : name == "JSON_EXISTS" ? parseExists(tokens)
                          : name == "JSON_VALUE"  ? parseValue(tokens)
                                                  : parseQueryArguments(tokens);

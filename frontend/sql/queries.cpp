@@ -154,6 +154,27 @@ std::vector<ast::Alias> parseDefinitions(Tokens& tokens) {
   return definitions;
 }
 
+ast::Frame::Edge parseFrameEdge(Tokens& tokens) {
+  using Side = ast::Frame::Edge::Side;
+  if (tokens.accept("CURRENT ROW")) return {};
+  ast::ExprPtr distance = tokens.accept("UNBOUNDED") ? nullptr : parseArithmetic(tokens);
+  if (tokens.accept("PRECEDING")) return {Side::Preceding, std::move(distance)};
+  if (!tokens.accept("FOLLOWING")) tokens.fail("PRECEDING or FOLLOWING");
+  return {Side::Following, std::move(distance)};
+}
+
+ast::Frame parseFrame(Tokens& tokens) {
+  ast::Frame frame{.rows = tokens.at("ROWS"), .location = tokens.next().location};
+  const bool hasEnd = tokens.accept("BETWEEN");
+  frame.start = parseFrameEdge(tokens);
+  if (hasEnd) {
+    tokens.expect("AND");
+    frame.end = parseFrameEdge(tokens);
+  }
+  tokens.refuse({"EXCLUDE"});
+  return frame;
+}
+
 }  // namespace
 
 std::vector<ast::OrderItem> optionalOrder(Tokens& tokens) {
@@ -189,7 +210,7 @@ ast::Window parseWindow(Tokens& tokens) {
     } while (tokens.accept(","));
   }
   window.order = optionalOrder(tokens);
-  tokens.refuse({"ROWS", "RANGE"}, "a window frame");
+  if (tokens.atAny({"ROWS", "RANGE"})) window.frame = parseFrame(tokens);
   tokens.expect(")");
   return window;
 }

@@ -25,11 +25,21 @@ ast::QueryPtr parseAlias(Tokens& tokens, ast::QueryPtr source) {
   ir::notSupportedYet(name.location, "a table function");
 }
 
+ast::QueryPtr parseUnnest(Tokens& tokens) {
+  const ir::Location& location = tokens.here();
+  tokens.expect("UNNEST (");
+  ast::Unnest unnest{parseExpression(tokens)};
+  if (tokens.at(",")) ir::notSupportedYet(tokens.here(), "UNNEST of several collections");
+  tokens.expect(")");
+  unnest.withOrdinality = tokens.accept("WITH ORDINALITY");
+  return ast::makeQuery(std::move(unnest), location);
+}
+
 ast::QueryPtr parseJoins(Tokens& tokens, ast::QueryPtr first);
 
 ast::QueryPtr parseSource(Tokens& tokens) {
   const Tokens::Nested nested(tokens);
-  tokens.refuse({"UNNEST ("});
+  if (tokens.at("UNNEST (")) return parseAlias(tokens, parseUnnest(tokens));
   if (atWindowTable(tokens)) return parseAlias(tokens, parseWindowTable(tokens));
   if (tokens.accept("TABLE (")) refuseTableFunction(tokens.peek());
   if (!tokens.accept("(")) return parseAlias(tokens, parseTableName(tokens));
@@ -67,8 +77,10 @@ ast::QueryPtr parseJoins(Tokens& tokens, ast::QueryPtr first) {
     if (!kind) return first;
     ast::checkNesting(count, location);
 
-    ast::Join join{
-        .kind = *kind, .left = std::move(first), .lateral = tokens.accept("LATERAL"), .natural = natural};
+    ast::Join join{.kind = *kind,
+                   .left = std::move(first),
+                   .lateral = tokens.accept("LATERAL") || tokens.at("UNNEST ("),
+                   .natural = natural};
     join.right = parseSource(tokens);
     if (!cross && !natural && tokens.accept("USING")) {
       if (!tokens.at("(")) tokens.fail("'('");

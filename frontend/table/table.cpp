@@ -46,7 +46,7 @@ std::optional<std::string> ownName(const ast::Expr& value) {
 
 bool isAggregate(const ast::Expr& value) {
   const auto* call = value.as<ast::Call>();
-  return call != nullptr && frontend::Aggregation::isAggregate(absl::AsciiStrToUpper(call->name));
+  return call != nullptr && frontend::isAggregate(absl::AsciiStrToUpper(call->name));
 }
 
 Items columnsOf(const Table& input, Location where) {

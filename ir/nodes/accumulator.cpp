@@ -40,6 +40,11 @@ bool isSample(const Type& type) {
 
 }  // namespace
 
+bool Accumulator::operator==(const Accumulator& other) const {
+  return kind == other.kind && argument == other.argument && distinct == other.distinct &&
+         filter == other.filter && keepsNulls == other.keepsNulls;
+}
+
 void checkAccumulator(const Node& node, const Accumulator& accumulator) {
   const Kind kind = accumulator.kind;
   if (accumulator.argument) {

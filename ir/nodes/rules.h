@@ -77,6 +77,10 @@ const OperatorRules& rulesOf<Sort>();
 template <>
 const OperatorRules& rulesOf<TopN>();
 template <>
+const OperatorRules& rulesOf<Over>();
+template <>
+const OperatorRules& rulesOf<Unnest>();
+template <>
 const OperatorRules& rulesOf<Join>();
 template <>
 const OperatorRules& rulesOf<IntervalJoin>();

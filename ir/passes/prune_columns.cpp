@@ -350,6 +350,7 @@ class Pruner {
       own.kept.add(slice(*read++, 0, input->schema.size(), first));
       first += input->schema.size();
     }
+    for (; first < node.schema.size(); ++first) own.kept.add(wholeColumns({static_cast<int>(first)}));
     rules.editColumns(op, node.inputs,
                       [&](int input, int& column) { column = own.reads[input].position(column); });
     if (rules.editExprs != nullptr) {
@@ -358,7 +359,6 @@ class Pruner {
         for (ExprPtr& expr : exprs) expr = pruner.whole(expr);
       });
     }
-    for (; first < node.schema.size(); ++first) own.kept.add(wholeColumns({static_cast<int>(first)}));
     return makeNode(std::move(op), std::move(inputs), node.location);
   }
 

@@ -240,6 +240,21 @@ class Pusher {
                                  [&](const Conjunct& one) { return readsOnly(*one.condition, isBefore); }));
   }
 
+  NodePtr through(const Over& op, const NodePtr& node, Conjuncts& conjuncts) {
+    const auto isKey = [&](int column) { return std::ranges::count(op.keys, column) != 0; };
+    return over(node, takeMoving(conjuncts, [&](const Conjunct& one) {
+                  return !mayFail(*one.condition) && readsOnly(*one.condition, isKey);
+                }));
+  }
+
+  /// A row without items never reached the test.
+  NodePtr through(const Unnest& /*op*/, const NodePtr& node, Conjuncts& conjuncts) {
+    const auto isBefore = [&](int column) { return column < std::ssize(node->input().schema); };
+    return over(node, takeMoving(conjuncts, [&](const Conjunct& one) {
+                  return !mayFail(*one.condition) && readsOnly(*one.condition, isBefore);
+                }));
+  }
+
   NodePtr through(const Sort& /*op*/, const NodePtr& node, Conjuncts& conjuncts) {
     return over(node, takeMoving(conjuncts, [](const Conjunct&) { return true; }));
   }

@@ -24,6 +24,7 @@ std::vector<int> keyColumns(const Node& node, int input) {
   if (const auto* join = node.as<Join>()) return join->keyColumns(input);
   if (const auto* match = node.as<Match>()) return match->keys;
   if (const auto* top = node.as<TopN>()) return top->keys;
+  if (const auto* over = node.as<Over>()) return over->keys;
   const auto* aggregate = node.as<Aggregate>();
   if (aggregate == nullptr) return {};
   std::vector<int> columns = aggregate->keys;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "base/check.h"
@@ -120,9 +121,9 @@ class Joiner {
       : context_(context), onNull_(onNull), opener_(opener) {}
 
   /// `labels` is the most bytes that all the labels have together. False if the result would be too large.
-  bool begin(size_t labels, const Variadic<std::optional<String>>& values) {
+  bool begin(size_t labels, int32_t count, const auto& values) {
     size_t most = labels + 2;
-    for (int32_t i = 0; i < values.size(); ++i) most += (values[i] ? values[i]->size : kNull.size()) + 1;
+    for (int32_t i = 0; i < count; ++i) most += (values[i] ? values[i]->size : kNull.size()) + 1;
     if (most > kMaxTextBytes) return false;
     begin_ = out_ = context_.arena.reserve(most);
     return true;
@@ -153,6 +154,46 @@ class Joiner {
   char* begin_ = nullptr;
   char* out_ = nullptr;
 };
+
+std::optional<String> textOf(std::optional<Any> item) {
+  return item ? std::optional(item->as<String>()) : std::nullopt;
+}
+
+struct Texts {
+  Array array;
+  std::optional<String> operator[](size_t index) const { return textOf(array[index]); }
+};
+
+Fallible<String> arrayOf(Context& context, JsonOnNull onNull, int32_t count, const auto& values) {
+  static constexpr char kNoLabel[kSlack] = {};
+  Joiner array(context, onNull, '[');
+  if (!array.begin(0, count, values)) return failTooLarge(context);
+  for (int32_t i = 0; i < count; ++i) array.add({kNoLabel, 0}, values[i]);
+  return array.finish(']');
+}
+
+enum class RepeatedKeys : bool { Replace, Fail };
+
+/// `memberAt` gives each key, with the JSON of its value.
+Fallible<String> objectOf(Context& context, JsonOnNull onNull, RepeatedKeys repeated, size_t size,
+                          const auto& memberAt) {
+  const std::span<JsonNode> nodes = context.arena.allocate<JsonNode>(size);
+  size_t count = 0;
+  for (size_t i = 0; i < size; ++i) {
+    const auto [key, value] = memberAt(i);
+    if (!key) return failNullKey(context);
+    nodes[count] = embedded(value);
+    nodes[count].key = key->view();
+    count += nodes[count].kind != Kind::Null || onNull == JsonOnNull::Null;
+  }
+  const std::span<JsonNode> members = nodes.first(count);
+  if (repeated == RepeatedKeys::Fail) {
+    std::ranges::sort(members, {}, &JsonNode::key);
+    if (const auto twice = std::ranges::adjacent_find(members, {}, &JsonNode::key); twice != members.end())
+      return context.fail(fmt::format("JSON_OBJECTAGG got the key {} twice", quoteForMessage(twice->key)));
+  }
+  return written(context, jsonObject(context.arena, members));
+}
 
 }  // namespace
 
@@ -229,22 +270,14 @@ Fallible<std::optional<String>> normalJson(Context& context, String text) {
 
 Fallible<String> joinJsonObject(Context& context, JsonOnNull onNull,
                                 Variadic<std::optional<String>> members) {
-  const std::span<JsonNode> nodes = context.arena.allocate<JsonNode>(members.size() / 2);
-  size_t count = 0;
-  for (int32_t i = 0; i + 1 < members.size(); i += 2) {
-    const std::optional<String> key = members[i];
-    if (!key) return failNullKey(context);
-    nodes[count] = embedded(members[i + 1]);
-    nodes[count].key = key->view();
-    count += nodes[count].kind != Kind::Null || onNull == JsonOnNull::Null;
-  }
-  return written(context, jsonObject(context.arena, nodes.first(count)));
+  return objectOf(context, onNull, RepeatedKeys::Replace, members.size() / 2,
+                  [&](int32_t i) { return std::pair(members[2 * i], members[2 * i + 1]); });
 }
 
 Fallible<String> joinJsonObject(Context& context, JsonOnNull onNull, Prepared<JsonKeys, 1, Array> keys,
                                 Variadic<std::optional<String>> values) {
   Joiner object(context, onNull, '{');
-  if (!object.begin(keys->bytes, values)) return failTooLarge(context);
+  if (!object.begin(keys->bytes, values.size(), values)) return failTooLarge(context);
   bool isWritten = false;
   for (const JsonKeys::Key& key : keys->keys)
     isWritten = (key.repeats && isWritten) || object.add(key.label, values[key.value]);
@@ -252,11 +285,20 @@ Fallible<String> joinJsonObject(Context& context, JsonOnNull onNull, Prepared<Js
 }
 
 Fallible<String> joinJsonArray(Context& context, JsonOnNull onNull, Variadic<std::optional<String>> values) {
-  static constexpr char kNoLabel[kSlack] = {};
-  Joiner array(context, onNull, '[');
-  if (!array.begin(0, values)) return failTooLarge(context);
-  for (int32_t i = 0; i < values.size(); ++i) array.add({kNoLabel, 0}, values[i]);
-  return array.finish(']');
+  return arrayOf(context, onNull, values.size(), values);
+}
+
+Fallible<String> collectJsonArray(Context& context, JsonOnNull onNull, std::optional<Array> values) {
+  const Array all = values.value_or(Array{});
+  return arrayOf(context, onNull, all.count(), Texts{all});
+}
+
+Fallible<String> collectJsonObject(Context& context, JsonOnNull onNull, std::optional<Array> members) {
+  const Array all = members.value_or(Array{});
+  return objectOf(context, onNull, RepeatedKeys::Fail, all.count(), [&](size_t i) {
+    const Row member = all[i]->as<Row>();
+    return std::pair(textOf(member[0]), textOf(member[1]));
+  });
 }
 
 }  // namespace headrace::rt

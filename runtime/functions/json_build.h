@@ -48,4 +48,11 @@ Fallible<String> joinJsonObject(Context& context, JsonOnNull onNull, Prepared<Js
 HEADRACE_SCALAR(Names("$JSON_ARRAY"))
 Fallible<String> joinJsonArray(Context& context, JsonOnNull onNull, Variadic<std::optional<String>> values);
 
+/// The same of an array of values, and of an array of ROW(key, value). NULL is an empty array.
+HEADRACE_SCALAR(Names("$JSON_ARRAYAGG"))
+Fallible<String> collectJsonArray(Context& context, JsonOnNull onNull, std::optional<Array> values);
+
+HEADRACE_SCALAR(Names("$JSON_OBJECTAGG"))
+Fallible<String> collectJsonObject(Context& context, JsonOnNull onNull, std::optional<Array> members);
+
 }  // namespace headrace::rt

@@ -18,6 +18,10 @@ inline std::optional<Any> listItem(const TypeInfo& type, Bytes list, int32_t ind
   return List{list.data, list.size, nullptr}.item(index, type);
 }
 
+HEADRACE_INTRINSIC inline size_t listItemCount(const char* list, size_t size) {
+  return list::count({list, size});
+}
+
 /// For a result past list::kMaxBytes.
 [[gnu::cold]] Failure failListTooLarge(Context& context);
 

@@ -165,6 +165,8 @@ std::vector<Entry> allEntries() {
   for (const frontend::Form* form : frontend::allForms()) {
     if (!form->entry.syntax.empty()) entries.push_back(entryOf(form->name, form->entry));
   }
+  for (const frontend::Form* form : frontend::groupAndWindowForms())
+    entries.push_back(entryOf(form->name, form->entry));
   for (const frontend::FormEntry& syntax : kSyntax) {
     entries.push_back(entryOf(syntax.syntax.substr(0, syntax.syntax.find_first_of(" (")), syntax));
   }

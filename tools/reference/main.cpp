@@ -1,5 +1,5 @@
 // headrace-reference             prints docs/functions.md
-// headrace-reference --examples  prints each example, a tab and its result
+// headrace-reference --examples  prints each example, its result and its family, with tabs between
 //
 // Either fails if a function lacks a family, a description or an example.
 #include <absl/strings/str_replace.h>
@@ -15,15 +15,19 @@ namespace headrace::reference {
 namespace {
 
 constexpr std::string_view kFamilies[] = {
-    "Comparison",        "Conditional",     "Arithmetic",  "Mathematics", "Text",  "Patterns",
-    "Binary and hashes", "Dates and times", "Collections", "JSON",        "Casts", "Other"};
+    "Comparison",      "Conditional", "Arithmetic", "Mathematics", "Text",  "Patterns",   "Binary and hashes",
+    "Dates and times", "Collections", "JSON",       "Casts",       "Other", "Aggregates", "Window functions"};
 
 constexpr std::string_view kPreamble = R"(# Functions
 
-These are the scalar functions and operators of Flink 2.2. A function gives NULL when an argument is NULL,
+These are the functions and operators of Flink 2.2. A scalar function gives NULL when an argument is NULL,
 unless its description says otherwise. A few [conversions](#conversions-without-a-cast) need no CAST.
 The type `time` stands for DATE, TIME, TIMESTAMP and TIMESTAMP_LTZ. A parameter without a type takes any type.
 [Compatibility](compatibility.md) lists where a result differs from Flink's.
+
+An aggregate skips NULLs, and but for the counts is NULL where no value is left. Each takes DISTINCT, FILTER and
+[OVER](aggregates.md). The examples of aggregates and window functions read four rows, in which `x` is 3, 1, 3
+and 9, and a window function's results are in the order of `x`.
 
 `build/bin/headrace-reference` writes this page from the [declarations](adding-a-function.md), and a test runs
 each example in the time zone UTC.
@@ -130,7 +134,7 @@ int main(int argc, char** argv) {
     printPage(entries);
   } else if (argc == 2 && std::string_view(argv[1]) == "--examples") {
     for (const Entry& entry : entries) {
-      if (!entry.example.empty()) fmt::print("{}\t{}\n", entry.example, entry.result);
+      if (!entry.example.empty()) fmt::print("{}\t{}\t{}\n", entry.example, entry.result, entry.family);
     }
   } else {
     fmt::print(stderr, "usage: headrace-reference [--examples]\n");

@@ -178,12 +178,9 @@ constexpr Fault kStatements[] = {
 
 /// The message is what comes before "is not supported yet".
 constexpr Fault kNotSupportedYet[] = {
-    {"SELECT * FROM t CROSS JOIN ^UNNEST(id)", "UNNEST"},
     {"SELECT * FROM TABLE(^TUMBLE(TABLE t, DESCRIPTOR(id), INTERVAL '1' HOUR))", "a window"},
     {"SELECT * FROM t MATCH_RECOGNIZE (PATTERN (A ^| B))", "a choice in a PATTERN"},
     {"SELECT * FROM t ^/*+ OPTIONS('a' = '*/') */", "a hint"},
-    {"SELECT ^SUM(id) OVER () FROM t", "SUM with OVER"},
-    {"SELECT ^LISTAGG(name) FROM t", "the function LISTAGG"},
     {"CREATE TABLE k ^(b, a) AS TABLE o", "a list of columns in CREATE TABLE AS"},
     {"CREATE TEMPORARY ^FUNCTION f AS 'F' LANGUAGE PYTHON", "CREATE FUNCTION"},
     {"^SHOW TABLES", "SHOW"},
