@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -77,7 +78,7 @@ void JsonDecoder::skipBrokenRecord(const char* start, rt::JsonStep fault) {
   position_ = inMessage_ ? end_ : nextLine(start);
   tolerate(unfinished ? start : fault.at, [&] {
     if (unfinished) return fmt::format("this JSON record is still open at {}", whyUnfinished());
-    const std::string_view rest(fault.at, nextLine(fault.at) - 1);
+    const std::string_view rest(fault.at, std::find(fault.at, nextLine(fault.at) - 1, '\r'));
     return fmt::format("invalid JSON: expected {}, but found {}", fault.expected,
                        rest.empty() ? "the end of the line" : rt::quoteForMessage(rest));
   });
