@@ -20,16 +20,10 @@ namespace {
 constexpr std::string_view kWithoutParentheses[] = {"CURRENT_DATE", "CURRENT_TIME",   "CURRENT_TIMESTAMP",
                                                     "LOCALTIME",    "LOCALTIMESTAMP", "PI"};
 
-// clang-format off
-/// Flink's window functions that we lack.
-constexpr std::string_view kUnbuilt[] = {
-    "HOP", "HOP_END", "HOP_PROCTIME", "HOP_ROWTIME", "HOP_START", "SESSION", "SESSION_END",
-    "SESSION_PROCTIME", "SESSION_ROWTIME", "SESSION_START", "TUMBLE", "TUMBLE_END", "TUMBLE_PROCTIME",
-    "TUMBLE_ROWTIME", "TUMBLE_START"};
-// clang-format on
-
-/// The functions that are neither in that list, nor forms, nor in the catalog, for suggestions.
-constexpr std::string_view kOtherNames[] = {"GROUP_ID", "CAST", "TRY_CAST", "TRIM"};
+/// The functions that are neither forms nor in the catalog, for suggestions.
+constexpr std::string_view kOtherNames[] = {
+    "CURRENT_WATERMARK", "TUMBLE_START", "TUMBLE_END", "HOP_START", "HOP_END", "SESSION_START",
+    "SESSION_END",       "GROUP_ID",     "CAST",       "TRY_CAST",  "TRIM"};
 
 /// Everyday functions of other databases, and what does their work here.
 constexpr std::pair<std::string_view, std::string_view> kOtherDialects[] = {
@@ -68,7 +62,6 @@ void checkArgumentCount(const Form& form, size_t count, const ir::Location& loca
 
 void checkIsFunction(const std::string& name, const std::string& written, const ir::Location& location) {
   if (!formsOf(name).empty() || ir::isScalarFunction(name)) return;
-  if (isAmong(name, kUnbuilt)) ir::notSupportedYet(location, "the function " + name);
   for (const auto& [theirs, flinks] : kOtherDialects) {
     if (name == theirs)
       throw ir::Diagnostic(location, fmt::format("unknown function '{}'; Flink has {}", written, flinks));
@@ -78,7 +71,6 @@ void checkIsFunction(const std::string& name, const std::string& written, const 
   for (const Form* form : concatenated(allForms(), groupAndWindowForms())) {
     if (form->entry.syntax.starts_with(std::string(form->name) + "(")) candidates.emplace_back(form->name);
   }
-  candidates.insert(candidates.end(), std::begin(kUnbuilt), std::end(kUnbuilt));
   throw ir::Diagnostic(location,
                        fmt::format("unknown function '{}'{}", written, didYouMean(name, candidates)));
 }

@@ -17,6 +17,7 @@
 #include "frontend/binder/placeholder.h"
 #include "frontend/binder/plans.h"
 #include "ir/nodes/rules.h"
+#include "ir/windows.h"
 
 namespace headrace::frontend {
 
@@ -109,7 +110,7 @@ ir::NodePtr attach(OverWindow& window, ir::NodePtr rows, const ir::Exprs& values
   ir::rulesOf(op).editColumns(op, {&rows, 1}, [&](int /*input*/, int& column) { column = columns[column]; });
   ir::Over& over = std::get<ir::Over>(op);
   if (over.functions == std::vector<ir::Over::Function>{ir::Over::Position::RowNumber})
-    return ir::makeNode(asTopN(over, *rows, streaming), {rows}, window.location);
+    return ir::closingWindows(ir::makeNode(asTopN(over, *rows, streaming), {rows}, window.location));
   if (streaming && over.order.empty()) {
     throw ir::Diagnostic(window.location,
                          "in streaming mode, OVER needs an ORDER BY, because a partition never ends");

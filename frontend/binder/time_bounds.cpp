@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "frontend/binder/placeholder.h"
+#include "frontend/binder/plans.h"
 #include "ir/passes/join_sides.h"
+#include "ir/windows.h"
 
 namespace headrace::frontend {
 namespace {
@@ -208,13 +210,47 @@ class Bounder {
   std::unordered_set<const ir::Expr*> applied_;
 };
 
+/// The window join that a join's condition makes it, with `more` added to that; or null.
+ir::NodePtr joinOfWindows(const ir::Node& node, const ir::ExprPtr& more) {
+  const auto* plain = node.as<ir::Join>();
+  if (plain == nullptr || !plain->pairs() || plain->emit != ir::Join::Emit::Changes ||
+      (more && plain->kind != ir::Join::Kind::Inner))
+    return nullptr;
+  ir::Join join = *plain;
+  const auto width = static_cast<int>(node.input().schema.size());
+  ir::Exprs tests = concatenated(ir::conjunctsOf(join.condition), ir::conjunctsOf(more));
+  std::erase_if(tests, [&](const ir::ExprPtr& test) {
+    const auto isColumn = [](const ir::ExprPtr& value) {
+      return value->kind == ir::ExprKind::Column && rangeOf(*value) == 0;
+    };
+    if (test->kind != ir::ExprKind::Call || test->function->name() != "=" ||
+        !std::ranges::all_of(test->operands, isColumn))
+      return false;
+    const auto [left, right] = std::minmax(test->operands[0]->index, test->operands[1]->index);
+    if (left >= width || right < width ||
+        node.input().times[left].role < ir::TimeAttribute::Role::WindowStart ||
+        node.input().times[left] != node.inputs[1]->times[right - width])
+      return false;
+    join.keys.push_back({{left, right - width}});
+    return true;
+  });
+  if (join.keys.size() == plain->keys.size()) return nullptr;
+  join.condition = tests.empty() ? nullptr : ir::makeAnd(std::move(tests), node.location);
+  const ir::NodePtr closing = ir::closingWindows(ir::makeNode(std::move(join), node.inputs, node.location));
+  return closing->as<ir::Join>()->emit == ir::Join::Emit::Windows ? closing : nullptr;
+}
+
 }  // namespace
 
 ir::NodePtr filteredOnTime(const ir::NodePtr& input, const ir::ExprPtr& condition) {
+  if (ir::NodePtr windowed = joinOfWindows(*input, condition)) return windowed;
   return Bounder().filtered(input, condition, boundsOf(condition));
 }
 
-ir::NodePtr boundedInTime(const ir::NodePtr& join) { return Bounder().join(join, {}); }
+ir::NodePtr boundedInTime(const ir::NodePtr& join) {
+  const ir::NodePtr windowed = joinOfWindows(*join, nullptr);
+  return windowed ? windowed : Bounder().join(join, {});
+}
 
 std::optional<int64_t> constantOf(const ir::Expr& value) {
   const std::optional<Term> term = termOf(value);

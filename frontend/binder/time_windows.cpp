@@ -10,6 +10,7 @@
 #include "frontend/binder/extras.h"
 #include "frontend/binder/placeholder.h"
 #include "frontend/binder/plans.h"
+#include "frontend/binder/time_bounds.h"
 #include "ir/windows.h"
 
 namespace headrace::frontend {
@@ -39,11 +40,8 @@ int64_t millisOf(const ir::Expr& interval, std::string_view what) {
     throw ir::Diagnostic(interval.location,
                          fmt::format("a window's {} cannot be in months or years, whose lengths vary", what));
   }
-  if (interval.kind == ir::ExprKind::Call && interval.function->name() == "-" &&
-      interval.operands.size() == 1)
-    return -millisOf(*interval.operands.front(), what);
-  const auto* millis = std::get_if<int64_t>(&interval.value);
-  if (interval.type.kind() != TypeKind::IntervalMillis || millis == nullptr) {
+  const std::optional<int64_t> millis = constantOf(interval);
+  if (interval.type.kind() != TypeKind::IntervalMillis || !millis) {
     throw ir::Diagnostic(interval.location,
                          fmt::format("a window's {} must be a constant such as INTERVAL '5' MINUTE", what));
   }

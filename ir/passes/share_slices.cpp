@@ -44,28 +44,33 @@ class Fusion {
     fused.aggregate.emit = Aggregate::Emit::Final;
     fused.aggregate.keys.clear();
     fused.aggregate.names.clear();
+    Project rows;
+    const auto place = [&](const ExprPtr& value, const std::string& name) -> int {
+      const auto found =
+          std::ranges::find_if(rows.values, [&](auto& other) { return sameExpr(*other, *value); });
+      if (found != rows.values.end()) return found - rows.values.begin();
+      rows.values.push_back(value);
+      rows.names.push_back(name);
+      return rows.values.size() - 1;
+    };
+    const auto moved = [&](int column) { return place(values_[column], node_.input().schema[column].name); };
     for (size_t column = 0; column < aggregate_.names.size(); ++column) {
       if (windowColumnAt(column)) continue;
-      if (column < aggregate_.keys.size()) fused.aggregate.keys.push_back(aggregate_.keys[column]);
+      if (column < aggregate_.keys.size()) fused.aggregate.keys.push_back(moved(aggregate_.keys[column]));
       fused.aggregate.names.push_back(aggregate_.names[column]);
     }
-    // The rows keep their columns, so that the accumulators can stay as they are.
-    Project rows{values_, fieldNames(node_.input().schema)};
-    for (ExprPtr& value : rows.values) {
-      if (!readsOnly(*value, false)) value = makeBoolean(true);
+    for (Accumulator& accumulator : fused.aggregate.accumulators) {
+      if (accumulator.argument) accumulator.argument = moved(*accumulator.argument);
+      if (accumulator.filter) accumulator.filter = moved(*accumulator.filter);
     }
-    if (windows->time) {
-      const ExprPtr time = makeColumn(below_->schema, *windows->time);
-      fused.windows.time =
-          std::ranges::find_if(rows.values, [&](auto& value) { return sameExpr(*value, *time); }) -
-          rows.values.begin();
-      if (fused.windows.time == std::ssize(rows.values)) {
-        rows.values.push_back(time);
-        rows.names.emplace_back("$time");
-      }
-    }
-    return inOrder(makeNode(std::move(fused), {makeNode(std::move(rows), below_->inputs, node_.location)},
-                            below_->location));
+    if (const std::optional<int> time = windows->time)
+      fused.windows.time = place(makeColumn(below_->schema, *time), below_->schema[*time].name);
+
+    NodePtr input = below_->inputs.front();
+    if (filtersRows(*windows))
+      input = makeNode(Filter{std::exchange(condition_, nullptr)}, {input}, node_.location);
+    return inOrder(
+        makeNode(std::move(fused), {makeNode(std::move(rows), {input}, node_.location)}, below_->location));
   }
 
  private:
@@ -99,8 +104,14 @@ class Fusion {
         return false;
     }
     return bounds.contains(0) && bounds.contains(1) &&
-           (!condition_ || (isPure(*condition_) && readsOnly(*condition_, true))) &&
+           (!condition_ || filtersRows(windows) || (isPure(*condition_) && readsOnly(*condition_, true))) &&
            (windows.kind != Windows::Kind::Session || arePartition(keys, windows));
+  }
+
+  /// As in Flink, the rows that WHERE drops are then no part of any session, and do not prolong one
+  /// (time-windows-more/filter-between-sessions-and-their-aggregate).
+  bool filtersRows(const Windows& windows) const {
+    return condition_ && windows.kind == Windows::Kind::Session && readsOnly(*condition_, false);
   }
 
   bool isAccumulated(int column) const {
