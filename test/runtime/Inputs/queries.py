@@ -77,7 +77,9 @@ class Queries:
                 f"NOT EXISTS (SELECT 1 {rows})",
                 f"{x}.b IN (SELECT {y}.b {rows})",
                 f"{x}.b NOT IN (SELECT {y}.a {rows})",
-                f"({x}.a, {x}.s) NOT IN (SELECT {y}.b, {y}.s {rows})",
+                f"({x}.a, {x}.s) NOT IN (SELECT {y}.b, {y}.s {rows})"
+                if self.for_sqlite
+                else f"{x}.b > {self.pick(['ANY', 'ALL'])} (SELECT {y}.a {rows})",
                 # As in Flink, an uncorrelated streaming count of no rows is NULL.
                 f"{x}.b >= COALESCE((SELECT COUNT(*) {rows}), 0)",
                 f"{x}.b >= (SELECT COUNT(*) {rows} AND {y}.a <= {x}.b)",
