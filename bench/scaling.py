@@ -36,13 +36,17 @@ def write_changes(path: Path, rows: int) -> None:
 
 
 def seconds(command: str, script: str, effort: str) -> float:
-    return min(run_headrace(command, script, 1, "-D", f"headrace.compile.effort={effort}")[0] for _ in range(3))
+    return min(
+        run_headrace(command, script, 1, "-D", f"headrace.compile.effort={effort}")[0] for _ in range(3)
+    )
 
 
 def large_queries(empty: Path) -> dict[str, str]:
     kinds = ["BIGINT", "STRING", "DOUBLE", "TIMESTAMP(3)", "DECIMAL(10, 2)"]
     wide = table("wide", ", ".join(f"c{n} {kinds[n % len(kinds)]}" for n in range(200)), empty, "csv")
-    tables = "".join(table(f"t{n}", "id BIGINT, next_id BIGINT, name STRING", empty, "csv") for n in range(20))
+    tables = "".join(
+        table(f"t{n}", "id BIGINT, next_id BIGINT, name STRING", empty, "csv") for n in range(20)
+    )
     joins = " ".join(f"JOIN t{n} ON t{n - 1}.next_id = t{n}.id" for n in range(1, 20))
     return {
         "200 columns": wide + "SELECT * FROM wide",
@@ -60,10 +64,18 @@ def main() -> int:
             write_changes(path, rows)
         for name, query in ON_ONE_KEY.items():
             times = {
-                rows: seconds(command, table("changes", "k INT, v BIGINT", path, "debezium-json") + DISCARD + query, "high")
+                rows: seconds(
+                    command,
+                    table("changes", "k INT, v BIGINT", path, "debezium-json") + DISCARD + query,
+                    "high",
+                )
                 for rows, path in paths.items()
             }
-            costs = [f"{(time - times[0]) / (2 * rows) * 1e9:.0f} ns at {rows:,}" for rows, time in times.items() if rows]
+            costs = [
+                f"{(time - times[0]) / (2 * rows) * 1e9:.0f} ns at {rows:,}"
+                for rows, time in times.items()
+                if rows
+            ]
             print(f"{name:14}a change takes {', '.join(costs)} rows", flush=True)
         for name, script in large_queries(paths[0]).items():
             costs = [f"{seconds(command, script, effort):.2f} s at {effort}" for effort in ("low", "high")]

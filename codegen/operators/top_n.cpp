@@ -40,7 +40,7 @@ class Ranking {
 
   void consume(const Row& row, const WindowKeys* windows = nullptr) const {
     const Datums keys = row.select(top_.keys);
-    const Int64 hash = row.hash.value_or(b_.int64(0));
+    const Int64 hash = row.hash ? *row.hash : hashOf(b_, keys);
     const Ptr group = stage_.keyGroup(hash);
     const KeyedTable::Entry partition = partitions_.findOrInsert(group, hash, keys, [&](Int32 offset) {
       if (top_.emit == ir::TopN::Emit::Final) runtime::noteArrival(b_, group, offset);

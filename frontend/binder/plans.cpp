@@ -2,19 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
 #include <utility>
 
 #include "frontend/binder/relation.h"
 #include "frontend/binder/time_bounds.h"
 
 namespace headrace::frontend {
-
-std::vector<int> countingFrom(size_t first, size_t count) {
-  std::vector<int> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), first);
-  return numbers;
-}
 
 ir::Exprs columnsAt(const ir::Node& node, const std::vector<int>& positions) {
   ir::Exprs columns;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "frontend/binder/names.h"
+#include "ir/passes/rewrite.h"
 #include "ir/plan.h"
 
 // Short ways to put plans together.
@@ -14,7 +15,7 @@ std::vector<T> concatenated(std::vector<T> first, const std::vector<T>& second) 
   return first;
 }
 
-std::vector<int> countingFrom(size_t first, size_t count);
+using ir::countingFrom;
 ir::Exprs columnsAt(const ir::Node& node, const std::vector<int>& positions);
 
 /// A projection. Values past the end of `names` get made-up ones.

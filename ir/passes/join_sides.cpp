@@ -1,5 +1,8 @@
 #include "ir/passes/join_sides.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace headrace::ir {
 
 std::optional<int> onlySide(const Expr& expr, const Node& join) {
@@ -25,6 +28,23 @@ Exprs conjunctsOf(const ExprPtr& condition) {
     for (ExprPtr& part : conjunctsOf(operand)) all.push_back(std::move(part));
   }
   return all;
+}
+
+bool isPlainInnerJoin(const Node& node) {
+  const auto* join = node.as<Join>();
+  return join != nullptr && join->kind == Join::Kind::Inner && join->keys.empty() &&
+         (!join->condition || isPure(*join->condition));
+}
+
+bool picksColumns(const Node& node) {
+  const auto isColumn = [](const ExprPtr& value) { return value->kind == ExprKind::Column; };
+  return node.as<Project>() != nullptr && std::ranges::all_of(node.as<Project>()->values, isColumn);
+}
+
+NodePtr withColumns(const NodePtr& input, const std::vector<int>& columns, const Node& like) {
+  Project project{.names = fieldNames(like.schema)};
+  for (const int column : columns) project.values.push_back(makeColumn(input->schema, column));
+  return makeNode(std::move(project), {input}, like.location);
 }
 
 EqualColumns::EqualColumns(const Exprs& tests) {

@@ -19,6 +19,13 @@ ExprPtr overInput(const ExprPtr& expr, const Node& join, int side);
 /// The operands of nested ANDs. None for a null condition.
 Exprs conjunctsOf(const ExprPtr& condition);
 
+/// One whose pure condition has not yet given up its keys.
+bool isPlainInnerJoin(const Node& node);
+/// Whether it is a projection that computes nothing.
+bool picksColumns(const Node& node);
+/// Makes such a projection, with the names of `like`.
+NodePtr withColumns(const NodePtr& input, const std::vector<int>& columns, const Node& like);
+
 inline bool isCallOf(const Expr& expr, std::string_view name) {
   return expr.kind == ExprKind::Call && expr.function->name() == name;
 }

@@ -1,20 +1,18 @@
-// Chooses the order of a group of inner joins, and which input of a batch join is held in memory.
+// Chooses the order of a group of inner joins.
 //
 //   %3 = join %0, %1 final inner                      %3 = join %2, %0 final inner if (c = a)
 //   %4 = join %3, %2 final inner if (c = a and d = b) ->  %4 = join %3, %1 final inner if (d = b)
 //                                                     %5 = project %4 (a, b, c, d)
 //
 // In batch mode, where the sizes of all inputs are known, the two parts with the smallest result are joined
-// first, again and again, and the smaller input of every join goes to the right. Otherwise the query's own
-// order stays, unless it has a cross product that another order avoids. The rows' order may change.
+// first, again and again. Otherwise the query's own order stays, unless it has a cross product that another
+// order avoids. The rows' order may change.
 //
 // A test that may fail waits until all inputs are joined, unless it is a key.
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "ir/passes/estimates.h"
@@ -22,24 +20,6 @@
 
 namespace headrace::ir {
 namespace {
-
-NodePtr withColumns(const NodePtr& input, const std::vector<int>& columns, const Node& like) {
-  Project project{.names = fieldNames(like.schema)};
-  for (const int column : columns) project.values.push_back(makeColumn(input->schema, column));
-  return makeNode(std::move(project), {input}, like.location);
-}
-
-std::vector<int> countingFrom(size_t first, size_t count) {
-  std::vector<int> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), first);
-  return numbers;
-}
-
-bool isPlainInnerJoin(const Node& node) {
-  const auto* join = node.as<Join>();
-  return join != nullptr && join->kind == Join::Kind::Inner && join->keys.empty() &&
-         (!join->condition || isPure(*join->condition));
-}
 
 /// Inner joins that feed each other, taken apart into inputs and tests. Columns are numbered across all
 /// inputs.
@@ -134,10 +114,7 @@ class JoinGroup {
   /// Whether it is a join of this group, or only picks some of the columns of one.
   bool joinsOn(const NodePtr& node) const {
     if (rewrite_.isShared(node)) return false;
-    const auto* project = node->as<Project>();
-    if (project == nullptr) return isPlainInnerJoin(*node);
-    const auto isColumn = [](const ExprPtr& value) { return value->kind == ExprKind::Column; };
-    return std::ranges::all_of(project->values, isColumn) && joinsOn(node->inputs.front());
+    return picksColumns(*node) ? joinsOn(node->inputs.front()) : isPlainInnerJoin(*node);
   }
 
   std::set<size_t> partsOf(const Expr& expr) const {
@@ -229,31 +206,6 @@ class JoinGroup {
   std::vector<int> shown_;  // last, since finding it fills in the rest
 };
 
-Join::Kind mirrored(Join::Kind kind) {
-  using enum Join::Kind;
-  for (const auto& [one, other] :
-       {std::pair(Left, Right), {Semi, RightSemi}, {Anti, RightAnti}, {Mark, RightMark}}) {
-    if (kind == one || kind == other) return kind == one ? other : one;
-  }
-  return kind;
-}
-
-NodePtr withSidesSwapped(const Node& node) {
-  const NodePtr &left = node.inputs[0], &right = node.inputs[1];
-  std::vector<int> places = countingFrom(right->schema.size(), left->schema.size());
-  std::ranges::copy(countingFrom(0, right->schema.size()), std::back_inserter(places));
-
-  Join join = *node.as<Join>();
-  join.kind = mirrored(join.kind);
-  for (Join::Key& key : join.keys) std::swap(key.columns[0], key.columns[1]);
-  const Schema both = joinedSchema(right->schema, left->schema);
-  Exprs columns;
-  for (const int place : places) columns.push_back(makeColumn(both, place));
-  if (join.condition) join.condition = substituting(columns)(join.condition);
-  const NodePtr swapped = makeNode(join, {right, left}, node.location);
-  return join.pairs() ? withColumns(swapped, places, node) : swapped;
-}
-
 }  // namespace
 
 Plan orderJoins(const Plan& plan, const PassContext& context) {
@@ -261,7 +213,7 @@ Plan orderJoins(const Plan& plan, const PassContext& context) {
   std::set<const Node*> settled;
   // A group whose order stays has had its inputs rewritten already.
   std::map<const Node*, NodePtr> done;
-  const Plan ordered = PlanRewriter::run(plan, [&](const NodePtr& node, PlanRewriter& rewrite) {
+  return PlanRewriter::run(plan, [&](const NodePtr& node, PlanRewriter& rewrite) {
     NodePtr& result = done[node.get()];
     if (!result && isPlainInnerJoin(*node) && !settled.contains(node.get())) {
       JoinGroup group(node, rewrite);
@@ -269,13 +221,6 @@ Plan orderJoins(const Plan& plan, const PassContext& context) {
       result = group.reorder(estimate);
     }
     return result ? result : result = rewrite.descend(node);
-  });
-  return PlanRewriter::run(ordered, [&](const NodePtr& original, PlanRewriter& rewrite) {
-    const NodePtr node = rewrite.descend(original);
-    const auto* join = node->as<Join>();
-    if (join == nullptr || join->emit != Join::Emit::Final || !estimate(original).known) return node;
-    return estimate(original->inputs[0]).rows < estimate(original->inputs[1]).rows ? withSidesSwapped(*node)
-                                                                                   : node;
   });
 }
 

@@ -14,6 +14,8 @@ std::span<const Pass> passes() {
       {"reread-files", rereadFiles, kOptional},
       {"push-filters", pushFilters, kOptional},
       {"order-joins", orderJoins, kOptional},
+      {"push-semi-joins", pushSemiJoins, kOptional},
+      {"choose-held-sides", chooseHeldSides, kOptional},
       {"find-join-keys", findJoinKeys},
       {"close-windows", closeWindows},
       {"sort-map-keys", sortMapKeys},
@@ -25,6 +27,7 @@ std::span<const Pass> passes() {
       {"share-subplans", shareSubplans, kOptional},
       {"split-aggregates", splitAggregates, kOptional},
       {"place-exchanges", placeExchanges},
+      {"drop-exchanges", dropExchanges, kOptional},
   };
   return kPasses;
 }

@@ -38,6 +38,8 @@ Plan mergeProjects(const Plan& plan, const PassContext& context);
 Plan pushFilters(const Plan& plan, const PassContext& context);
 Plan rereadFiles(const Plan& plan, const PassContext& context);
 Plan orderJoins(const Plan& plan, const PassContext& context);
+Plan pushSemiJoins(const Plan& plan, const PassContext& context);
+Plan chooseHeldSides(const Plan& plan, const PassContext& context);
 Plan shareSubplans(const Plan& plan, const PassContext& context);
 Plan findJoinKeys(const Plan& plan, const PassContext& context);
 Plan closeWindows(const Plan& plan, const PassContext& context);
@@ -47,6 +49,7 @@ Plan sortMapKeys(const Plan& plan, const PassContext& context);
 Plan pruneColumns(const Plan& plan, const PassContext& context);
 Plan splitAggregates(const Plan& plan, const PassContext& context);
 Plan placeExchanges(const Plan& plan, const PassContext& context);
+Plan dropExchanges(const Plan& plan, const PassContext& context);
 
 struct Pass {
   std::string_view name;
@@ -60,7 +63,8 @@ std::span<const Pass> passes();
 
 /// Runs the passes and verifies each one's result. The plan that comes out is ready for code generation:
 /// - each input of an operator that keeps state, which a Partial aggregate does not, is an Exchange that
-///   nothing else reads: Hash on the operator's keys, or Single when there are none;
+///   nothing else reads: Hash on the operator's keys, or Single when there are none. Only drop-exchanges
+///   leaves one out;
 /// - a Union is read only by Exchanges and Sinks.
 Plan optimize(Plan plan, const PassContext& context);
 

@@ -1,6 +1,7 @@
 #include "ir/passes/rewrite.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "ir/nodes/rules.h"
 
@@ -51,6 +52,12 @@ bool canSubstitute(const Expr& expr, const Exprs& values) {
     deepest = std::max(deepest, values[column]->depth);
   });
   return size <= kMaxExprSize && expr.depth + deepest - 1 <= kMaxExprDepth;
+}
+
+std::vector<int> countingFrom(size_t first, size_t count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
 }
 
 bool isPure(const Node& node) {

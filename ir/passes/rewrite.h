@@ -39,6 +39,8 @@ bool isFree(const Expr& expr);
 /// Whether `expr` is sure to stay within the limits on size and depth when `values` replace its columns.
 bool canSubstitute(const Expr& expr, const Exprs& values);
 
+std::vector<int> countingFrom(size_t first, size_t count);
+
 /// Whether all the operator's expressions are.
 bool isPure(const Node& node);
 

@@ -9,8 +9,8 @@
 
 #include <map>
 #include <string>
-#include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "ir/passes/passes.h"
 #include "ir/passes/rewrite.h"

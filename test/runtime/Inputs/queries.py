@@ -63,6 +63,7 @@ class Queries:
             f"{name}.{self.pick('ab')} = {self.pick(names[:at])}.a" for at, name in enumerate(names) if at
         ]
         tests = [*keys[self.pick([0, 0, 1]) :], self.condition(*self.chance.sample(names, 2))]
+        tests += [self.subquery(self.pick(names), 0)] if self.pick([True, False]) else []
         self.chance.shuffle(names)
         shown_columns = f"{names[0]}.a AS a, {names[1]}.b AS b, {names[2]}.s AS s"
         inputs = ", ".join(f"({self.query(0)}) AS {name}" for name in names)
@@ -134,6 +135,7 @@ class Queries:
                 f"SELECT * FROM {left} {operation} SELECT * FROM {right}",
                 f"SELECT a, {self.pick('bn')} AS b, s FROM ({ranked}) WHERE n {rank}",
                 f"SELECT a, b, s FROM {left} ORDER BY {order} LIMIT 4 OFFSET {self.pick([0, 2])}",
+                f"SELECT a, SUM(b) % 4 AS b, MAX(s) AS s FROM ({ranked}) WHERE n {rank} GROUP BY a",
                 f"SELECT b AS a, COUNT(DISTINCT a) AS b, MIN(s) AS s FROM {left} GROUP BY b",
             ]
         )

@@ -76,8 +76,8 @@ TEST(RandomPlans, KeepTheirTextAndMeaningThroughEveryPass) {
       // A pass may spare a job a failure, but never cause one.
       const std::optional<std::string> before = std::exchange(result, resultOf(plan, random.rows));
       if (before) ASSERT_EQ(result, before);
+      if (pass.name == "place-exchanges") expectStages(plan);
     }
-    expectStages(plan);
   }
   EXPECT_GT(compared, kPlans / 2);
 }
