@@ -117,3 +117,10 @@ def test_the_stubs_name_what_exists():
         nodes = ast.walk(ast.parse((folder / stub).read_text()))
         names = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
         assert {"char_length", "from_unixtime", "coalesce"} <= names <= set(dir(owner))
+
+
+def test_explain_as_a_statement_gives_the_plan_as_one_row(tables):
+    tables.execute_sql("CREATE TABLE t (n INT) WITH ('connector' = 'datagen')")
+    (row,) = tables.execute_sql("EXPLAIN SELECT n FROM t WHERE n > 1").collect()
+    assert row[0] == tables.explain_sql("SELECT n FROM t WHERE n > 1")
+    assert "scan @t (n) where (n > 1)" in row[0]
