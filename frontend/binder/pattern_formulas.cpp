@@ -87,8 +87,7 @@ ast::ExprPtr FormulaBinder::navigate(const std::string& name, const ast::Expr& c
   const bool physical = name == "PREV" || name == "NEXT";
   std::optional<int64_t> offset = physical ? 1 : 0;
   if (call.operands.size() == 2) {
-    const Scope noColumns(singleRow(call.location), shared_.scope.settings());
-    const ir::ExprPtr given = bindExpr(*call.operands[1], {noColumns, "an offset"});
+    const ir::ExprPtr given = bindExpr(*call.operands[1], {shared_.scope, "an offset"});
     offset = isInteger(given->type.kind()) ? constantOf(*given) : std::nullopt;
     if (!offset || *offset < 0 || *offset >= ir::Match::kUnlimited)
       throw ir::Diagnostic(given->location,

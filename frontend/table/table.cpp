@@ -192,8 +192,8 @@ void Table::printSchema() const { table::engine::print(getResolvedSchema().toStr
 
 std::string Table::explain(Explain form, Location where) const {
   return checked(where, [&] {
-    auto [plan, settings] = *state()->session->binder().bind({state()->bound(), locate(where)});
-    return table::explain(table::makeJob(std::move(plan), std::move(settings)), form);
+    frontend::BoundJob job = *state()->session->binder().bind({state()->bound(), locate(where)});
+    return table::explain(table::makeJob(std::move(job.plan), std::move(job.settings)), form);
   });
 }
 

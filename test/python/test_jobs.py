@@ -7,7 +7,7 @@ import time
 import pytest
 
 from headrace.common import JobStatus, Types
-from headrace.table import DataTypes
+from headrace.table import DataTypes, TableDescriptor
 from headrace.table.expressions import col
 from headrace.util.exceptions import JobCancellationException, JobExecutionException
 
@@ -238,3 +238,11 @@ def test_jars_get_one_note(start):
     """)
     [note] = process.communicate(timeout=30)[1].splitlines()
     assert "built in" in note
+
+
+def test_a_descriptor_partitions_its_files(tables, tmp_path):
+    sink = TableDescriptor.for_connector("filesystem").option("path", str(tmp_path)).format("csv")
+    sink = sink.partitioned_by("farm").build()
+    assert sink.get_partition_keys() == ["farm"]
+    tables.from_elements([(1, "east"), (2, "up/down")], ["kilos", "farm"]).execute_insert(sink).wait()
+    assert sorted(folder.name for folder in tmp_path.iterdir()) == ["farm=east", "farm=up%2Fdown"]
