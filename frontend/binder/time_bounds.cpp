@@ -40,13 +40,14 @@ std::optional<Term> termOfCall(const ir::Expr& call) {
   }
   if (call.operands.size() == 1)
     return name == "-" && left->column == kNoColumn ? checked(kNoColumn, -left->offset) : std::nullopt;
-  const std::optional<Term> right = termOf(*call.operands.back());
-  if (!right || call.operands.size() != 2) return std::nullopt;
+  const std::optional<Term> right = termOf(*call.operands[1]);
+  if (!right) return std::nullopt;
   const int column = std::max(left->column, right->column);
   if (name == "+" && std::min(left->column, right->column) == kNoColumn)
     return checked(column, left->offset + right->offset);
   if (name == "-" && right->column == kNoColumn) return checked(column, left->offset - right->offset);
-  if (name == "*" && column == kNoColumn)
+  // TIMESTAMPADD multiplies with $UNITS.
+  if ((name == "*" || name == "$UNITS") && column == kNoColumn)
     return checked(column, static_cast<__int128>(left->offset) * right->offset);
   return std::nullopt;
 }
