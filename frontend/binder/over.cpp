@@ -1,5 +1,6 @@
 // The functions of one SELECT that have the same partition and order become one Over. If that is ROW_NUMBER
-// alone, it is instead a Top-N of all rows, which a filter on the number later narrows.
+// alone, it is instead a Top-N of all rows, which a filter on the number later narrows. On the event time it
+// becomes one only under such a filter (time_bounds.cpp), so that otherwise each row is numbered once.
 #include "frontend/binder/over.h"
 
 #include <absl/strings/ascii.h>
@@ -28,7 +29,7 @@ struct OverWindow {
   /// Of each function.
   ir::Exprs placeholders;
   ir::Location location;
-  /// The first RANGE edge with a distance in each function's frame, which a clock measures in milliseconds.
+  /// The first distance of each function's RANGE, or null.
   std::vector<ir::ExprPtr> reaches;
   size_t firstColumn = 0;
 };
@@ -54,21 +55,6 @@ ast::Window windowOf(const ast::Window& written, std::span<const ast::NamedWindo
 
 bool readsExtra(const ir::ExprPtr& value) {
   return value && (rangeOf(*value) == kExtraRange || std::ranges::any_of(value->operands, readsExtra));
-}
-
-ir::TopN asTopN(const ir::Over& over, const ir::Node& rows, bool streaming) {
-  ir::TopN top{.emit = topEmit(streaming),
-               .count = std::numeric_limits<int64_t>::max(),
-               .keys = over.keys,
-               .rank = "$rank"};
-  for (const ir::OrderKey& key : over.order) {
-    // Processing time is the order of arrival. Of equal event times, the last to arrive is the latest.
-    const ir::TimeAttribute time = rows.times[key.column];
-    top.newestFirst = key.descending && (time.is(ir::Clock::Processing) || (time.isTime() && streaming));
-    if (time.is(ir::Clock::Processing)) break;
-    top.order.push_back(key);
-  }
-  return top;
 }
 
 /// A stream that is ordered by a time attribute is followed on that clock, and gives each row once.
@@ -109,8 +95,13 @@ ir::NodePtr attach(OverWindow& window, ir::NodePtr rows, const ir::Exprs& values
   ir::Operator op = window.over;
   ir::rulesOf(op).editColumns(op, {&rows, 1}, [&](int /*input*/, int& column) { column = columns[column]; });
   ir::Over& over = std::get<ir::Over>(op);
-  if (over.functions == std::vector<ir::Over::Function>{ir::Over::Position::RowNumber})
-    return ir::closingWindows(ir::makeNode(asTopN(over, *rows, streaming), {rows}, window.location));
+  const bool waits = streaming && over.order.size() == 1 && !over.order.front().descending &&
+                     rows->times[over.order.front().column].is(ir::Clock::Event) && !rows->changes.retracts();
+  if (onlyNumbers(over)) {
+    ir::NodePtr top =
+        ir::closingWindows(ir::makeNode(asTopN(over, *rows, streaming), {rows}, window.location));
+    if (!waits || !top->changes.retracts()) return top;
+  }
   if (streaming && over.order.empty()) {
     throw ir::Diagnostic(window.location,
                          "in streaming mode, OVER needs an ORDER BY, because a partition never ends");
@@ -253,6 +244,25 @@ class Binder final : public OverCall {
 };
 
 }  // namespace
+
+bool onlyNumbers(const ir::Over& over) {
+  return over.functions == std::vector<ir::Over::Function>{ir::Over::Position::RowNumber};
+}
+
+ir::TopN asTopN(const ir::Over& over, const ir::Node& rows, bool streaming) {
+  ir::TopN top{.emit = topEmit(streaming),
+               .count = std::numeric_limits<int64_t>::max(),
+               .keys = over.keys,
+               .rank = "$rank"};
+  for (const ir::OrderKey& key : over.order) {
+    // Processing time is the order of arrival. Of equal event times, the last to arrive is the latest.
+    const ir::TimeAttribute time = rows.times[key.column];
+    top.newestFirst = key.descending && (time.is(ir::Clock::Processing) || (time.isTime() && streaming));
+    if (time.is(ir::Clock::Processing)) break;
+    top.order.push_back(key);
+  }
+  return top;
+}
 
 ir::OrderKey orderKey(int column, const ir::Expr& value, const ast::Direction& direction) {
   const auto holdsMap = [](const auto& self, const ir::Type& type) -> bool {

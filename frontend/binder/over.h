@@ -6,6 +6,10 @@ namespace headrace::frontend {
 
 ir::ExprPtr bindOver(const ast::Expr& expr, const ExprContext& context);
 
+/// Whether ROW_NUMBER is all that it computes, and the Top-N of all `rows` that gives the same numbers.
+bool onlyNumbers(const ir::Over& over);
+ir::TopN asTopN(const ir::Over& over, const ir::Node& rows, bool streaming);
+
 /// The functions that exist only with OVER, as aggregateForms gives the others.
 std::vector<const Form*> windowForms();
 bool isWindowFunction(std::string_view name);

@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "frontend/binder/over.h"
 #include "frontend/binder/placeholder.h"
 #include "frontend/binder/plans.h"
 #include "ir/passes/join_sides.h"
@@ -60,7 +61,7 @@ std::optional<Term> termOf(const ir::Expr& value) {
   return value.kind == ir::ExprKind::Call && !value.operands.empty() ? termOfCall(value) : std::nullopt;
 }
 
-/// `plus` less `minus` is at most `limit`. Without `minus`, `plus` may be a rank that is at most 1.
+/// `plus` less `minus` is at most `limit`. Without `minus`, `plus` may be a rank.
 struct Bound {
   int plus;
   int minus;
@@ -77,8 +78,7 @@ Bounds boundsOf(const ir::ExprPtr& condition) {
     const std::optional<Term> left = termOf(*test->operands[0]), right = termOf(*test->operands[1]);
     const auto add = [&](const Term& lower, const Term& upper) {
       const int64_t limit = upper.offset - lower.offset - (name == "<" || name == ">" ? 1 : 0);
-      const bool useful =
-          upper.column == kNoColumn ? limit == 1 : isTimestamp(test->operands[0]->type.kind());
+      const bool useful = upper.column == kNoColumn || isTimestamp(test->operands[0]->type.kind());
       if (lower.column != kNoColumn && useful)
         bounds.push_back({lower.column, upper.column, limit, test.get()});
     };
@@ -137,6 +137,10 @@ class Bounder {
     if (bounds.empty()) return node;
     if (node->as<ir::Join>() != nullptr) return join(node, std::move(bounds));
     if (node->as<ir::TopN>() != nullptr) return firstOnly(node, bounds);
+    if (const auto* over = node->as<ir::Over>();
+        over != nullptr && onlyNumbers(*over) && mostRank(*node, bounds))
+      return firstOnly(ir::makeNode(asTopN(*over, node->input(), true), node->inputs, node->location),
+                       bounds);
     if (const auto* filter = node->as<ir::Filter>()) {
       // One end of an interval may be in ON and the other in WHERE.
       const Bounds given = bounds;
@@ -159,11 +163,17 @@ class Bounder {
     return input == node->inputs.front() ? node : ir::makeNode(*project, {input}, node->location);
   }
 
+  static std::optional<int64_t> mostRank(const ir::Node& ranking, const Bounds& bounds) {
+    std::optional<int64_t> most;
+    for (const Bound& one : bounds) {
+      if (one.plus == std::ssize(ranking.input().schema) && one.minus == kNoColumn)
+        most = std::min(most.value_or(one.limit), one.limit);
+    }
+    return most;
+  }
+
   static ir::NodePtr firstOnly(const ir::NodePtr& node, const Bounds& bounds) {
-    const auto rank = static_cast<int>(node->input().schema.size());
-    if (std::ranges::none_of(bounds,
-                             [&](const Bound& one) { return one.plus == rank && one.minus == kNoColumn; }))
-      return node;
+    if (mostRank(*node, bounds) != 1) return node;
     ir::TopN top = *node->as<ir::TopN>();
     top.count = std::min<int64_t>(top.count, 1);
     const ir::NodePtr first = ir::makeNode(top, node->inputs, node->location);

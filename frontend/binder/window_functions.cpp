@@ -69,8 +69,13 @@ ir::ExprPtr shifted(const AggregateCall& call, OverCall& over) {
     shift.times = over.input(convert(offset, ir::Type::bigint()));
   }
   if (shift.times || shift.rows > 0) over.lookAhead();
-  if (call.arguments.size() > 2)
-    shift.fallback = over.input(ir::cast(call.arguments[2], value->type.withNullable(true), call.location));
+  if (call.arguments.size() > 2) {
+    // A longer text stays whole.
+    const ir::ExprPtr& fallback = call.arguments[2];
+    const bool fits = ir::mergeTypes(value->type, fallback->type).has_value();
+    shift.fallback =
+        over.input(fits ? fallback : ir::cast(fallback, value->type.withNullable(true), call.location));
+  }
   return over.compute(shift);
 }
 

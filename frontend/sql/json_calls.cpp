@@ -143,6 +143,8 @@ ast::ExprPtr acceptJsonCall(Tokens& tokens, const std::string& name, const ir::L
                          : name == "JSON_EXISTS" ? parseExists(tokens)
                          : name == "JSON_VALUE"  ? parseValue(tokens)
                                                  : parseQueryArguments(tokens);
+  if (name.ends_with("AGG") && arguments.size() != (hasKeys ? 3 : 2))
+    throw ir::Diagnostic(location, name + (hasKeys ? " takes one key and its value" : " takes one value"));
   tokens.expect(")");
   return ast::makeCall(name, std::move(arguments), location);
 }

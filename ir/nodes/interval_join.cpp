@@ -47,7 +47,7 @@ void print(const Node& node, Printer& out) {
 
 int64_t parseBound(Parser& in, std::string_view word) {
   in.expect(word);
-  return in.accept("-") ? -in.integer() : in.integer();
+  return in.signedInteger();
 }
 
 Operator parse(Parser& in, Inputs inputs) {

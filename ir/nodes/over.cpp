@@ -141,7 +141,7 @@ void print(const Node& node, Printer& out) {
 Edge parseEdge(Parser& in, const Scope& input, std::string_view word) {
   in.expect(word);
   Edge edge{static_cast<Edge::Kind>(in.choice(kEdgeNames))};
-  if (hasOffset(edge)) edge.offset = in.integer();
+  if (hasOffset(edge)) edge.offset = in.signedInteger();
   if (edge.kind == Edge::Kind::Values) {
     edge.key = in.column(input);
     edge.limit = in.column(input);
@@ -151,7 +151,7 @@ Edge parseEdge(Parser& in, const Scope& input, std::string_view word) {
 
 Over::Function parseFunction(Parser& in, const Scope& input) {
   if (in.accept("shift")) {
-    Over::Shift shift{in.column(input), in.integer()};
+    Over::Shift shift{in.column(input), in.signedInteger()};
     if (in.accept("times")) shift.times = in.column(input);
     if (in.accept("else")) shift.fallback = in.column(input);
     return shift;

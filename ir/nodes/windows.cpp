@@ -64,7 +64,7 @@ Windows parseWindows(Parser& in, const Scope& input) {
   in.expect("size");
   windows.size = in.integer();
   if (in.accept("step")) windows.step = in.integer();
-  if (in.accept("offset")) windows.offset = in.integer();
+  if (in.accept("offset")) windows.offset = in.signedInteger();
   return windows;
 }
 

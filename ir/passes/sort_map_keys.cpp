@@ -24,13 +24,19 @@ std::vector<int> keyColumns(const Node& node, int input) {
   if (const auto* join = node.as<Join>()) return join->keyColumns(input);
   if (const auto* match = node.as<Match>()) return match->keys;
   if (const auto* top = node.as<TopN>()) return top->keys;
-  if (const auto* over = node.as<Over>()) return over->keys;
-  const auto* aggregate = node.as<Aggregate>();
-  if (aggregate == nullptr) return {};
-  std::vector<int> columns = aggregate->keys;
-  for (const Accumulator& accumulator : aggregate->accumulators) {
+  std::vector<int> columns;
+  const auto add = [&](const Accumulator& accumulator) {
     if ((accumulator.distinct || accumulator.kind == Accumulator::Kind::Multiset) && accumulator.argument)
       columns.push_back(*accumulator.argument);
+  };
+  if (const auto* over = node.as<Over>()) {
+    columns = over->keys;
+    for (const Over::Function& function : over->functions) {
+      if (const auto* framed = std::get_if<Over::Framed>(&function)) add(framed->accumulator);
+    }
+  } else if (const auto* aggregate = node.as<Aggregate>()) {
+    columns = aggregate->keys;
+    std::ranges::for_each(aggregate->accumulators, add);
   }
   return columns;
 }

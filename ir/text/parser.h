@@ -42,6 +42,7 @@ class Parser {
   /// Reads one of the words, and gives its place among them.
   size_t choice(std::span<const std::string_view> words);
   int64_t integer();
+  int64_t signedInteger() { return accept("-") ? -integer() : integer(); }
   std::string name();
   std::string string();
   Type type();

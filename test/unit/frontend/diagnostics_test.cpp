@@ -131,6 +131,21 @@ constexpr Fault kExpressions[] = {
 };
 
 constexpr Fault kAggregates[] = {
+    {"SELECT ^PERCENTILE(id) FROM t", "PERCENTILE takes at least 2 arguments, not 1"},
+    {"SELECT PERCENTILE(id, ARRAY[0.5, ^1.5]) FROM t",
+     "a fraction of PERCENTILE must be from 0 to 1, not 1.5"},
+    {"SELECT LISTAGG(^id) FROM t", "LISTAGG needs text, but this is INT"},
+    {"SELECT LISTAGG(name, ^name) FROM t", "the separator of LISTAGG must be a literal"},
+    {"SELECT ^SUM(id IGNORE NULLS) FROM t", "SUM takes neither IGNORE NULLS nor RESPECT NULLS"},
+    {"SELECT ^RANK() FROM t", "RANK needs an OVER clause"},
+    {"SELECT ^SUM(id) OVER () FROM t",
+     "in streaming mode, OVER needs an ORDER BY, because a partition never ends"},
+    {"SELECT SUM(id) OVER (ORDER BY id ^ROWS 1 FOLLOWING) FROM t", "this frame ends before it starts"},
+    {"SELECT SUM(id) OVER (ORDER BY id ROWS ^id PRECEDING) FROM t",
+     "the distance of ROWS must be a literal whole number, and not negative"},
+    {"SELECT SUM(id) OVER (ORDER BY name RANGE ^1 PRECEDING) FROM t",
+     "a RANGE over STRING cannot have a distance of INT"},
+    {"SELECT * FROM t, UNNEST(^1)", "UNNEST needs an ARRAY, a MAP or a MULTISET, but this is INT"},
     {"SELECT ^name, COUNT(*) FROM t", "column 'name' must be in GROUP BY or inside an aggregate function"},
     {"SELECT ^name FROM t GROUP BY 1",
      "column 'name' must be in GROUP BY or inside an aggregate function; a number in GROUP BY is a constant, "
