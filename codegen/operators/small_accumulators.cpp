@@ -35,7 +35,7 @@ class Count final : public Accumulator {
 class Sum final : public Accumulator {
  public:
   Sum(const Setting& setting, Layout& layout)
-      : Accumulator(setting), terms_(layout), sum_(layout, type_.notNull()) {}
+      : Accumulator(setting), retracts_(setting.retracts), terms_(layout), sum_(layout, type_.notNull()) {}
 
   void add(Ptr group, Ptr entry, const Datum& argument, Int64 weight) const override {
     if (described_.kind == Kind::SumOfTerms) {
@@ -46,7 +46,7 @@ class Sum final : public Accumulator {
     b_.ifElse(
         weight < 0, [&] { combine(group, entry, "-", argument); },
         [&] { combine(group, entry, "+", argument); });
-    terms_.add(entry, weight);
+    terms_.store(entry, retracts_ ? terms_.load(entry) + weight : weight);
   }
   Datum value(Ptr group, Ptr entry) const override {
     return sum_.load(group, entry).nullIf(b_, equal(terms_.load(entry), 0));
@@ -62,6 +62,7 @@ class Sum final : public Accumulator {
     sum_.store(group, entry, apply(stage_, operation, sum, operand, sum.type, described_.location));
   }
 
+  bool retracts_;
   StoredCount terms_;  // zero when there are none
   StoredValue sum_;
 };

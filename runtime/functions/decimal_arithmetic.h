@@ -83,6 +83,15 @@ inline Decimal absolute(Decimal value) { return value.unscaled < 0 ? negate(valu
 /// that is still too large is an error.
 HEADRACE_SCALAR(Names("+"), Returns::DecimalSum, Example("0.1 + 0.25", "0.35"))
 inline Fallible<Decimal> add(Context& context, Decimal left, Decimal right, ResultType type) {
+  if (left.scale == type.scale && right.scale == type.scale && type.precision == kMaxDigits) {
+    // As in SUM. Below 2^126 a sum has at most 38 digits, and one that has wrapped around is not below that.
+    const auto sum = static_cast<Int128>(static_cast<UInt128>(left.unscaled) + right.unscaled);
+    const auto high = static_cast<int64_t>(sum >> 64);
+    if (int64_t twice = 0; !__builtin_add_overflow(high, high, &twice)) [[likely]] {
+      return Decimal{sum, type.precision, type.scale};
+    }
+    return finishDecimal(context, std::nullopt, DecimalOperator::Add, left, right, type);
+  }
   return finishDecimal(context, exactSum(left, right), DecimalOperator::Add, left, right, type);
 }
 

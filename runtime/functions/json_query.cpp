@@ -5,9 +5,9 @@
 #include "runtime/functions/text_limit.h"
 #include "runtime/json/json_path.h"
 #include "runtime/json/json_scan.h"
+#include "runtime/json/json_tape.h"
 #include "runtime/prepared.h"
 #include "runtime/values/collection_builder.h"
-#include "runtime/values/cpu_levels.h"
 #include "runtime/values/parse.h"
 
 namespace headrace::rt {
@@ -16,10 +16,7 @@ namespace {
 using path::Outcome;
 using Kind = JsonNode::Kind;
 
-[[gnu::always_inline]] inline bool isValid(Arena* arena, String text) {
-  JsonVisitor nobody;
-  return scanJsonText(*arena, text, nobody) == nullptr;
-}
+bool isValid(String text) { return scanToTape(text).expected == nullptr; }
 
 /// For a value of the wrong shape, which a lax path takes for none.
 Outcome unfit(Prepared<JsonPath> path, const char* reason) {
@@ -46,13 +43,14 @@ Outcome findContainer(Context& context, String text, Prepared<JsonPath> path, Js
     only.front() = outcome.value;
     outcome.value = jsonArray(only);
   }
-  return outcome.value.isContainer() ? outcome : unfit(path, "the value is not an array or an object");
+  if (!outcome.value.isContainer()) outcome = unfit(path, "the value is not an array or an object");
+  return outcome;
 }
 
 /// Gives `write` what was found, or what stands in for it.
 template <class T, class Write>
 Fallible<std::optional<T>> finishQuery(Context& context, String text, Prepared<JsonPath> path,
-                                       Outcome outcome, JsonFallback onEmpty, JsonFallback onError,
+                                       Outcome& outcome, JsonFallback onEmpty, JsonFallback onError,
                                        Write write) {
   if (outcome.kind == Outcome::Kind::Failed) return Failure{};
   if (outcome.kind != Outcome::Kind::Found) {
@@ -63,15 +61,15 @@ Fallible<std::optional<T>> finishQuery(Context& context, String text, Prepared<J
   }
   const std::optional<T> result = write(outcome.value);
   if (!result) return failTooLong(context, text.view());
-  return result;
+  return std::optional(*result);
 }
 
 }  // namespace
 
 template const JsonPath& prepare<JsonPath>(Context&, int32_t, String);
 
-bool isJson(Context& context, std::optional<String> text, JsonShape shape) {
-  if (!text || !withBestVectors<isValid>(&context.arena, *text)) return false;
+bool isJson(std::optional<String> text, JsonShape shape) {
+  if (!text || !isValid(*text)) return false;
   const char first = *skipJsonSpace(text->data);
   const JsonShape found = first == '{'   ? JsonShape::Object
                           : first == '[' ? JsonShape::Array
@@ -125,9 +123,10 @@ template JsonValueOf<double> jsonValue;
 
 Fallible<std::optional<String>> jsonQuery(Context& context, String text, Prepared<JsonPath> path,
                                           JsonWrapper wrapper, JsonFallback onEmpty, JsonFallback onError) {
-  return finishQuery<String>(
-      context, text, path, findContainer(context, text, path, wrapper), onEmpty, onError,
-      [&](const JsonNode& value) { return writeJson(context.arena, value, kMaxTextBytes); });
+  Outcome outcome = findContainer(context, text, path, wrapper);
+  return finishQuery<String>(context, text, path, outcome, onEmpty, onError, [&](const JsonNode& value) {
+    return writeJson(context.arena, value, kMaxTextBytes);
+  });
 }
 
 Fallible<std::optional<Array>> jsonQueryArray(Context& context, const TypeInfo& type, String text,
@@ -160,7 +159,7 @@ bool isUnsupportedPath(Prepared<JsonPath> path) { return path->parsed().unsuppor
 String jsonUnquote(Context& context, String text) {
   if (text.size < 2 || text.data[0] != '"' || text.end()[-1] != '"') return text;
   const String inside{text.data + 1, text.size - 2};
-  if (!withBestVectors<isValid>(&context.arena, text)) return text;
+  if (!isValid(text)) return text;
   size_t escape = inside.view().find('\\');
   if (escape == std::string_view::npos) return inside;
   // Flink goes on past the end of the first string, which is all that has been checked.

@@ -16,7 +16,7 @@ class JsonPath;
 enum class JsonShape : uint8_t { Value, Scalar, Array, Object };
 
 HEADRACE_SCALAR(Names("$IS_JSON"))
-bool isJson(Context& context, std::optional<String> text, JsonShape shape);
+bool isJson(std::optional<String> text, JsonShape shape);
 
 enum class JsonTruth : uint8_t { False, True, Unknown, Error };
 

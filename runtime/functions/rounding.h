@@ -40,7 +40,8 @@ T roundUp(T value) {
 inline Decimal roundToPlaces(Decimal value, int32_t places) {
   if (places >= value.scale) return value;
   // Rounding to any more than one digit beyond all of them gives the same zero.
-  return *rescale(value, {kMaxDigits, std::max(places, value.scale - kMaxDigits - 1)});
+  const int32_t scale = std::max(places, value.scale - kMaxDigits - 1);
+  return *rescale(value, {std::clamp(value.precision - (value.scale - scale) + 1, 1, kMaxDigits), scale});
 }
 
 double roundPrintedDigits(double value, int32_t places);

@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <span>
-
-#include "runtime/json/json_scan.h"
-#include "runtime/values/cpu_levels.h"
+#include "runtime/json/json_tape.h"
 
 namespace headrace::rt {
 namespace {
@@ -15,56 +12,17 @@ using path::Outcome;
 constexpr const char* kNotJson = "it is not valid JSON";
 constexpr const char* kOnlyNull = "it is only null";
 
-struct Token {
-  const char* begin = nullptr;
-  const char* end = nullptr;
-  bool escaped = false;
-};
-
-/// Follows a plain path while the text is scanned.
-class PlainFinder {
- public:
-  PlainFinder(Arena& arena, std::span<const JsonPath::PlainStep> steps) : arena_(arena), steps_(steps) {}
-
-  [[gnu::always_inline]] void enter(size_t depth, const JsonKey* key, const char* at) {
-    if (depth != onPath_ || depth > steps_.size() || (depth > 0 && !isWanted(steps_[depth - 1], key))) return;
-    // Of a repeated key, the last counts.
-    found_.begin = depth == steps_.size() ? at : nullptr;
-    ++onPath_;
-    index_ = 0;
+/// The place on the tape of what a step finds in a value, or zero. Of a repeated key, the last counts.
+uint32_t follow(const JsonPath::PlainStep& step, const JsonTape& tape, uint32_t place, String text,
+                Arena& arena) {
+  if (text.data[tape.values[place].begin] != (step.index < 0 ? '{' : '[')) return 0;
+  uint32_t found = 0;
+  int64_t index = 0;
+  for (uint32_t item = place + 1; item < tape.values[place].next; item = tape.values[item].next) {
+    if (index++ == step.index) return item;
+    if (step.index < 0 && keyOf(tape.values[item], text.data, arena) == step.key) found = item;
   }
-
-  [[gnu::always_inline]] void leave(size_t depth, bool escaped, const char* at) {
-    if (depth + 1 != onPath_) return;
-    if (depth == steps_.size()) found_ = {found_.begin, at, escaped};
-    --onPath_;
-    index_ = kPastAnyIndex;
-  }
-
-  Token found() const { return found_; }
-
- private:
-  static constexpr int64_t kPastAnyIndex = int64_t{1} << 32;
-
-  [[gnu::always_inline]] bool isWanted(const JsonPath::PlainStep& step, const JsonKey* key) {
-    if (key == nullptr) return index_++ == step.index;
-    return step.index < 0 && (key->escaped ? unescapeJson(key->text, arena_).view() : key->text) == step.key;
-  }
-
-  Arena& arena_;
-  std::span<const JsonPath::PlainStep> steps_;
-  /// How many of the values that have begun and not ended lie on the path.
-  size_t onPath_ = 0;
-  int64_t index_ = 0;
-  Token found_;
-};
-
-[[gnu::always_inline]] inline bool scanForToken(Arena* arena, String text,
-                                                const std::vector<JsonPath::PlainStep>* steps, Token* token) {
-  PlainFinder finder(*arena, *steps);
-  if (scanJsonText(*arena, text, finder) != nullptr) return false;
-  *token = finder.found();
-  return true;
+  return found;
 }
 
 Outcome error(const char* reason) { return {.kind = Outcome::Kind::Error, .reason = reason}; }
@@ -95,17 +53,19 @@ Outcome JsonPath::find(Context& context, String text, Wanted wanted) const {
 }
 
 Outcome JsonPath::findPlain(Context& context, String text, Wanted wanted) const {
-  Token token;
-  if (!withBestVectors<scanForToken>(&context.arena, text, &plainSteps_, &token)) {
-    return {.kind = Outcome::Kind::Missing, .reason = kNotJson};
+  const JsonTape& tape = scanToTape(text);
+  if (tape.expected != nullptr) return {.kind = Outcome::Kind::Missing, .reason = kNotJson};
+  if (text.data[tape.values.front().begin] == 'n') return error(kOnlyNull);
+  uint32_t place = 0;
+  for (const PlainStep& step : plainSteps_) {
+    place = follow(step, tape, place, text, context.arena);
+    if (place == 0) return {Outcome::Kind::Missing};
   }
-  if (*skipJsonSpace(text.data) == 'n') return error(kOnlyNull);
-  if (token.begin == nullptr) return {Outcome::Kind::Missing};
-  const String whole{token.begin, static_cast<size_t>(token.end - token.begin)};
-  Outcome outcome{Outcome::Kind::Found, jsonToken(context.arena, whole, token.escaped)};
-  if (wanted == Wanted::Contents && outcome.value.isContainer())
-    parseJson(context.arena, whole, outcome.value);
-  return outcome;
+  const JsonTape::Value& value = tape.values[place];
+  JsonReading reading;
+  return {Outcome::Kind::Found, wanted == Wanted::Contents
+                                    ? jsonTree(context.arena, text.data, tape, place, reading)
+                                    : jsonToken(context.arena, value.in(text.data), value.escaped)};
 }
 
 Outcome JsonPath::findInTree(Context& context, String text) const {

@@ -2,8 +2,8 @@
 
 #include <array>
 #include <bit>
-#include <cctype>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <string_view>
 
@@ -25,15 +25,35 @@ enum class JsonRules : uint8_t {
 /// From a backslash to the end of its escape, or null.
 const char* skipJsonEscape(const char* at);
 
+/// Finds where the plain text of a string stops. One comparison serves several short strings, which spares
+/// each the wait for a vector's result.
+template <JsonRules Rules>
+class JsonStops {
+ public:
+  [[gnu::always_inline]] const char* next(const char* at) {
+    for (;; at = from_ + kBytes) {
+      if (reinterpret_cast<uintptr_t>(at) - reinterpret_cast<uintptr_t>(from_) >= kBytes) {
+        const ByteVector<kBytes> bytes(from_ = at);
+        stops_ = bytes.equals('"') | bytes.equals('\\') |
+                 (Rules == JsonRules::Strict ? bytes.below(' ') : bytes.equals('\n'));
+      }
+      if (const uint64_t ahead = stops_ >> (at - from_)) return at + std::countr_zero(ahead);
+    }
+  }
+
+ private:
+  static constexpr size_t kBytes = 64;
+
+  const char* from_ = nullptr;
+  uint64_t stops_ = 0;
+};
+
 /// From a place inside a string to just past its closing quote.
 template <JsonRules Rules>
-[[gnu::always_inline]] inline JsonStep scanJsonString(const char* at, bool& escaped) {
+[[gnu::always_inline]] inline JsonStep scanJsonString(JsonStops<Rules>& stops, const char* at,
+                                                      bool& escaped) {
   for (;;) {
-    const ByteVector<32> bytes(at);
-    const uint32_t stops = bytes.equals('"') | bytes.equals('\\') |
-                           (Rules == JsonRules::Strict ? bytes.below(' ') : bytes.equals('\n'));
-    at += std::countr_zero(stops);
-    if (stops == 0) continue;
+    at = stops.next(at);
     if (*at == '"') [[likely]] {
       return {at + 1};
     }
@@ -65,8 +85,9 @@ template <JsonRules Rules>
 }
 
 template <JsonRules Rules>
-[[gnu::always_inline]] inline JsonStep scanJsonScalar(const char* at, bool& escaped) {
-  if (*at == '"') return scanJsonString<Rules>(at + 1, escaped);
+[[gnu::always_inline]] inline JsonStep scanJsonScalar(JsonStops<Rules>& stops, const char* at,
+                                                      bool& escaped) {
+  if (*at == '"') return scanJsonString(stops, at + 1, escaped);
   if (isJsonDigit(*at) || (*at == '-' && isJsonDigit(at[1]))) return scanJsonNumber<Rules>(at);
   constexpr std::string_view kWords[] = {"null", "true", "false", "NaN", "Infinity", "-Infinity"};
 #pragma unroll
@@ -84,10 +105,10 @@ struct JsonKey {
 
 /// From a key to the start of its value.
 template <JsonRules Rules>
-[[gnu::always_inline]] inline JsonStep scanJsonKey(const char* at, JsonKey& key) {
+[[gnu::always_inline]] inline JsonStep scanJsonKey(JsonStops<Rules>& stops, const char* at, JsonKey& key) {
   if (*at != '"') return {at, "a key in double quotes"};
   key.escaped = false;
-  const JsonStep closed = scanJsonString<Rules>(at + 1, key.escaped);
+  const JsonStep closed = scanJsonString(stops, at + 1, key.escaped);
   if (closed.expected != nullptr) return closed;
   key.text = {at + 1, closed.at - 1};
   at = skipJsonSpace(closed.at);
@@ -106,12 +127,13 @@ struct JsonVisitor {
 template <JsonRules Rules, class Visitor>
 [[gnu::always_inline]] inline JsonStep scanJson(const char* at, Visitor& visitor) {
   std::array<char, kMaxJsonDepth> outerClosers;
+  JsonStops<Rules> stops;
   char closer = 0;
   size_t depth = 0;
   for (;;) {
     if (closer == '}') {
       JsonKey key;
-      const JsonStep value = scanJsonKey<Rules>(at, key);
+      const JsonStep value = scanJsonKey(stops, at, key);
       if (value.expected != nullptr) return value;
       at = value.at;
       visitor.enter(depth, &key, at);
@@ -126,7 +148,7 @@ template <JsonRules Rules, class Visitor>
       if (*at != closer) continue;
     } else {
       bool escaped = false;
-      const JsonStep scalar = scanJsonScalar<Rules>(at, escaped);
+      const JsonStep scalar = scanJsonScalar(stops, at, escaped);
       if (scalar.expected != nullptr) return scalar;
       visitor.leave(depth, escaped, scalar.at);
       if (depth == 0) return scalar;
@@ -140,22 +162,6 @@ template <JsonRules Rules, class Visitor>
     }
     at = skipJsonSpace(at + 1);
   }
-}
-
-/// Scans a function's argument, or rather a copy of it that stays in the arena. Gives what was expected where
-/// it is broken, or null. As in Flink, what follows the first value is not read.
-template <class Visitor>
-[[gnu::always_inline]] inline const char* scanJsonText(Arena& arena, String text, Visitor& visitor) {
-  char* copy = arena.reserve(text.size + 1);
-  std::memcpy(copy, text.data, text.size);
-  copy[text.size] = 0;
-  arena.keep(copy + text.size + 1);
-  const char* begin = skipJsonSpace(copy);
-  const auto [end, expected] = scanJson<JsonRules::Strict>(begin, visitor);
-  if (expected != nullptr || *begin == '{' || *begin == '[' || *begin == '"') return expected;
-  const bool wordEnds = *begin > '9' && std::ispunct(static_cast<uint8_t>(*end)) != 0;
-  return end == copy + text.size || skipJsonSpace(end) != end || wordEnds ? nullptr
-                                                                          : "a space after the value";
 }
 
 }  // namespace headrace::rt

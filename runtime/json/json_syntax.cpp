@@ -25,12 +25,14 @@ const char* skipJsonEscape(const char* at) {
 
 JsonStep finishJsonString(const char* at) {
   bool escaped = false;
-  return scanJsonString<JsonRules::Lenient>(at, escaped);
+  JsonStops<JsonRules::Lenient> stops;
+  return scanJsonString(stops, at, escaped);
 }
 
 JsonStep readJsonKey(const char* at, std::string_view& key) {
   JsonKey read{key};
-  const JsonStep value = scanJsonKey<JsonRules::Lenient>(skipJsonSpace(at), read);
+  JsonStops<JsonRules::Lenient> stops;
+  const JsonStep value = scanJsonKey(stops, skipJsonSpace(at), read);
   key = read.text;
   return value;
 }
@@ -97,13 +99,17 @@ char* escapeJson(char* out, std::string_view text, JsonEscapes escapes) {
 }
 
 char* quoteJson(char* out, String text, JsonEscapes escapes) {
-  const auto special = [&](const ByteVector<32>& bytes) {
-    const uint32_t always = bytes.below(' ') | bytes.equals('"') | bytes.equals('\\');
-    return escapes == JsonEscapes::Fewest ? always : always | bytes.equals('/') | bytes.nonAscii();
+  // Two functions, because choosing between masks of 32 bytes takes SSE2 a byte at a time.
+  const auto always = [](const ByteVector<32>& bytes) {
+    return bytes.below(' ') | bytes.equals('"') | bytes.equals('\\');
+  };
+  const auto atMost = [&](const ByteVector<32>& bytes) {
+    return always(bytes) | bytes.equals('/') | bytes.nonAscii();
   };
   *out++ = '"';
-  out = copyAndFind(out, text.data, text.size, special) ? escapeJson(out, text.view(), escapes)
-                                                        : out + text.size;
+  const bool special = escapes == JsonEscapes::Fewest ? copyAndFind(out, text.data, text.size, always)
+                                                      : copyAndFind(out, text.data, text.size, atMost);
+  out = special ? escapeJson(out, text.view(), escapes) : out + text.size;
   *out = '"';
   return out + 1;
 }

@@ -1,12 +1,10 @@
 #include "runtime/json/json_tree.h"
 
 #include <algorithm>
+#include <new>
 #include <numeric>
-#include <utility>
-#include <vector>
 
-#include "runtime/json/json_scan.h"
-#include "runtime/values/cpu_levels.h"
+#include "runtime/json/json_syntax.h"
 #include "runtime/values/text.h"
 #include "runtime/values/text_builder.h"
 
@@ -14,54 +12,6 @@ namespace headrace::rt {
 namespace {
 
 using Kind = JsonNode::Kind;
-
-/// Values wait on a stack until their array or object ends, and then move to the arena side by side.
-class TreeBuilder {
- public:
-  TreeBuilder(Arena& arena, std::vector<JsonNode>& stack, JsonReading& reading)
-      : arena_(arena), stack_(stack), reading_(reading) {
-    stack.clear();
-  }
-
-  void enter(size_t /*depth*/, const JsonKey* key, const char* at) {
-    // Until it ends, a value's `sorted` is the place of the one around it.
-    JsonNode& node = stack_.emplace_back();
-    node.sorted = std::exchange(open_, stack_.size() - 1);
-    node.text.data = at;
-    if (key != nullptr) node.key = key->escaped ? unescapeJson(key->text, arena_).view() : key->text;
-  }
-
-  void leave(size_t /*depth*/, bool escaped, const char* at) {
-    JsonNode& node = stack_[open_];
-    JsonNode value = jsonToken(arena_, {node.text.data, static_cast<size_t>(at - node.text.data)}, escaped,
-                               reading_.spellNumber);
-    if (value.isContainer()) {
-      const std::span<JsonNode> items = arena_.allocate<JsonNode>(stack_.size() - open_ - 1);
-      std::ranges::copy(std::span(stack_).last(items.size()), items.begin());
-      stack_.resize(open_ + 1);
-      value = value.kind == Kind::Array ? jsonArray(items) : jsonObject(arena_, items);
-      reading_.metRepeatedKey |= value.items.size() < items.size();
-    }
-    open_ = node.sorted;
-    value.key = node.key;
-    node = value;
-  }
-
- private:
-  Arena& arena_;
-  std::vector<JsonNode>& stack_;
-  JsonReading& reading_;
-  size_t open_ = 0;
-};
-
-[[gnu::always_inline]] inline const char* buildTree(Arena* arena, String text, JsonNode* value,
-                                                    JsonReading* reading) {
-  thread_local std::vector<JsonNode> stack;
-  TreeBuilder builder(*arena, stack, *reading);
-  const char* expected = scanJsonText(*arena, text, builder);
-  *value = stack.front();
-  return expected;
-}
 
 class Writer {
  public:
@@ -160,8 +110,33 @@ JsonNode jsonObject(Arena& arena, std::span<JsonNode> members) {
   return {.kind = Kind::Object, .items = members};
 }
 
+std::string_view keyOf(const JsonTape::Value& member, const char* text, Arena& arena) {
+  return member.keyEscaped ? unescapeJson(member.keyIn(text), arena).view() : member.keyIn(text);
+}
+
+JsonNode jsonTree(Arena& arena, const char* text, const JsonTape& tape, uint32_t place,
+                  JsonReading& reading) {
+  const JsonTape::Value& value = tape.values[place];
+  const char opener = text[value.begin];
+  if (opener != '{' && opener != '[')
+    return jsonToken(arena, value.in(text), value.escaped, reading.spellNumber);
+  size_t count = 0;
+  for (uint32_t item = place + 1; item < value.next; item = tape.values[item].next) ++count;
+  const std::span<JsonNode> items = arena.allocate<JsonNode>(count);
+  for (uint32_t item = place + 1; JsonNode & node : items) {
+    new (&node) JsonNode(jsonTree(arena, text, tape, item, reading));
+    if (opener == '{') node.key = keyOf(tape.values[item], text, arena);
+    item = tape.values[item].next;
+  }
+  JsonNode whole = opener == '[' ? jsonArray(items) : jsonObject(arena, items);
+  reading.metRepeatedKey |= whole.items.size() < count;
+  return whole;
+}
+
 const char* parseJson(Arena& arena, String text, JsonNode& value, JsonReading& reading) {
-  return withBestVectors<buildTree>(&arena, text, &value, &reading);
+  const JsonTape& tape = scanToTape(text);
+  if (tape.expected == nullptr) value = jsonTree(arena, arena.copy(text.view()).data, tape, 0, reading);
+  return tape.expected;
 }
 
 std::optional<String> writeJson(Arena& arena, const JsonNode& value, size_t limit) {

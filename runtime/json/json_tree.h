@@ -8,6 +8,7 @@
 
 #include "runtime/arena.h"
 #include "runtime/json/json_number.h"
+#include "runtime/json/json_tape.h"
 
 namespace headrace::rt {
 
@@ -49,6 +50,11 @@ struct JsonReading {
   NumberSpelling spellNumber = canonicalJsonNumber;
   bool metRepeatedKey = false;
 };
+
+/// Without its escapes.
+std::string_view keyOf(const JsonTape::Value& member, const char* text, Arena& arena);
+/// The value at a place on the tape of `text`, which it borrows from.
+JsonNode jsonTree(Arena& arena, const char* text, const JsonTape& tape, uint32_t place, JsonReading& reading);
 
 /// Gives what was expected where the text is broken, or null.
 const char* parseJson(Arena& arena, String text, JsonNode& value, JsonReading& reading);

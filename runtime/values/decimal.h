@@ -26,8 +26,8 @@ constexpr Decimal toDecimal(T value) {
 
 /// Whether the unscaled value has at most `digits` digits, which is at most kMaxDigits.
 constexpr bool fitsDigits(Decimal value, int32_t digits) {
-  return value.precision <= digits ||
-         magnitude(value.unscaled) < static_cast<UInt128>(kPowersOfTen[std::max(digits, 0)]);
+  const auto most = static_cast<UInt128>(kPowersOfTen[std::max(digits, 0)] - 1);
+  return value.precision <= digits || value.unscaled + most <= 2 * most;
 }
 
 /// Whether the unscaled value fits in 64 bits, as most do whatever their type allows.

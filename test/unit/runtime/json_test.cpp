@@ -60,7 +60,7 @@ TEST_F(Json, OnePassFindsWhatTheTreeHas) {
 
     JsonNode root;
     const JsonNode* node = parseJson(context.arena, text(document), root) == nullptr ? &root : nullptr;
-    ASSERT_EQ(isJson(context, text(document), JsonShape::Value), node != nullptr) << document;
+    ASSERT_EQ(isJson(text(document), JsonShape::Value), node != nullptr) << document;
     if (node == nullptr) {
       ASSERT_EQ(inOnePass, "empty") << document;
     } else if (node->kind != JsonNode::Kind::Null) {
@@ -80,7 +80,7 @@ TEST_F(Json, WrittenTextIsAFixedPointAndNoPartOfItIsValid) {
     ASSERT_EQ(find(written, "$"), written);
     // The rest of the text stays in the slack.
     const String whole = text(written);
-    ASSERT_FALSE(isJson(context, String{whole.data, bits() % whole.size}, JsonShape::Value)) << written;
+    ASSERT_FALSE(isJson(String{whole.data, bits() % whole.size}, JsonShape::Value)) << written;
   }
 }
 
@@ -150,7 +150,7 @@ TEST_F(Json, NestingAndWorkAreLimited) {
   const auto nested = [](int depth) { return repeated("[", depth) + repeated("]", depth); };
   EXPECT_EQ(find(nested(1000), "$"), nested(1000));
   EXPECT_THAT(find(nested(1001), "$"), HasSubstr("it is not valid JSON"));
-  EXPECT_FALSE(isJson(context, text(nested(100'000)), JsonShape::Value));
+  EXPECT_FALSE(isJson(text(nested(100'000)), JsonShape::Value));
   EXPECT_THAT(find(nested(1000), "$..*..*..*..*"), HasSubstr("too many times"));
   EXPECT_THAT(find("[]", "$" + repeated("[?(@", 100'000)), HasSubstr("at most 100 deep"));
   EXPECT_THAT(find("[]", "$[?(" + repeated("!(", 100'000)), HasSubstr("at most 100 deep"));

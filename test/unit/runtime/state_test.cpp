@@ -169,7 +169,7 @@ TEST(Batches, MergeByPositionAndThenBySender) {
   EXPECT_EQ(concatenate(senders, scratch), "abcdefgh");
 
   std::vector<InputRow> owners[2];
-  route(senders, 2, 128, owners);
+  route(senders, 2, 128, owners, {});
   std::string dealt;
   for (const std::vector<InputRow>& rows : owners) {
     for (const InputRow row : rows) dealt += *row.data + std::to_string(row.position);
