@@ -6,6 +6,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -49,6 +50,12 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const Target& target, bool optim
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
     llvm::InitializeNativeTargetAsmParser();
+    // These take a tenth of the back end's time, and a processor that reorders instructions gains nothing by
+    // them.
+    for (const char* name : {"disable-post-ra", "disable-x86-domain-reassignment"}) {
+      if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name))
+        option->addOccurrence(0, name, "true");
+    }
   });
   const std::string triple = llvm::sys::getProcessTriple();
   std::string error;
