@@ -148,15 +148,20 @@ def verify(flink: Flink, query: Path, form: str, small: Path, options: argparse.
         raise RuntimeError(f"wrong result: {fault[:300]}")
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", choices=SINKS)
-    parser.add_argument("--only", default="", metavar="REGEX", help="runs whose QUERY/FORMAT matches")
+def common_arguments(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--only", default="", metavar="REGEX", help="the runs whose names match")
     parser.add_argument("--command", default=HEADRACE_RUN)
-    parser.add_argument("--events", type=int, default=10_000_000)
-    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--cores", type=int, default=1)
     parser.add_argument("--data", type=Path, default=Path(tempfile.gettempdir(), "headrace-bench"))
+    return parser
+
+
+def main() -> int:
+    parser = common_arguments(__doc__)
+    parser.add_argument("suite", choices=SINKS)
+    parser.add_argument("--events", type=int, default=10_000_000)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument(
         "--reuse-peer", action="store_true", help="take the peer's last times on this machine"
     )
@@ -168,7 +173,9 @@ def main() -> int:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.cores])
     peer_file = data / f"peer-{options.cores}.json"
     peer_times = json.loads(peer_file.read_text()) if peer_file.exists() else {}
-    flink = Flink("-Xms12g", "-Xmx12g", "-XX:+UseParallelGC", "-XX:+AlwaysPreTouch")
+    # Only Nexmark times Flink. For the files it just gives the answers.
+    heap = ["-Xms12g", "-Xmx12g", "-XX:+AlwaysPreTouch"] if options.suite == "nexmark" else []
+    flink = Flink(*heap, "-XX:+UseParallelGC")
     ratios, failed = [], 0
     print(f"{'query':24}{'peer s':>9}{'ours s':>9}{'ratio':>8}{'MiB':>7}")
     for query in sorted((HERE / options.suite).glob("*.sql")):

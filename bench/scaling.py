@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Shows how the cost of a change grows with the rows of its key, and how long wide and deep queries compile."""
+"""Shows how the cost of a change grows with the rows of its key, and how long large queries compile."""
 
 from __future__ import annotations
 
@@ -10,7 +10,10 @@ import tempfile
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-from bench import HEADRACE_RUN, run_headrace
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "conformance"))
+from bench import run_headrace  # noqa: E402
+
+from conformance import HEADRACE_RUN  # noqa: E402
 
 ON_ONE_KEY = {
     "join": "SELECT v, name FROM changes JOIN (VALUES (1, 'one')) AS names (id, name) ON k = id",

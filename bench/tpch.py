@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
-"""Times the 22 TPC-H queries on CSV files beside DuckDB, and compares the answers. README.md gives the method."""
+"""Times the 22 TPC-H queries beside DuckDB, and compares the answers. README.md gives the method."""
 
 from __future__ import annotations
 
-import argparse
 import json
 import math
 import os
@@ -11,7 +10,6 @@ import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from decimal import Decimal
 from importlib.resources import files
@@ -20,7 +18,7 @@ from pathlib import Path
 import duckdb
 
 sys.dont_write_bytecode = True
-from bench import HEADRACE_RUN, SETTINGS, run_headrace, summary
+from bench import SETTINGS, common_arguments, run_headrace, summary  # noqa: E402
 
 Columns = list[tuple[str, str]]
 Rows = list[tuple[object, ...]]
@@ -87,15 +85,9 @@ def compare(expected: Rows, printed: str) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--only", default="", metavar="REGEX", help="queries whose name, such as q07, matches"
-    )
-    parser.add_argument("--command", default=HEADRACE_RUN)
+    parser = common_arguments(__doc__)
     parser.add_argument("--scale", type=float, default=1)
-    parser.add_argument("--cores", type=int, default=1)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--data", type=Path, default=Path(tempfile.gettempdir(), "headrace-bench"))
     parser.add_argument(
         "--prepare", action="store_true", help="only take the data and queries from their packages"
     )

@@ -42,7 +42,7 @@ NodePtr withSidesSwapped(const Node& node) {
 Plan chooseHeldSides(const Plan& plan, const PassContext& context) {
   Estimator estimate(context);
   return PlanRewriter::run(plan, [&](const NodePtr& original, PlanRewriter& rewrite) {
-    const NodePtr node = rewrite.descend(original);
+    NodePtr node = rewrite.descend(original);
     const auto* join = node->as<Join>();
     if (join == nullptr || join->emit != Join::Emit::Final || !estimate(original).known) return node;
     return estimate(original->inputs[0]).rows < estimate(original->inputs[1]).rows ? withSidesSwapped(*node)

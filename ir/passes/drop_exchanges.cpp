@@ -39,7 +39,7 @@ bool isDealtBy(const Node& node, std::vector<int> columns) {
 
 Plan dropExchanges(const Plan& plan, const PassContext& /*context*/) {
   return PlanRewriter::run(plan, [](const NodePtr& original, PlanRewriter& rewrite) {
-    const NodePtr node = rewrite.descend(original);
+    NodePtr node = rewrite.descend(original);
     if (!answersAtOnce(node->as<Aggregate>()) && !answersAtOnce(node->as<TopN>())) return node;
     const auto* exchange = node->input().as<Exchange>();
     return exchange != nullptr && isDealtBy(node->input().input(), exchange->keys)

@@ -68,7 +68,7 @@ struct Mover {
 Plan pushSemiJoins(const Plan& plan, const PassContext& context) {
   Estimator estimate(context);
   return PlanRewriter::run(plan, [&](const NodePtr& original, PlanRewriter& rewrite) {
-    const NodePtr node = rewrite.descend(original);
+    NodePtr node = rewrite.descend(original);
     if (!canMove(*node) || !estimate(node).known) return node;
     // Negative for a column that the condition does not read.
     std::vector<int> places(node->input().schema.size(), -1);

@@ -124,8 +124,10 @@ class Queries:
                 f"{join} WHERE {self.test(x, y)}",
                 self.many_joined(),
                 f"SELECT a, b, s FROM {left} WHERE {self.subquery(x, depth - 1)}",
-                f"SELECT a, b, s FROM {left} WHERE {self.subquery(x, 0)} {self.pick(['AND', 'OR'])} {self.test(x, x)}",
-                f"SELECT a, SUM(CASE WHEN {self.subquery(x, 0)} THEN b END) AS b, s FROM {left} GROUP BY a, s",
+                f"SELECT a, b, s FROM {left}"
+                f" WHERE {self.subquery(x, 0)} {self.pick(['AND', 'OR'])} {self.test(x, x)}",
+                f"SELECT a, SUM(CASE WHEN {self.subquery(x, 0)} THEN b END) AS b, s"
+                f" FROM {left} GROUP BY a, s",
                 f"{join} AND {self.subquery(self.pick([x, y]), 0)}"
                 if self.for_sqlite
                 else f"SELECT {x}.a, {y}.b, {y}.s FROM {left}, LATERAL (SELECT * FROM {right}"
