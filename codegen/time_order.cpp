@@ -1,7 +1,5 @@
 #include "codegen/time_order.h"
 
-#include <fmt/core.h>
-
 #include <utility>
 
 #include "derived/intrinsics.h"
@@ -112,10 +110,7 @@ void TimeOrder::onDue(std::function<void(const Moment&)> body) const {
 
 Int64 requiredTime(StageBuilder& stage, const Timers& timers, const ir::Node& node, const Datums& columns,
                    int column) {
-  const auto refuse = [&] {
-    stage.fail(node.location, fmt::format("cannot put a row in order: its time '{}' is NULL",
-                                          node.input().schema[column].name));
-  };
+  const auto refuse = [&] { stage.fail(node.location, "cannot put a row in order: its event time is NULL"); };
   if (timers.clock() == ir::Clock::Event)
     stage.b.ifThen(columns[column].isNull(stage.b), refuse, Builder::Odds::Rare);
   return timers.timeOf(columns, column);

@@ -121,6 +121,8 @@ void dropKey(const ast::AlterTable& alter, ast::CreateTable& table) {
 
 void renameColumn(const ast::Identifier& old, const ast::Identifier& name, ast::CreateTable& table) {
   checkUnused(table, old, "rename");
+  if (tryFind(table.columns, name) != table.columns.end())
+    throw ir::Diagnostic(name.location, fmt::format("the table has a column '{}' already", name.text));
   ast::ColumnDefinition& column = *find(table.columns, old);
   if (column.metadata && column.metadata->key.location.toString() == column.name.location.toString())
     column.metadata->key = name;

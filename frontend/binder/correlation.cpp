@@ -16,13 +16,15 @@ namespace {
 
 using Kind = ir::Join::Kind;
 
+constexpr int kAnyOuterRange = -1;
+
 /// Finds the placeholders of one range.
 class OuterReads {
  public:
   explicit OuterReads(int range) : range_(range) {}
 
   bool readsOuter(const ir::Expr& expr) const {
-    return rangeOf(expr) == range_ ||
+    return (range_ == kAnyOuterRange ? rangeOf(expr) > kExtraRange : rangeOf(expr) == range_) ||
            std::ranges::any_of(expr.operands, [&](const auto& part) { return readsOuter(*part); });
   }
 
@@ -318,5 +320,7 @@ ir::ExprPtr rebound(const ir::ExprPtr& expr, const ir::Exprs& columns, int range
     return rangeOf(*part) == range ? values[positionOf(*part)] : part;
   })(expr);
 }
+
+bool readsOuterQuery(const ir::Node& rows) { return OuterReads(kAnyOuterRange).isCorrelated(rows); }
 
 }  // namespace headrace::frontend

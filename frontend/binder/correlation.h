@@ -46,4 +46,6 @@ std::optional<Lifted> liftFilters(const ir::NodePtr& subquery, int range);
 /// `columns` replace the expression's own, and `values` its placeholders of `range`.
 ir::ExprPtr rebound(const ir::ExprPtr& expr, const ir::Exprs& columns, int range, const ir::Exprs& values);
 
+bool readsOuterQuery(const ir::Node& rows);
+
 }  // namespace headrace::frontend

@@ -10,6 +10,7 @@
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/expressions.h"
 #include "frontend/binder/functions.h"
+#include "frontend/binder/placeholder.h"
 #include "frontend/binder/time_bounds.h"
 #include "ir/passes/rewrite.h"
 
@@ -181,6 +182,7 @@ ir::ExprPtr FormulaBinder::overInput(const ir::ExprPtr& value) {
   const ir::Schema& all = shared_.scope.input().node->schema;
   return ir::ExprRewriter([&](const ir::ExprPtr& part, ir::ExprRewriter& self) {
     if (part->kind != ir::ExprKind::Column) return self.descend(part);
+    if (rangeOf(*part) != 0) ir::notSupportedYet(part->location, "a column of an outer query in this place");
     const int column = shared_.input.add(part, all[part->index].name);
     return ir::makeColumn(shared_.input.schema(), column, part->location);
   })(value);

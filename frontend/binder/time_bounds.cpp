@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "frontend/binder/correlation.h"
 #include "frontend/binder/over.h"
 #include "frontend/binder/placeholder.h"
 #include "frontend/binder/plans.h"
@@ -121,8 +122,11 @@ class Bounder {
                                                                      : std::nullopt;
                            }));
     }
-    if (join.kind != ir::Join::Kind::Inner) bounds.clear();
+    // Above an outer join a test is still needed, to drop the padded rows.
+    for (Bound& given : bounds) given.test = join.kind == ir::Join::Kind::Inner ? given.test : nullptr;
     for (const Bound& own : boundsOf(join.condition)) bounds.push_back(own);
+    // A correlated join is rebuilt for each outer row, whose coming no watermark tells.
+    if (!bounds.empty() && readsOuterQuery(*node)) bounds.clear();
     if (std::optional<ir::IntervalJoin> interval = intervalOf(inputs, bounds)) {
       join.emit = ir::Join::Emit::Final;
       join.condition = remaining(join.condition);

@@ -88,7 +88,7 @@ def successors(pattern, path, row):
 
 
 def match_from(pattern, rows, within):
-    """The match that begins at the first row, None if there is none, or [] if the rows end too soon to tell."""
+    """The match from the first row, None if there is none, or [] if the rows end too soon to tell."""
     paths = [[]]
     for row in rows:
         if within and row.second - rows[0].second >= within:

@@ -46,7 +46,7 @@ def interval_join(chance, t, u):
     if kind == "INNER":
         forms += [
             f"t a, {name} b WHERE {upper} AND {test} AND {lower}",
-            f"t a JOIN {name} b ON {lower} WHERE {test} AND {upper}",
+            f"t a {chance.choice(['INNER', 'FULL'])} JOIN {name} b ON {lower} WHERE {test} AND {upper}",
         ]
     pairs = joined(t, right, kind, lambda a, b: least <= b.second - a.second <= most and holds(a, b))
     if kind in ("INNER", "LEFT") and chance.random() < 0.5:
