@@ -12,6 +12,8 @@ Module generate(const StagePlan& plan, rt::JobSpec& job, const std::string& symb
   for (size_t stage = 0; stage < plan.stages().size(); ++stage) {
     StageBuilder(b, plan, job, stage, symbolPrefix, preparedSites).generate();
   }
+  for (size_t lookup = 0; lookup < plan.lookups().size(); ++lookup)
+    StageBuilder(b, plan, job, lookup, symbolPrefix, preparedSites).generateLookup();
   return module;
 }
 

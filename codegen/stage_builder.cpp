@@ -46,6 +46,15 @@ void StageBuilder::generate() {
   if (whenTimersFire_) define("fire", whenTimersFire_);
 }
 
+void StageBuilder::generateLookup() {
+  fillsLookup_ = true;
+  define("lookup", [&] { fillLookup(*this, *plan_.lookups()[stage_]); });
+}
+
+uint32_t StageBuilder::lookupNumber(const ir::Node& join) const {
+  return std::ranges::find(plan_.lookups(), &join) - plan_.lookups().begin();
+}
+
 void StageBuilder::define(std::string_view role, const std::function<void()>& body) {
   b.function(fmt::format("{}{}{}", symbolPrefix_, role, stage_), [&](Ptr argument) {
     frame = argument;

@@ -48,6 +48,8 @@ class StageBuilder {
 
   /// Defines the stage's function, and those for its drain and its timers if an operator asks for them.
   void generate();
+  /// In its place: defines the function that fills the cache of the lookup join with the stage's number.
+  void generateLookup();
 
   /// Calls `body` for each number from 0 up to `count`, as one input row. Without `position`, rows are
   /// numbered as they come.
@@ -102,7 +104,10 @@ class StageBuilder {
 
   void runOnOneThread() { job_.settings["table.exec.resource.default-parallelism"] = "1"; }
 
-  const rt::TableSpec& sourceTable() const { return job_.sources[job_.stages[stage_].source]; }
+  const rt::TableSpec& sourceTable() const {
+    return fillsLookup_ ? job_.lookups[stage_] : job_.sources[job_.stages[stage_].source];
+  }
+  uint32_t lookupNumber(const ir::Node& join) const;
   const rt::TableSpec& sinkTable(const ir::Node& sink) const { return job_.sinks[plan_.channel(sink)]; }
   /// The rt::Batch that takes the rows for a Sink or an Exchange, and a Sink's encoder.
   Ptr outputFor(const ir::Node& node);
@@ -122,6 +127,7 @@ class StageBuilder {
   size_t stage_;
   std::string symbolPrefix_;
   int32_t& preparedSites_;
+  bool fillsLookup_ = false;
 
   // Of the function under way.
   Int32 position_;

@@ -9,6 +9,7 @@
 
 #include "codegen/formats/metadata.h"
 #include "codegen/formats/partitions.h"
+#include "ir/keys.h"
 #include "ir/text.h"
 
 namespace headrace::codegen {
@@ -37,6 +38,14 @@ rt::TableSpec describeTable(const ir::Table& table) {
   for (const auto& [column, key] : table.metadata) spec.metadata.push_back(key.value);
   for (const auto& [key, option] : table.options) spec.options[key] = option.value;
   return spec;
+}
+
+rt::TableSpec describeLookup(const ir::LookupJoin& join) {
+  ir::Table table = *join.scan.table;
+  table.primaryKey.clear();
+  for (const ir::Join::Key& key : ir::storedKeys(join))
+    table.primaryKey.push_back(join.scan.columns[key.columns[1]].name);
+  return describeTable(table);
 }
 
 /// Such an operator starts a stage, which the exchanges of both its inputs lead to.
@@ -87,6 +96,7 @@ StagePlan::StagePlan(ir::Plan plan) : plan_(std::move(plan)) {
     readers_[node];
     for (const ir::NodePtr& input : node->inputs) readers_[input.get()].push_back(node);
     if (node->inputs.empty()) sources_.push_back(node);
+    if (node->as<ir::LookupJoin>()) lookups_.push_back(node);
     if (node->as<ir::Exchange>()) channels_.emplace(node, channels_.size());
     if (node->inputs.empty() || node->as<ir::Exchange>() || hasTwoSides(*node)) stages_.push_back({node, {}});
   }
@@ -113,6 +123,7 @@ rt::JobSpec StagePlan::describe() const {
                                               .options = {{"connector", "result"}, {"format", "changelog"}}});
     job.sinks.back().updating = node->input().changes.retracts();
   }
+  for (const ir::Node* node : lookups_) job.lookups.push_back(describeLookup(*node->as<ir::LookupJoin>()));
   for (const Stage& stage : stages_) {
     rt::StageSpec spec{.input = inputOf(*stage.root)};
     for (const ir::Node* exchange : exchangesInto(*stage.root)) spec.inputs.push_back(channel(*exchange));

@@ -25,6 +25,8 @@ class StagePlan {
   const std::vector<Stage>& stages() const { return stages_; }
   /// The Scan or Values behind each of the job's sources. Its sinks are the plan's.
   const std::vector<const ir::Node*>& sources() const { return sources_; }
+  /// The LookupJoin behind each of its lookups.
+  const std::vector<const ir::Node*>& lookups() const { return lookups_; }
   /// Once for each time that a node has this one as an input.
   const std::vector<const ir::Node*>& readers(const ir::Node& node) const { return readers_.at(&node); }
   /// Of a Sink or an Exchange.
@@ -42,6 +44,7 @@ class StagePlan {
   ir::Plan plan_;
   std::vector<Stage> stages_;
   std::vector<const ir::Node*> sources_;
+  std::vector<const ir::Node*> lookups_;
   std::unordered_map<const ir::Node*, std::vector<const ir::Node*>> readers_;
   std::unordered_map<const ir::Node*, uint32_t> channels_;
 };

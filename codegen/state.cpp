@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "derived/intrinsics.h"
+#include "runtime/state/expiry.h"
 #include "runtime/state/linked_list.h"
 #include "runtime/state/ordered_map.h"
 #include "runtime/state/stored_text.h"
@@ -110,6 +111,47 @@ Int64 StoredCount::add(Ptr entry, Int64 amount) const {
 KeyedTable::KeyedTable(uint32_t table, const Types& keys, Layout start)
     : layout(start), table_(table), keys_(layout, keys) {}
 
+void KeyedTable::expireAfter(StageBuilder& stage, const ir::Ttl& ttl,
+                             std::function<void(const Entry&)> release) {
+  if (ttl > 0)
+    expiry_ = {&stage, *ttl, static_cast<int32_t>(layout.add(sizeof(rt::Age))), std::move(release)};
+}
+
+void KeyedTable::expire(Ptr group) const {
+  if (!expiry_) return;
+  Builder& b = *group.builder;
+  b.loop([&](const Exit& done) {
+    const Int32 offset = runtime::expiredEntry(
+        b, group, runtime::stateTable(b, group, b.int32(table_)), b.int32(expiry_->place),
+        runtime::timeOfRun(b, expiry_->stage->frame), b.int64(expiry_->ttl));
+    done.when(equal(offset, 0));
+    const Entry entry =
+        at(group, runtime::hashOfAged(b, runtime::writeEntry(b, group, offset) + expiry_->place), offset);
+    expiry_->release(entry);
+    erase(entry);
+  });
+}
+
+void KeyedTable::noteWrite(const Entry& entry) const {
+  if (!expiry_) return;
+  Builder& b = *entry.group.builder;
+  runtime::noteWrite(b, entry.group, runtime::stateTable(b, entry.group, b.int32(table_)),
+                     b.int32(expiry_->place), entry.offset, entry.hash,
+                     runtime::timeOfRun(b, expiry_->stage->frame));
+}
+
+void KeyedTable::pin(const Entry& entry) const {
+  if (!expiry_) return;
+  Builder& b = *entry.group.builder;
+  runtime::forgetAge(b, entry.group, runtime::stateTable(b, entry.group, b.int32(table_)),
+                     b.int32(expiry_->place), entry.offset);
+}
+
+KeyedTable::Entry KeyedTable::at(Ptr group, Int64 hash, Int32 offset) const {
+  Builder& b = *group.builder;
+  return {group, hash, offset, runtime::writeEntry(b, group, offset), b.boolean(false)};
+}
+
 KeyedTable::Entry KeyedTable::probe(Ptr group, Int64 hash, std::span<const Datum> keys,
                                     const Exit& missing) const {
   Builder& b = *group.builder;
@@ -131,6 +173,7 @@ KeyedTable::Entry KeyedTable::probe(Ptr group, Int64 hash, std::span<const Datum
 
 void KeyedTable::ifFound(Ptr group, Int64 hash, std::span<const Datum> keys,
                          absl::FunctionRef<void(const Entry&)> body) const {
+  expire(group);
   group.builder->block([&](const Exit& missing) { body(probe(group, hash, keys, missing)); });
 }
 
@@ -150,6 +193,7 @@ KeyedTable::Entry KeyedTable::findOrInsert(Ptr group, Int64 hash, std::span<cons
     offset.set(runtime::insertEntry(b, group, table, hash, b.int32(layout.size())));
     data.set(runtime::writeEntry(b, group, offset.get()));
     keys_.store(group, data.get(), keys);
+    noteWrite(at(group, hash, offset.get()));
     if (onInsert) onInsert(offset.get());
     isNew.set(b.boolean(true));
   });
@@ -173,6 +217,7 @@ void KeyedTable::discard(const Entry& entry) const {
 void KeyedTable::erase(const Entry& entry) const {
   Builder& b = *entry.group.builder;
   keys_.release(entry.group, entry.data);
+  pin(entry);
   runtime::eraseEntry(b, entry.group, runtime::stateTable(b, entry.group, b.int32(table_)), entry.hash,
                       entry.offset, b.int32(layout.size()));
 }

@@ -89,6 +89,15 @@ class KeyedTable {
 
   Layout layout;
 
+  /// Has an entry erased `ttl` after its insertion or its last noteWrite. That happens at the next look-up in
+  /// its key group, and `release` frees what else it holds.
+  void expireAfter(StageBuilder& stage, const ir::Ttl& ttl, std::function<void(const Entry&)> release);
+  /// Erases what has expired. Every look-up begins with it.
+  void expire(Ptr group) const;
+  void noteWrite(const Entry& entry) const;
+  /// Keeps an entry from expiring until its next noteWrite, as while a timer refers to it.
+  void pin(const Entry& entry) const;
+
   /// Runs `body` if there is such an entry.
   void ifFound(Ptr group, Int64 hash, std::span<const Datum> keys,
                absl::FunctionRef<void(const Entry&)> body) const;
@@ -100,14 +109,23 @@ class KeyedTable {
   void discard(const Entry& entry) const;
   /// Whatever else it holds must have been released.
   void erase(const Entry& entry) const;
+  Entry at(Ptr group, Int64 hash, Int32 offset) const;
   Datums keysOf(Ptr group, Ptr entry) const { return keys_.load(group, entry); }
 
  private:
   /// Gives the entry's offset and address, unless it takes `missing`.
   Entry probe(Ptr group, Int64 hash, std::span<const Datum> keys, const Exit& missing) const;
 
+  struct Expiry {
+    StageBuilder* stage;
+    int64_t ttl;
+    int32_t place;  // of the rt::Age
+    std::function<void(const Entry&)> release;
+  };
+
   uint32_t table_;
   StoredRow keys_;
+  std::optional<Expiry> expiry_;
 };
 
 /// Other entries, in the order of their insertion. Each must start with `memberStart()`.

@@ -7,6 +7,7 @@ namespace headrace::connectors {
 
 using OpenedSource = absl::StatusOr<std::unique_ptr<rt::Source>>;
 using OpenedSink = absl::StatusOr<std::unique_ptr<rt::Sink>>;
+using OpenedLookup = absl::StatusOr<std::unique_ptr<rt::LookupSource>>;
 
 /// What a connector's folder gives to the registry.
 struct Connector {
@@ -23,6 +24,7 @@ struct Connector {
   /// Null for a role that it cannot play.
   OpenedSource (*openSource)(const rt::TableSpec& table, const Surroundings& around) = nullptr;
   OpenedSink (*openSink)(const rt::TableSpec& table, const Surroundings& around) = nullptr;
+  OpenedLookup (*openLookup)(const rt::TableSpec& table, const Surroundings& around) = nullptr;
 };
 
 extern const Connector kBlackholeConnector;
@@ -31,6 +33,7 @@ extern const Connector kFilesystemConnector;
 extern const Connector kKafkaConnector;
 extern const Connector kPrintConnector;
 extern const Connector kResultConnector;
+extern const Connector kUpsertKafkaConnector;
 extern const Connector kValuesConnector;
 
 /// For a source whose generated reader needs no help.

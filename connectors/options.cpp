@@ -7,39 +7,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <vector>
 
 #include "base/check.h"
+#include "base/quantity.h"
 #include "base/suggest.h"
 #include "runtime/context.h"
 
 namespace headrace::connectors {
 namespace {
-
-struct Unit {
-  std::string_view names;
-  int64_t factor;
-};
-
-constexpr int64_t kNanosPerMilli = 1'000'000;
-constexpr int64_t kNanosPerSecond = 1000 * kNanosPerMilli;
-constexpr Unit kDurationUnits[] = {
-    {"ns|nano|nanos|nanosecond|nanoseconds", 1},
-    {"µs|micro|micros|microsecond|microseconds", 1000},
-    {"|ms|milli|millis|millisecond|milliseconds", kNanosPerMilli},
-    {"s|sec|secs|second|seconds", kNanosPerSecond},
-    {"m|min|minute|minutes", 60 * kNanosPerSecond},
-    {"h|hour|hours", 3600 * kNanosPerSecond},
-    {"d|day|days", 86'400 * kNanosPerSecond},
-};
-constexpr Unit kSizeUnits[] = {
-    {"|b|bytes", 1},
-    {"k|kb|kibibytes", int64_t{1} << 10},
-    {"m|mb|mebibytes", int64_t{1} << 20},
-    {"g|gb|gibibytes", int64_t{1} << 30},
-    {"t|tb|tebibytes", int64_t{1} << 40},
-};
 
 std::string lowerCase(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
 
@@ -47,24 +23,6 @@ bool isAmong(std::string_view word, std::string_view choices) {
   return word.find('|') == std::string_view::npos &&
          lowerCase(fmt::format("|{}|", choices)).find(lowerCase(fmt::format("|{}|", word))) !=
              std::string::npos;
-}
-
-// A whole number and a unit, as a count of `per` times the smallest unit.
-std::optional<int64_t> quantity(std::optional<std::string> text, std::span<const Unit> units, int64_t per) {
-  if (!text) return std::nullopt;
-  absl::StripAsciiWhitespace(&*text);
-  const size_t digits = std::min(text->find_first_not_of("0123456789"), text->size());
-  int64_t count = 0;
-  if (!absl::SimpleAtoi(text->substr(0, digits), &count)) return std::nullopt;
-  text->erase(0, digits);
-  absl::StripLeadingAsciiWhitespace(&*text);
-  for (const Unit& unit : units) {
-    const __int128 total = static_cast<__int128>(count) * unit.factor / per;
-    if (isAmong(*text, unit.names) && total <= std::numeric_limits<int64_t>::max()) {
-      return static_cast<int64_t>(total);
-    }
-  }
-  return std::nullopt;
 }
 
 bool describes(std::string_view pattern, std::string_view key) {
@@ -177,12 +135,12 @@ std::optional<double> numberOption(const rt::Options& options, const std::string
 }
 
 std::optional<std::chrono::milliseconds> durationOption(const rt::Options& options, const std::string& key) {
-  const std::optional<int64_t> millis = quantity(textOption(options, key), kDurationUnits, kNanosPerMilli);
+  const std::optional<int64_t> millis = parseMillis(textOption(options, key).value_or(""));
   return millis ? std::optional(std::chrono::milliseconds(*millis)) : std::nullopt;
 }
 
 std::optional<uint64_t> sizeOption(const rt::Options& options, const std::string& key) {
-  return quantity(textOption(options, key), kSizeUnits, 1);
+  return parseBytes(textOption(options, key).value_or(""));
 }
 
 bool optionIs(const rt::Options& options, const std::string& key, std::string_view choice) {

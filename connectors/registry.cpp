@@ -20,15 +20,15 @@ namespace {
 using enum OptionSpec::Kind;
 using enum OptionSpec::Support;
 
-constexpr const Connector* kConnectors[] = {&kFilesystemConnector, &kKafkaConnector, &kDatagenConnector,
-                                            &kPrintConnector, &kBlackholeConnector};
+constexpr const Connector* kConnectors[] = {&kFilesystemConnector, &kKafkaConnector, &kUpsertKafkaConnector,
+                                            &kDatagenConnector,    &kPrintConnector, &kBlackholeConnector};
 // The compiler makes the tables of these; a script cannot name them.
 constexpr const Connector* kInternalConnectors[] = {&kValuesConnector, &kResultConnector};
 
 constexpr std::string_view kConnectorsToCome[] = {
-    "upsert-kafka", "jdbc",      "faker",        "elasticsearch-6", "elasticsearch-7", "opensearch",
-    "hbase-2.2",    "hive",      "kinesis",      "firehose",        "dynamodb",        "mongodb",
-    "pulsar",       "mysql-cdc", "postgres-cdc", "paimon",          "iceberg",         "hudi"};
+    "jdbc",      "faker",        "elasticsearch-6", "elasticsearch-7", "opensearch", "hbase-2.2",
+    "hive",      "kinesis",      "firehose",        "dynamodb",        "mongodb",    "pulsar",
+    "mysql-cdc", "postgres-cdc", "paimon",          "iceberg",         "hudi"};
 constexpr std::string_view kFormatsToCome[] = {"avro", "avro-confluent", "parquet",
                                                "orc",  "protobuf",       "debezium-avro-confluent"};
 
@@ -129,7 +129,13 @@ bool holdsVariant(const rt::ColumnSpec& column) {
 std::optional<OptionFault> checkInTodaysSpelling(rt::TableSpec& table, Role role, Placeholders placeholders) {
   if (auto fault = checkName(table, "connector", kConnectors, kConnectorsToCome)) return fault;
   const Connector& connector = *findNamed(kConnectors, table.options.at("connector"));
-  const bool reading = role == Role::Source;
+  if (role == Role::Lookup && connector.openLookup == nullptr) {
+    return OptionFault{
+        "connector", true,
+        fmt::format("cannot join table '{}' as of the processing time: the {} connector cannot look rows up",
+                    table.name, connector.name)};
+  }
+  const bool reading = role != Role::Sink;
   if (reading ? connector.openSource == nullptr : connector.openSink == nullptr) {
     return OptionFault{"", false,
                        fmt::format("cannot {} table '{}': the {} connector only {} rows",
@@ -228,6 +234,10 @@ OpenedSource openSource(const rt::TableSpec& table, const Surroundings& around) 
 
 OpenedSink openSink(const rt::TableSpec& table, const Surroundings& around) {
   return connectorOf(table).openSink(table, around);
+}
+
+OpenedLookup openLookup(const rt::TableSpec& table, const Surroundings& around) {
+  return connectorOf(table).openLookup(table, around);
 }
 
 }  // namespace headrace::connectors

@@ -9,10 +9,11 @@
 #include "connectors/options.h"
 #include "runtime/connector.h"
 #include "runtime/job_spec.h"
+#include "runtime/lookup_source.h"
 
 namespace headrace::connectors {
 
-enum class Role : uint8_t { Source, Sink };
+enum class Role : uint8_t { Source, Sink, Lookup };
 
 /// Whether `${...}` in a value is still to be filled in, or is now just text.
 enum class Placeholders : uint8_t { Pending, Filled };
@@ -39,5 +40,7 @@ struct Surroundings {
 absl::StatusOr<std::unique_ptr<rt::Source>> openSource(const rt::TableSpec& table,
                                                        const Surroundings& around);
 absl::StatusOr<std::unique_ptr<rt::Sink>> openSink(const rt::TableSpec& table, const Surroundings& around);
+absl::StatusOr<std::unique_ptr<rt::LookupSource>> openLookup(const rt::TableSpec& table,
+                                                             const Surroundings& around);
 
 }  // namespace headrace::connectors

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/check.h"
+#include "ir/keys.h"
 #include "ir/nodes/rules.h"
 
 namespace headrace::ir {
@@ -30,6 +31,7 @@ NodePtr makeNode(Operator op, std::vector<NodePtr> inputs, const Location& locat
   HEADRACE_CHECK(rules.takes(node.inputs.size()));
   rules.derive(node);
   node.times.resize(node.schema.size());
+  node.keys = deriveKeys(node);
   return std::make_shared<const Node>(std::move(node));
 }
 

@@ -56,7 +56,7 @@ using TablePtr = std::shared_ptr<const Table>;
 /// Columns on which no two of a node's rows agree, whichever of its changes have been applied.
 struct UniqueKey {
   std::vector<int> columns;  // ascending; with none there is at most one row
-  /// Each -U is followed by a +U of the same key, which says all that the -U does.
+  /// Each -U is followed by a new row of the same key, which says all that the -U does.
   bool upsert = false;
 
   bool operator==(const UniqueKey&) const = default;
@@ -334,6 +334,48 @@ struct Join {
 };
 
 Schema joinedSchema(Schema left, const Schema& right);
+std::vector<int> keyColumns(const std::vector<Join::Key>& keys, int side);
+
+/// Gives the table that its input describes as other kinds of change, by a key.
+struct Restate {
+  enum class Kind : uint8_t {
+    Normalize,    // upserts, or change events that may be repeated, as a full changelog
+    Materialize,  // the newest of each key's rows, as upserts
+    Upsert,       // rows that are unique in the key, as upserts; keeps no state
+  };
+  Kind kind;
+  std::vector<int> keys;
+  Ttl ttl = {};
+  bool merges = false;
+};
+
+/// Gives each change once for each of its partners in a table that a connector looks up, with the columns of
+/// `table` after its own. It keeps no state.
+struct LookupJoin {
+  bool outer;
+  Scan scan;
+  /// Over the scan's columns.
+  Project table;
+  std::vector<Join::Key> keys;
+  /// Over the input's columns and the table's. May be null.
+  ExprPtr condition;
+
+  /// Of `table`.
+  Schema schema() const;
+};
+
+/// Gives each left row with the version of its partner that held at its event time, once the watermark has
+/// come that far. Each right row is a new version of its key, or the end of one.
+struct TemporalJoin {
+  bool outer;
+  /// The key that has versions: its right columns whose equalities are still to be found, and the others.
+  std::vector<int> unmatched;
+  std::vector<Join::Key> keys;
+  std::array<int, 2> times;
+  /// Over the joinedSchema of the inputs. May be null.
+  ExprPtr condition;
+  Ttl ttl = {};
+};
 
 /// A join of two streams that only insert, in which partners' times are also close: the right one less the
 /// left one is from `least` to `most` milliseconds. An unmatched row is given once no partner can come.
@@ -422,7 +464,7 @@ struct Sink {
 /// Each has a file in ir/nodes, with all its rules.
 using Operator = std::variant<Scan, Values, Filter, Project, Watermark, CurrentWatermark, Windows, Aggregate,
                               WindowAggregate, Union, Limit, Sort, TopN, Over, Unnest, Join, IntervalJoin,
-                              TimeSort, Match, Exchange, Sink>;
+                              TimeSort, Match, Restate, LookupJoin, TemporalJoin, Exchange, Sink>;
 
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;

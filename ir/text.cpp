@@ -9,6 +9,7 @@
 #include <set>
 #include <utility>
 
+#include "ir/keys.h"
 #include "ir/nodes/rules.h"
 #include "ir/text/parser.h"
 #include "ir/text/printer.h"
@@ -41,6 +42,7 @@ std::string modeText(ChangelogMode mode) {
 
 const Table* tableOf(const Node& node) {
   if (const auto* scan = node.as<Scan>()) return scan->table.get();
+  if (const auto* lookup = node.as<LookupJoin>()) return lookup->scan.table.get();
   const auto* sink = node.as<Sink>();
   return sink != nullptr ? sink->table.get() : nullptr;
 }
@@ -66,6 +68,14 @@ void printTable(const Table& table, Printer& out) {
     });
   }
   out.text("\n");
+}
+
+void printKeys(const Node& node, Printer& out) {
+  const Scope scope(node.schema);
+  for (const UniqueKey& key : node.keys)
+    out.text(key.upsert ? " upsert " : " unique ").list(key.columns, [&](int column) {
+      out.column(column, scope);
+    });
 }
 
 void printDetails(const Node& node, Printer& out) {
@@ -162,6 +172,7 @@ class PlanParser {
     Operator op = rules.parse(in_, inputs);
     NodePtr made = makeNode(std::move(op), std::move(inputs), location);
     if (in_.at("[")) checkMode(made->changes);
+    while (in_.at("upsert") || in_.at("unique")) checkKey(*made);
     return made;
   }
 
@@ -175,6 +186,16 @@ class PlanParser {
     std::string expected = modeText(derived);
     std::erase(expected, ' ');
     if (stated != expected) throw Diagnostic(location, "this node emits " + modeText(derived));
+  }
+
+  void checkKey(const Node& node) {
+    const Location location = in_.location();
+    const bool upsert = in_.take().text == "upsert";
+    const Scope scope(node.schema);
+    std::vector<int> columns;
+    in_.list([&] { columns.push_back(in_.column(scope)); });
+    if (!(upsert ? isUpsertKey(node, columns) : isUnique(node, columns)))
+      throw Diagnostic(location, "this node is not known to have that key");
   }
 
   Parser& in_;
@@ -198,6 +219,8 @@ std::string print(const Plan& plan) {
     const Table* table = tableOf(*node);
     if (table != nullptr && declared.insert(table).second) printTable(*table, out);
   }
+  const bool keysMatter =
+      std::ranges::any_of(declared, [](const Table* table) { return !table->primaryKey.empty(); });
   std::map<const Node*, int64_t> labels;
   for (const Node* node : nodes) {
     out.text("  ");
@@ -210,6 +233,7 @@ std::string print(const Plan& plan) {
       out.text(" %").integer(labels[input.get()]);
     });
     printDetails(*node, out);
+    if (keysMatter) printKeys(*node, out);
     out.text("\n");
   }
   return out.text("}\n").take();

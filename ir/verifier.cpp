@@ -74,6 +74,10 @@ void verify(const Plan& plan) {
   for (const Node* node : nodesInOrder(plan)) {
     for (const NodePtr& input : node->inputs)
       require(input->as<Sink>() == nullptr, *node, "a sink cannot be read");
+    const bool needsOldRows =
+        node->as<Aggregate>() || node->as<TopN>() || node->as<Join>() || node->as<Union>();
+    for (const NodePtr& input : node->inputs)
+      require(!needsOldRows || !input->changes.upserts, *node, "upserts must be normalized first");
     if (const auto check = rulesOf(node->op).check) check(*node);
   }
 }

@@ -1,5 +1,6 @@
 #include "codegen/formats/messages.h"
 
+#include <algorithm>
 #include <map>
 
 #include "codegen/formats/metadata.h"
@@ -71,6 +72,38 @@ std::map<uint32_t, Datum> readKey(StageBuilder& stage, const ir::Table& table, c
   return values;
 }
 
+// A message without a value deletes its key, and its other columns are NULL, or zeros.
+void readUpsert(StageBuilder& stage, const ir::Table& table, const std::vector<WantedColumn>& wanted,
+                const Columns& inValue, RecordBody body) {
+  Builder& b = stage.b;
+  Columns all;
+  std::map<uint32_t, DatumVariable> variables;
+  for (const WantedColumn& column : wanted) {
+    all.emplace(column.index, column);
+    variables.emplace(column.index, DatumVariable(b, column.field.type));
+  }
+  const Columns inKey = take(all, stage.sourceTable().parts[kKey], table);
+  const Bool deletes = runtime::isTombstone(b, runtime::frameDecoder(b, stage.frame));
+  b.block([&](const Exit& skip) {
+    b.block([&](const Exit& hasValue) {
+      hasValue.when(deletes);
+      TextInput input = beginPart(stage, table, kValue);
+      input.beginsRows = false;
+      readText(stage, input, [&](const ReadColumn& read, Int8 /*kind*/, const Exit& /*skip*/) {
+        for (const auto& [place, column] : inValue) variables.at(place).set(read(column));
+        hasValue.now();
+      });
+      skip.now();
+    });
+    const auto inBoth = [&](const auto& column) { return inValue.contains(column.first); };
+    b.ifThen(deletes | b.boolean(!std::ranges::all_of(inKey, inBoth)), [&] {
+      for (const auto& [place, value] : readKey(stage, table, inKey, skip)) variables.at(place).set(value);
+    });
+    body([&](const WantedColumn& column) { return variables.at(column.index).get(); },
+         select(deletes, rowKind(b, rt::RowKind::Delete), rowKind(b, rt::RowKind::UpdateAfter)), skip);
+  });
+}
+
 }  // namespace
 
 void readMessages(StageBuilder& stage, const ir::Table& table, const std::vector<WantedColumn>& wanted,
@@ -85,6 +118,9 @@ void readMessages(StageBuilder& stage, const ir::Table& table, const std::vector
 
   b.loop([&](const Exit& done) {
     done.when(!runtime::nextMessage(b, runtime::frameDecoder(b, stage.frame)));
+    if (table.changes.upserts)
+      return stage.forEachRow(b.int64(1),
+                              [&](Int64 /*first*/) { readUpsert(stage, table, wanted, inValue, body); });
     readText(stage, beginPart(stage, table, kValue),
              [&](const ReadColumn& readValue, Int8 kind, const Exit& skip) {
                std::map<uint32_t, Datum> key;
@@ -115,7 +151,10 @@ void writeMessage(StageBuilder& stage, const ir::Node& sink, const Row& row) {
       runtime::endPiece(b, batch, b.int32(index), end);
     };
     // The raw format writes a NULL as a null value or key.
-    formatOf(part.table) == "raw" ? b.ifThen(!own.columns.front().isNull(b), write) : write();
+    const Bool isNull = formatOf(part.table) == "raw" ? own.columns.front().isNull(b) : b.boolean(false);
+    const Bool isTombstone =
+        table.changes.upserts && index == kValue ? isRetraction(row.kind) : b.boolean(false);
+    b.ifThen(!(isNull | isTombstone), write);
   }
   runtime::endMessage(b, batch, stage.position());
 }

@@ -1,10 +1,15 @@
 #include "codegen/formats/metadata.h"
 
+#include <absl/strings/strip.h>
 #include <fmt/core.h>
 
+#include <map>
+
+#include "base/envelope.h"
 #include "base/suggest.h"
 #include "codegen/expression.h"
 #include "codegen/formats/partitions.h"
+#include "codegen/formats/readers.h"
 #include "derived/intrinsics.h"
 #include "ir/typing.h"
 
@@ -12,7 +17,18 @@ namespace headrace::codegen {
 namespace {
 
 std::string prefixOf(std::string_view verb, const rt::TableSpec& table) {
-  return fmt::format("${}_METADATA {} ", verb, table.options.at("connector"));
+  return fmt::format("${}_METADATA {} ", verb,
+                     std::string(absl::StripPrefix(table.options.at("connector"), "upsert-")));
+}
+
+/// What the table's format offers, by key. In a table of messages the keys begin with "value.".
+std::map<std::string, const EnvelopeMetadata*> metadataOfFormat(const rt::TableSpec& table) {
+  std::map<std::string, const EnvelopeMetadata*> offered;
+  for (const EnvelopeMetadata& metadata : kEnvelopeMetadata) {
+    if (metadata.format == formatOf(table.parts.empty() ? table : table.parts.front().table))
+      offered[(table.parts.empty() ? "" : "value.") + std::string(metadata.key)] = &metadata;
+  }
+  return offered;
 }
 
 const ir::Function& functionFor(std::string_view verb, const rt::TableSpec& table, const ir::Option& key) {
@@ -24,8 +40,14 @@ const ir::Function& functionFor(std::string_view verb, const rt::TableSpec& tabl
     if (offered.emplace_back(function.name().substr(prefix.size())) == key.value) return function;
     list += fmt::format("{} '{}'", list.empty() ? "; it has" : ",", offered.back());
   }
+  const auto ofFormat = metadataOfFormat(table);
+  for (const auto& [name, metadata] : verb == "READ" ? ofFormat : decltype(ofFormat)()) {
+    if (offered.emplace_back(name) == key.value)
+      return onlyOverload(fmt::format("$READ_ENVELOPE {}", metadata->kind));
+    list += fmt::format(", '{}'", name);
+  }
   const std::string& connector = table.options.at("connector");
-  if (!ir::overloadsOf(prefixOf("READ", table) + key.value).empty()) {
+  if (ofFormat.contains(key.value) || !ir::overloadsOf(prefixOf("READ", table) + key.value).empty()) {
     throw ir::Diagnostic(
         key.valueLocation,
         fmt::format("the metadata '{}' can only be read; declare its column VIRTUAL", key.value));
@@ -48,6 +70,20 @@ Datum cast(StageBuilder& stage, const Datum& value, const ir::Type& type, const 
   return Evaluator(stage, {&value, 1}).evaluate(*ir::cast(operand, type, key.keyLocation));
 }
 
+Datum readFromEnvelope(StageBuilder& stage, const ir::Function& function, const EnvelopeMetadata& metadata,
+                       const ir::Location& location) {
+  Builder& b = stage.b;
+  Ptr decoder = runtime::frameDecoder(b, stage.frame);
+  if (!stage.sourceTable().parts.empty()) decoder = runtime::partDecoder(b, decoder, b.int32(0));
+  const ir::Type text = ir::Type::string();
+  const ir::Type type = metadata.kind == "time"   ? ir::Type(TypeKind::TimestampLtz, 6)
+                        : metadata.kind == "list" ? ir::Type::array(text)
+                        : metadata.kind == "map"  ? ir::Type::map(text, text)
+                                                  : text;
+  const Datum path = Datum::text(b.constantText(metadata.path), b.int64(metadata.path.size()));
+  return call(stage, function, Datums{address(decoder), path}, type, location);
+}
+
 }  // namespace
 
 ir::Table withoutMetadata(const ir::Table& table) {
@@ -68,7 +104,10 @@ Datum readMetadata(StageBuilder& stage, const ir::Table& table, const ir::Field&
   const ir::Option& key = table.metadata.at(column.name);
   const ir::Function& function = functionFor("READ", stage.sourceTable(), key);
   const Datum decoder = address(runtime::frameDecoder(b, stage.frame));
-  const Datum own = call(stage, function, {&decoder, 1}, typeOf(function.result), key.keyLocation);
+  const auto ofFormat = metadataOfFormat(stage.sourceTable());
+  const Datum own = ofFormat.contains(key.value)
+                        ? readFromEnvelope(stage, function, *ofFormat.at(key.value), key.keyLocation)
+                        : call(stage, function, {&decoder, 1}, typeOf(function.result), key.keyLocation);
   const Datum value = cast(stage, own, column.type, key);
   const auto refuseNull = [&] {
     stage.fail(key.keyLocation, fmt::format("column '{}' is NOT NULL, but has no value", column.name));

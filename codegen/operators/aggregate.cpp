@@ -1,9 +1,5 @@
 // GROUP BY. State: one entry for each group, with its keys and its accumulators.
 //
-// Emit::Changes takes any changelog, and frees a group when its last row is retracted. As in Flink, a row
-// that leaves the results as they were emits nothing (core-group-by/adding-zero-or-null-emits-nothing).
-//   SUM by key    in: +I(a,1) +I(a,0) +I(a,2) -D(a,1) -D(a,0) -D(a,2)
-//                out: +I(a,1)         -U(a,1) +U(a,3) -U(a,3) +U(a,2) -D(a,2)
 // Emit::Final and Emit::Partial take insert-only input, and emit the groups in the order of their arrival.
 // Emit::Windows takes any changelog, and emits and frees a group when its window closes.
 #include <memory>
@@ -26,12 +22,12 @@ class GroupBy {
         b_(stage.b),
         node_(node),
         aggregate_(aggregate),
-        retracts_(node.input().changes.retracts()),
         scratch_(aggregate.emit == Emit::Partial ? stage.addScratchTable() : 0),
         groups_(aggregate.emit == Emit::Partial ? 0 : stage.addStateTable(),
                 typesOf(row.select(aggregate.keys))),
-        accumulators_(stage, aggregate.accumulators, node.input().schema, retracts_, groups_.layout) {
-    if (retracts_) rows_.emplace(groups_.layout);
+        accumulators_(stage, aggregate.accumulators, node.input().schema, node.input().changes.retracts(),
+                      groups_.layout) {
+    if (node.input().changes.retracts()) rows_.emplace(groups_.layout);
   }
 
   void accumulate(const Row& row) const {
@@ -44,7 +40,7 @@ class GroupBy {
     windows.ifOpen(keys, [&] {
       const KeyedTable::Entry entry = find(keys, row.hash);
       b_.ifThen(entry.isNew, [&] { windows.await(entry, keys); });
-      const Int64 weight = retracts_ ? weightOf(row.kind) : b_.int64(1);
+      const Int64 weight = rows_ ? weightOf(row.kind) : b_.int64(1);
       accumulators_.update(entry.group, entry.data, row.columns, weight);
       if (rows_) rows_->add(entry.data, weight);
     });
@@ -74,34 +70,6 @@ class GroupBy {
                           });
   }
 
-  void emitChanges(const Row& row) const {
-    const Datums keys = row.select(aggregate_.keys);
-    const KeyedTable::Entry entry = find(keys, row.hash);
-    const Bool retraction = retracts_ ? isRetraction(row.kind) : b_.boolean(false);
-    const Int64 weight = retracts_ ? weightOf(row.kind) : b_.int64(1);
-
-    const Datums before =
-        resultsIf(!entry.isNew, [&] { return detach(stage_, results(entry.group, entry.data)); });
-    b_.ifThen(!(retraction & entry.isNew),
-              [&] { accumulators_.update(entry.group, entry.data, row.columns, weight); });
-    const Bool alive = rows_ ? b_.int64(0) < rows_->add(entry.data, weight) : b_.boolean(true);
-    const Datums after = resultsIf(alive, [&] { return results(entry.group, entry.data); });
-    b_.ifThen(!alive, [&] { groups_.erase(entry); });
-
-    // Change 0 retracts `before`, and change 1 adds `after`.
-    b_.ifThen(entry.isNew | (!alive) | (!same(b_, before, after)), [&] {
-      const Int8 retract = select(alive, rowKind(b_, RowKind::UpdateBefore), rowKind(b_, RowKind::Delete));
-      const Int8 add = select(entry.isNew, rowKind(b_, RowKind::Insert), rowKind(b_, RowKind::UpdateAfter));
-      b_.forRange(toInt64(entry.isNew), toInt64(alive) + 1, [&](Int64 change) {
-        const Bool first = equal(change, 0);
-        Datums values;
-        for (size_t index = 0; index < after.size(); ++index)
-          values.push_back(select(first, before[index], after[index]));
-        emit(keys, values, select(first, retract, add));
-      });
-    });
-  }
-
  private:
   Ptr groupFor(Int64 hash) const {
     return aggregate_.emit == Emit::Partial ? runtime::scratchGroup(b_, stage_.frame, b_.int32(scratch_))
@@ -121,18 +89,6 @@ class GroupBy {
     return accumulators_.results(group, entry, aggregate_.results);
   }
 
-  Datums resultsIf(Bool condition, absl::FunctionRef<Datums()> compute) const {
-    std::vector<DatumVariable> variables;
-    for (const ir::ExprPtr& result : aggregate_.results) variables.emplace_back(b_, result->type);
-    b_.ifThen(condition, [&] {
-      const Datums computed = compute();
-      for (size_t index = 0; index < computed.size(); ++index) variables[index].set(computed[index]);
-    });
-    Datums values;
-    for (const DatumVariable& variable : variables) values.push_back(variable.get());
-    return values;
-  }
-
   void emit(Datums keys, const Datums& results, Int8 kind) const {
     keys.insert(keys.end(), results.begin(), results.end());
     stage_.emit(node_, {keys, kind});
@@ -142,7 +98,6 @@ class GroupBy {
   Builder& b_;
   const ir::Node& node_;
   const ir::Aggregate& aggregate_;
-  bool retracts_;
   uint32_t scratch_;
   KeyedTable groups_;
   Accumulators accumulators_;
@@ -184,8 +139,8 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& agg
   if (aggregate.emit == Emit::Partial && aggregate.keys.empty() && !stage.b.inRoutine())
     return totalBlock(stage, node, aggregate, row);
   if (readsTotals(node)) stage.b.markCold();
+  if (aggregate.emit == Emit::Changes) return aggregateChanges(stage, node, row);
   const auto groupBy = std::make_shared<GroupBy>(stage, node, aggregate, row);
-  if (aggregate.emit == Emit::Changes) return groupBy->emitChanges(row);
   if (aggregate.emit == Emit::Windows) {
     const WindowKeys windows(stage, node);
     groupBy->accumulateWindow(windows, row);

@@ -1,5 +1,5 @@
 // Each key's earliest row by event time. Input and output: insert-only, since a row is emitted only when the
-// watermark has reached it. State: that row until then, and its key for ever.
+// watermark has reached it. State: that row until then, and its key until it expires.
 //
 // As in Flink, a row behind the watermark is dropped even if its key is new, and of equal times the first
 // stays.
@@ -23,7 +23,10 @@ class EarliestRow {
         others_(otherColumns(node.input().schema.size(), top.keys)),
         keys_(stage.addStateTable(), typesOf(node.input().schema, top.keys)),
         time_(keys_.layout),
-        row_(keys_.layout, typesOf(node.input().schema, others_)) {}
+        row_(keys_.layout, typesOf(node.input().schema, others_)) {
+    if (top.ttl > 0) timersSet_.emplace(keys_.layout);
+    keys_.expireAfter(stage, top.ttl, [](const KeyedTable::Entry& /*emitted*/) {});
+  }
 
   const Timers& timers() const { return timers_; }
 
@@ -36,6 +39,8 @@ class EarliestRow {
         time_.store(entry.data, time);
         row_.store(entry.group, entry.data, row.select(others_));
         timers_.set(time, entry);
+        if (timersSet_) timersSet_->add(entry.data, b_.int64(1));
+        keys_.pin(entry);
       });
     });
   }
@@ -51,6 +56,8 @@ class EarliestRow {
       stage_.emit(node_, row);
       row_.release(entry.group, entry.data);
     });
+    if (timersSet_)
+      b_.ifThen(equal(timersSet_->add(entry.data, b_.int64(-1)), 0), [&] { keys_.noteWrite(entry); });
   }
 
  private:
@@ -63,6 +70,7 @@ class EarliestRow {
   KeyedTable keys_;
   StoredCount time_;  // once the watermark has reached it, no row that is kept can be earlier
   StoredRow row_;
+  std::optional<StoredCount> timersSet_;
 };
 
 }  // namespace

@@ -51,6 +51,8 @@ class HashJoin {
     const Bool stored =
         windows ? canMatch : canMatch & !runtime::inputHasEnded(b_, stage_.frame, b_.int32(1 - side));
 
+    for (const JoinSide& each : sides_) each.expire(hash);
+
     const Variable<Int64> matches(b_.int64(0));
     b_.ifThen(canMatch, [&] {
       sides_[1 - side].byKey().ifFound(

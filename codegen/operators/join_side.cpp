@@ -20,7 +20,7 @@ JoinSide::JoinSide(StageBuilder& stage, const ir::Node& join, int side, const Ty
       input_(*join.inputs[side]),
       side_(side),
       others_(otherColumns(input_.schema.size(), join_.keyColumns(side))),
-      counted_(input_.changes.retracts() || others_.empty()),
+      counted_(input_.changes.retracts() || others_.empty() || join_.ttl[side] > 0),
       byKey_(0, keyTypes),
       rows_(byKey_.layout),
       list_(byKey_.layout),
@@ -28,6 +28,17 @@ JoinSide::JoinSide(StageBuilder& stage, const ir::Node& join, int side, const Ty
   if (counted_) copies_.emplace(members_.layout);
   if (join_.keep(side) != ir::Join::Keep::None)
     matches_.emplace(join_.condition ? members_.layout : byKey_.layout);
+  members_.expireAfter(stage, join_.ttl[side], [this](const KeyedTable::Entry& member) { forget(member); });
+}
+
+void JoinSide::forget(const KeyedTable::Entry& member) const {
+  const Int32 offset(members_.keysOf(member.group, member.data).back().parts.front().value);
+  const Ptr key = runtime::writeEntry(b_, member.group, offset);
+  list_.remove(member.group, key, member.offset);
+  b_.ifThen(equal(rows_.add(key, copies_->load(member.data) * -1), 0), [&] {
+    const Int64 hash = hashOf(b_, byKey_.keysOf(member.group, key));
+    byKey_.erase(byKey_.at(member.group, hash, offset));
+  });
 }
 
 void JoinSide::forEach(Ptr group, Ptr keyEntry, const Datums& keys,
@@ -52,6 +63,7 @@ KeyedTable::Entry JoinSide::change(const Row& row, Int64 hash, const Datums& key
   if (counted_) values.push_back(Datum::of(TypeKind::Int, key.offset));
   const KeyedTable::Entry member =
       counted_ ? members_.findOrInsert(group, hashOf(b_, values), values) : members_.append(group, values);
+  members_.noteWrite(member);
   b_.ifThen(member.isNew, [&] { list_.append(group, key.data, member.offset); });
   if (matches_) matches_->store(matchesAt(key.data, member.data), matches);
 

@@ -23,6 +23,10 @@ class JoinSide {
 
   /// Adds a row, or with a negative weight removes it. `matches` counts its partners. Gives its key's entry.
   KeyedTable::Entry change(const Row& row, Int64 hash, const Datums& keys, Int64 weight, Int64 matches) const;
+  /// Frees the rows that have outlived their time. It must come before any look at a key.
+  void expire(Int64 hash) const {
+    if (join_.ttl[side_] > 0) members_.expire(stage_.keyGroup(hash, side_));
+  }
   /// Frees a key with all its rows.
   void erase(const KeyedTable::Entry& key) const;
 
@@ -32,6 +36,8 @@ class JoinSide {
   Ptr matchesAt(Ptr keyEntry, Ptr member) const { return join_.condition ? member : keyEntry; }
 
  private:
+  void forget(const KeyedTable::Entry& member) const;
+
   Builder& b_;
   StageBuilder& stage_;
   const ir::Join& join_;

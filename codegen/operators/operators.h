@@ -11,6 +11,7 @@ void produce(StageBuilder& stage, const ir::Node& node, const ir::Values& values
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange);
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Join& join);
 void produce(StageBuilder& stage, const ir::Node& node, const ir::IntervalJoin& join);
+void produce(StageBuilder& stage, const ir::Node& node, const ir::TemporalJoin& join);
 
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Filter& filter, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Project& project, const Row& row);
@@ -29,7 +30,18 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Match& match, 
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Over& over, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Unnest& unnest, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Aggregate& aggregate, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Restate& restate, const Row& row);
+void consume(StageBuilder& stage, const ir::Node& node, const ir::LookupJoin& join, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Sink& sink, const Row& row);
+
+/// For an Aggregate that emits changes.
+void aggregateChanges(StageBuilder& stage, const ir::Node& node, const Row& row);
+/// For a TopN that merges.
+void rankMerged(StageBuilder& stage, const ir::Node& node, const Row& row);
+/// The loop over a block of the stage's source table.
+void forEachScannedRow(StageBuilder& stage, const ir::Scan& scan, absl::FunctionRef<void(const Row&)> take);
+/// The function that reads a block of a LookupJoin's table into its cache.
+void fillLookup(StageBuilder& stage, const ir::Node& node);
 
 }  // namespace headrace::codegen

@@ -9,7 +9,7 @@
 
 namespace headrace::codegen {
 
-void produce(StageBuilder& stage, const ir::Node& node, const ir::Scan& scan) {
+void forEachScannedRow(StageBuilder& stage, const ir::Scan& scan, absl::FunctionRef<void(const Row&)> take) {
   checkReadableMetadata(stage, *scan.table);
   const ir::Table stored = withoutMetadata(*scan.table);
   const FolderValues folders(stage, scan);
@@ -40,10 +40,14 @@ void produce(StageBuilder& stage, const ir::Node& node, const ir::Scan& scan) {
       evaluator.require(*filter, skip);
     }
     for (size_t column = 0; column < places.size(); ++column) convert(column);
-    stage.emit(node, row);
+    take(row);
   };
   stage.sourceTable().parts.empty() ? readRecords(stage, stored, body)
                                     : readMessages(stage, stored, wanted, body);
+}
+
+void produce(StageBuilder& stage, const ir::Node& node, const ir::Scan& scan) {
+  forEachScannedRow(stage, scan, [&](const Row& row) { stage.emit(node, row); });
 }
 
 }  // namespace headrace::codegen

@@ -36,6 +36,7 @@ class Ranking {
         ranked_(partitions_.layout),
         row_(ranked_.payload, typesOf(node.input().schema, others_)) {
     if (node.input().changes.retracts()) arrivalOfRow_.emplace(byValue_.emplace(partitions_.layout).payload);
+    partitions_.expireAfter(stage, top.ttl, [this](const KeyedTable::Entry& partition) { clear(partition); });
   }
 
   void consume(const Row& row, const WindowKeys* windows = nullptr) const {
@@ -52,9 +53,10 @@ class Ranking {
       // The order of arrival is final, so no row need be kept.
       return b_.ifThen(!(arrival < top_.offset) & (arrival < end_), [&] { emitFirst(row, arrival); });
     }
-    const SortKey key = keyOf(row, arrival);
+    const SortKey key = rankKey(stage_, top_, row, arrival);
     const Int64 rank = ranked_.rank(group, partition.data, key);
     b_.ifThen(rank < end_, [&] {
+      partitions_.noteWrite(partition);
       row_.store(group, ranked_.insert(group, partition.data, rank, key), row.select(others_));
       if (top_.emit == ir::TopN::Emit::Changes) emitShift(partition, keys, rank, b_.boolean(false));
       b_.ifThen(b_.int64(end_) < ranked_.size(partition.data), [&] { erase(partition, b_.int64(end_)); });
@@ -69,8 +71,7 @@ class Ranking {
 
   void closeWindow(const KeyedTable::Entry& partition) const {
     emitPartition(partition.group, partition.data);
-    const Int64 size = ranked_.size(partition.data);
-    b_.forRange(b_.int64(0), size, [&](Int64 gone) { erase(partition, size - 1 - gone); });
+    clear(partition);
     partitions_.erase(partition);
   }
 
@@ -83,17 +84,10 @@ class Ranking {
     });
   }
 
-  SortKey keyOf(const Row& row, Int64 arrival) const {
-    Datums ordered;
-    for (const ir::OrderKey& key : top_.order) ordered.push_back(row.columns[key.column]);
-    return SortKey(stage_, ordered)
-        .add(row.columns, top_.order)
-        .add(Datum::of(TypeKind::BigInt, arrival), top_.newestFirst);
-  }
-
   void change(const KeyedTable::Entry& partition, const Datums& keys, const Row& row,
               Int64 nextArrival) const {
     const Ptr group = partition.group, entry = partition.data;
+    partitions_.noteWrite(partition);
     const Datums values = row.select(others_);
     const Bool retraction = isRetraction(row.kind);
     b_.block([&](const Exit& unknownRow) {
@@ -115,7 +109,7 @@ class Ranking {
                              nextArrival);
       });
 
-      const SortKey key = keyOf(row, arrival.get());
+      const SortKey key = rankKey(stage_, top_, row, arrival.get());
       const Int64 rank = ranked_.rank(group, entry, key);
       b_.ifThen(!retraction, [&] { row_.store(group, ranked_.insert(group, entry, rank, key), values); });
       emitShift(partition, keys, rank, retraction);
@@ -151,6 +145,14 @@ class Ranking {
     ranked_.erase(partition.group, partition.data, rank);
   }
 
+  void clear(const KeyedTable::Entry& partition) const {
+    const Int64 size = ranked_.size(partition.data);
+    b_.forRange(b_.int64(0), size, [&](Int64 gone) {
+      erase(partition, size - 1 - gone);
+      if (byValue_) byValue_->erase(partition.group, partition.data, size - 1 - gone);
+    });
+  }
+
   void emitFirst(const Row& row, Int64 rank) const {
     emit(row.select(top_.keys), row.select(others_), rank, row.kind);
   }
@@ -181,6 +183,7 @@ class Ranking {
 
 void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row) {
   if (ir::keepsEarliest(node)) return keepEarliest(stage, node, top, row);
+  if (top.merges) return rankMerged(stage, node, row);
   const auto ranking = std::make_shared<Ranking>(stage, node, top);
   if (top.emit == ir::TopN::Emit::Windows) {
     const WindowKeys windows(stage, node);

@@ -18,7 +18,8 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Watermark& wat
                            "with a computed column COALESCE({0}, ...)",
                            node.schema[watermark.column].name, stage.sourceTable().name));
   };
-  b.ifThen(row.columns[watermark.column].isNull(b), refuse, Builder::Odds::Rare);
+  const Bool isOnlyKey = node.changes.upserts ? isRetraction(row.kind) : b.boolean(false);
+  b.ifThen(row.columns[watermark.column].isNull(b) & !isOnlyKey, refuse, Builder::Odds::Rare);
   const Datum value = Evaluator(stage, row.columns).evaluate(*watermark.value);
   runtime::noteWatermark(b, runtime::frameRises(b, stage.frame),
                          select(value.isNull(b), b.int64(rt::kNoWatermark), millisOf(value)),

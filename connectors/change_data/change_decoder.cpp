@@ -24,6 +24,13 @@ ChangeDecoder::ChangeDecoder(const rt::TableSpec& table, const Envelope& envelop
   if (const auto pattern = textOption(table.options, "canal-json.table.include"))
     tables_.emplace(*pattern, rt::Regex::Extent::WholeText);
 
+  for (uint32_t node = 1; node < spans.size(); ++node) {
+    const auto isColumn = [&](uint32_t column) { return nodes_[node].column == &table.columns[column]; };
+    if (std::ranges::any_of(table.primaryKey, isColumn) ||
+        std::ranges::count(keyNodes_, nodes_[node].parent) != 0)
+      keyNodes_.push_back(node);
+  }
+
   const std::string_view names[kKeys] = {
       "", "payload", envelope.operation, envelope.before, envelope.after, "database", "table"};
   record_.declare(nullptr, Record, values_[Record]);
@@ -103,7 +110,19 @@ void ChangeDecoder::listUpdates() {
                            ? Change{RowKind::UpdateBefore, rowsBefore_[index]}
                            : Change{RowKind::UpdateBefore, rows_[index], rowsBefore_[index]});
     changes_.push_back({RowKind::UpdateAfter, rows_[index]});
+    if (table_.primaryKey.empty() || keepsKey(changes_.end()[-2], changes_.back())) continue;
+    changes_.end()[-2].kind = RowKind::Delete;
+    changes_.back().kind = RowKind::Insert;
   }
+}
+
+// Whatever goes by the key takes a +U to replace the row of its -U.
+bool ChangeDecoder::keepsKey(const Change& before, const Change& after) {
+  findValues(before);
+  spansBefore_ = spans;
+  findValues(after);
+  return std::ranges::all_of(
+      keyNodes_, [&](uint32_t node) { return textOf(spans[node]) == textOf(spansBefore_[node]); });
 }
 
 std::string ChangeDecoder::whyNoOperation() const {
@@ -142,11 +161,15 @@ bool ChangeDecoder::listRows(Key key, std::vector<const char*>& rows) {
 }
 
 bool ChangeDecoder::readRow(const Change& change) {
+  findValues(change);
+  return change.overrides != nullptr || shape_.traitsSeen() == JsonKey::kDeclared || acceptKeys(change.row);
+}
+
+void ChangeDecoder::findValues(const Change& change) {
   // A record's rows come in any order, so a span's place does not tell whether it is left from another.
   std::ranges::fill(spans, Span{});
   shape_.read(change.row);
-  if (shape_.traitsSeen() != JsonKey::kDeclared && !acceptKeys(change.row)) return false;
-  if (change.overrides == nullptr) return true;
+  if (change.overrides == nullptr) return;
 
   const char* end = shape_.read(change.overrides).at;
   const auto overridden = [&](uint32_t node) {
@@ -158,7 +181,6 @@ bool ChangeDecoder::readRow(const Change& change) {
     if (parent != 0 && overridden(parent) && !overridden(node)) spans[node] = {};
   }
   spans.front().data = values_[Record].data;
-  return true;
 }
 
 }  // namespace headrace::connectors

@@ -23,6 +23,10 @@ class ChangeDecoder final : public JsonDecoder {
 
   /// Of the change that nextRun gave.
   rt::RowKind kind() const { return changes_[next_ - 1].kind; }
+  /// Where its record begins, and the object in that with the envelope's keys.
+  const char* record() const { return values_[Record].data; }
+  const char* payload() const { return values_[hasSchema_ ? Payload : Record].data; }
+  const Envelope& envelope() const { return envelope_; }
 
  private:
   // The envelope's keys. Payload is the record itself, unless Debezium has put its schema beside it.
@@ -41,7 +45,9 @@ class ChangeDecoder final : public JsonDecoder {
   std::string whyNoOperation() const;
   bool listRows(Key key, std::vector<const char*>& rows);
   bool isIncluded(const std::optional<rt::Regex>& pattern, Key key) const;
+  bool keepsKey(const Change& before, const Change& after);
   bool readRow(const Change& change);
+  void findValues(const Change& change);
   Span valueOf(Key key) const;
 
   const Envelope& envelope_;
@@ -50,6 +56,8 @@ class ChangeDecoder final : public JsonDecoder {
   std::optional<rt::Regex> tables_;
   JsonShape record_;
   Span values_[kKeys];
+  std::vector<uint32_t> keyNodes_;
+  std::vector<Span> spansBefore_;
 
   std::vector<const char*> rows_;
   std::vector<const char*> rowsBefore_;

@@ -115,6 +115,24 @@ OpenedSource openForReading(const rt::TableSpec& table, const Surroundings& arou
   return openFileSource(table, *std::move(files), around.blockBytes);
 }
 
+// Files have no index, so a job reads them whole.
+class FileLookup final : public rt::LookupSource {
+ public:
+  FileLookup(const rt::TableSpec& table, const Surroundings& around) : table_(table), around_(around) {}
+
+  OpenedSource find(std::span<const std::string> /*key*/) const override {
+    return openForReading(table_, around_);
+  }
+
+ private:
+  const rt::TableSpec& table_;
+  Surroundings around_;
+};
+
+OpenedLookup openForLookups(const rt::TableSpec& table, const Surroundings& around) {
+  return std::make_unique<FileLookup>(table, around);
+}
+
 OpenedSink openForWriting(const rt::TableSpec& table, const Surroundings& /*around*/) {
   const std::string path = *localPath(table.options.at("path"));
   std::shared_ptr<const void> encoder = formatOf(table).makeEncoder(table);
@@ -152,6 +170,7 @@ constinit const Connector kFilesystemConnector{.name = "filesystem",
                                                .hasFormat = true,
                                                .check = check,
                                                .openSource = openForReading,
-                                               .openSink = openForWriting};
+                                               .openSink = openForWriting,
+                                               .openLookup = openForLookups};
 
 }  // namespace headrace::connectors

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/envelope.h"
 #include "base/suggest.h"
 #include "connectors/kafka/offsets.h"
 #include "connectors/kafka/properties.h"
@@ -43,9 +44,13 @@ constexpr OptionSpec kOptions[] = {
     {"sink.semantic", Choice, "Its older name.", "none|at-least-once|exactly-once"},
     {"sink.transactional-id-prefix", Text, "For exactly-once.", {}, NoEffect},
     {"sink.transaction-naming-strategy", Choice, "For exactly-once.", "INCREMENTING|POOLING", NoEffect},
+    {"sink.buffer-flush.max-rows", Integer, "How many upserts Flink merges; see 'table.exec.mini-batch.enabled'.", {}, NoEffect},
+    {"sink.buffer-flush.interval", Duration, "How long it holds them.", {}, NoEffect},
     {kOlderWriteMode, Text, "Marks a table in the older spelling.", {}, NoEffect},
 };
 // clang-format on
+
+constexpr std::string_view kPlainFormat = "a format of plain rows, such as 'json'";
 
 OptionFault missing(const rt::TableSpec& table, std::string_view option) {
   return {"", false, fmt::format("table '{}' needs the option {}", table.name, option)};
@@ -86,14 +91,17 @@ std::optional<OptionFault> check(const rt::TableSpec& table, Role role, Placehol
   if (options.contains("topic") && options.contains("topic-pattern"))
     return OptionFault{"topic-pattern", false, "'topic' and 'topic-pattern' cannot both be set"};
   if (auto fault = kafka::checkTopics(known)) return fault;
+  if (findEnvelope(textOption(options, "key.format").value_or("")) != nullptr)
+    return badValue(options, "key.format", kPlainFormat);
   return role == Role::Source ? kafka::checkScanModes(table, known) : checkSink(table, known);
 }
 
-std::optional<OptionFault> findKeyColumns(const rt::TableSpec& table, rt::MessagePart& key) {
+std::optional<OptionFault> findKeyColumns(const rt::TableSpec& table,
+                                          const std::vector<std::string>& keyFields, rt::MessagePart& key) {
   const std::string prefix = textOption(table.options, "key.fields-prefix").value_or("");
   std::vector<std::string> names;
   for (const rt::ColumnSpec& column : table.columns) names.push_back(column.name);
-  for (const std::string& name : kafka::listOption(table.options, "key.fields")) {
+  for (const std::string& name : keyFields) {
     const size_t column = std::ranges::find(names, name) - names.begin();
     if (column == names.size())
       return OptionFault{"key.fields", true,
@@ -109,7 +117,7 @@ std::optional<OptionFault> findKeyColumns(const rt::TableSpec& table, rt::Messag
   return std::nullopt;
 }
 
-std::optional<OptionFault> divide(rt::TableSpec& table) {
+std::optional<OptionFault> divideBy(const std::vector<std::string>& keyFields, rt::TableSpec& table) {
   const rt::Options& options = table.options;
   for (const char* key : {"key.fields", "key.fields-prefix", "value.fields-include"}) {
     if (!findPlaceholder(textOption(options, key).value_or("")).empty())
@@ -121,7 +129,7 @@ std::optional<OptionFault> divide(rt::TableSpec& table) {
 
   rt::MessagePart value{.prefix = options.contains("value.format") ? "value." : ""};
   rt::MessagePart key{.prefix = "key."};
-  if (auto fault = findKeyColumns(table, key)) return fault;
+  if (auto fault = findKeyColumns(table, keyFields, key)) return fault;
   if (options.contains("key.format") && key.columns.empty())
     return missing(table, "'key.fields', since it has a 'key.format'");
   const bool exceptKey = optionIs(options, "value.fields-include", "EXCEPT_KEY");
@@ -130,6 +138,8 @@ std::optional<OptionFault> divide(rt::TableSpec& table) {
                        "'key.fields-prefix' needs 'value.fields-include' = 'EXCEPT_KEY'"};
   for (uint32_t column = 0; column < table.columns.size(); ++column) {
     if (exceptKey && std::ranges::count(key.columns, column) != 0) continue;
+    if (std::ranges::count(table.primaryKey, column) != 0)
+      value.table.primaryKey.push_back(value.columns.size());
     value.columns.push_back(column);
     value.table.columns.push_back(table.columns[column]);
   }
@@ -138,7 +148,43 @@ std::optional<OptionFault> divide(rt::TableSpec& table) {
   return std::nullopt;
 }
 
+std::optional<OptionFault> divide(rt::TableSpec& table) {
+  return divideBy(kafka::listOption(table.options, "key.fields"), table);
+}
+
+// A message's key is the PRIMARY KEY, and the whole topic is the table.
+std::optional<OptionFault> divideUpserts(rt::TableSpec& table) {
+  if (table.primaryKey.empty())
+    return OptionFault{"", false,
+                       fmt::format("table '{}' holds upserts, so it needs a PRIMARY KEY", table.name)};
+  for (const char* key : {"key.format", "value.format"}) {
+    if (!table.options.contains(key)) return missing(table, fmt::format("'{}'", key));
+  }
+  if (findEnvelope(table.options.at("value.format")) != nullptr)
+    return badValue(table.options, "value.format", kPlainFormat);
+  for (const auto& [key, value] : table.options) {
+    if (key.starts_with("scan.startup.") || key == "key.fields" || key == "sink.partitioner") {
+      return OptionFault{
+          key, false,
+          fmt::format("the upsert-kafka connector has no option '{}': it reads a topic from its start, and "
+                      "places a message by the PRIMARY KEY",
+                      key)};
+    }
+  }
+  std::vector<std::string> keyFields;
+  for (const uint32_t column : table.primaryKey) keyFields.push_back(table.columns[column].name);
+  return divideBy(keyFields, table);
+}
+
 }  // namespace
+
+constinit const Connector kUpsertKafkaConnector{.name = "upsert-kafka",
+                                                .options = kOptions,
+                                                .acceptsUpdates = true,
+                                                .divide = divideUpserts,
+                                                .check = check,
+                                                .openSource = kafka::openConsumer,
+                                                .openSink = kafka::openProducer};
 
 constinit const Connector kKafkaConnector{.name = "kafka",
                                           .options = kOptions,

@@ -76,6 +76,10 @@ HEADRACE_INTRINSIC inline bool nextMessage(MessageDecoder& messages) {
   return true;
 }
 
+HEADRACE_INTRINSIC inline bool isTombstone(const MessageDecoder& messages) {
+  return (*messages.current)[Piece::Value].data() == nullptr;
+}
+
 /// Turns a part's decoder to the current message.
 HEADRACE_INTRINSIC void beginPart(MessageDecoder& messages, uint32_t part);
 HEADRACE_INTRINSIC inline bool hasFault(const TextDecoder& decoder) {

@@ -23,7 +23,8 @@ constexpr const char* kEnds[] = {"scan.startup.", "scan.bounded."};
 
 bool modeIs(const rt::Options& options, const std::string& end, std::string_view mode) {
   if (options.contains(end + "mode")) return optionIs(options, end + "mode", mode);
-  return mode == (end == "scan.startup." ? "group-offsets" : "unbounded");
+  if (end != "scan.startup.") return mode == "unbounded";
+  return mode == (optionIs(options, "connector", "upsert-kafka") ? "earliest-offset" : "group-offsets");
 }
 
 // 'partition:0,offset:42;partition:1,offset:300'

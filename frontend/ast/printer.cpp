@@ -148,6 +148,12 @@ class TreePrinter {
 
   void print(const Select& select) {
     const Line line(*this, select.distinct ? "select distinct" : "select");
+    for (const Hint& hint : select.hints) {
+      const Line options(*this, "hint " + hint.name.text + " ");
+      out_.list(hint.options, [&](const auto& option) {
+        out_.string(option.first).text(" = ").string(option.second.value);
+      });
+    }
     named("item", select.items);
     if (select.from) {
       const Line from(*this, "from");
@@ -183,6 +189,7 @@ class TreePrinter {
     columns(join.shared);
     print(join.left);
     print(join.right);
+    if (join.asOf) clause("as of", {join.asOf});
     if (join.condition) clause("on", {join.condition});
   }
 

@@ -19,6 +19,8 @@ struct Table {
   ast::CreateTable definition = {};
   /// Without a watermark, since no row is late in batch mode.
   Relation batchRows = rows;
+  /// For changes with a PRIMARY KEY: `rows` as a full changelog, in which nothing is repeated.
+  ir::NodePtr normalized = nullptr;
 };
 
 /// As in Flink, a view is its query: what the query names is looked up when the view is read.

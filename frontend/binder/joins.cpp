@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "frontend/binder/aggregation.h"
+#include "frontend/binder/as_of_joins.h"
 #include "frontend/binder/functions.h"
 #include "frontend/binder/placeholder.h"
 #include "frontend/binder/plans.h"
@@ -78,11 +79,16 @@ ir::NodePtr joinWithSubqueries(Kind kind, const ir::Node& pairs, const ir::ExprP
 }  // namespace
 
 Scope bindJoin(const ast::Join& form, const Scope& left, const Scope& right, const Correlation& lateral,
-               Extras& extras, const ir::Location& location) {
+               Extras& extras, const std::array<ir::Ttl, 2>& ttl, const ir::Location& location) {
   const auto plainJoin = [&](Kind kind, const ir::ExprPtr& condition) {
-    return join(kind, left.input().node, right.input().node, {}, condition, extras.streaming, location);
+    const ir::NodePtr plain =
+        join(kind, left.input().node, right.input().node, {}, condition, extras.streaming, location);
+    ir::Join hinted = *plain->as<ir::Join>();
+    if (extras.streaming) hinted.ttl = ttl;
+    return ir::makeNode(std::move(hinted), plain->inputs, location);
   };
   const auto joinOn = [&](Kind kind, const ir::ExprPtr& condition) {
+    if (form.asOf) return joinAsOf(form, kind, left, right, condition, location);
     if (ir::NodePtr items = joinItems(kind, left.input().node, *right.input().node, condition, lateral))
       return items;
     const ir::NodePtr plain = plainJoin(kind, condition);
@@ -105,12 +111,14 @@ Scope bindJoin(const ast::Join& form, const Scope& left, const Scope& right, con
   }
 
   ir::NodePtr node = all;
-  if (!tests.empty() && form.kind == Kind::Inner) {
+  if (form.asOf && !extras.empty())
+    ir::notSupportedYet(location, "a subquery in the ON of a join FOR SYSTEM_TIME");
+  if (!tests.empty() && form.kind == Kind::Inner && !form.asOf) {
     node = select(extras.filter(all, ir::makeAnd(tests, location)), ir::makeColumns(all->schema));
   } else if (!extras.empty()) {
     node =
         joinWithSubqueries(form.kind, *plainJoin(Kind::Inner, nullptr), ir::makeAnd(tests, location), extras);
-  } else if (form.kind != Kind::Inner) {
+  } else if (form.kind != Kind::Inner || form.asOf) {
     node = joinOn(form.kind, tests.empty() ? nullptr : ir::makeAnd(tests, location));
   }
   Scope joined(left, right, node, location);

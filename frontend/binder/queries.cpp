@@ -10,6 +10,7 @@
 #include "frontend/binder/joins.h"
 #include "frontend/binder/patterns.h"
 #include "frontend/binder/select.h"
+#include "frontend/binder/state_hints.h"
 #include "frontend/binder/tables.h"
 #include "frontend/binder/time_windows.h"
 #include "frontend/binder/unnest.h"
@@ -56,7 +57,8 @@ class QueryBinder {
       for (const auto& [name, definitions] : withNames_) candidates.push_back(name);
       unknownName("table", table.name.back(), candidates);
     }
-    if (const auto* stored = std::get_if<Table>(object)) return readTable(*stored, streaming(), location);
+    if (const auto* stored = std::get_if<Table>(object))
+      return readTable(*stored, settings_, streaming(), location);
     return readView(std::get<View>(*object), table.name.back().text, location);
   }
 
@@ -76,9 +78,11 @@ class QueryBinder {
   }
 
   Relation bind(const ast::Select& select, const ir::Location& location, const ast::Limit& limit = {}) {
+    const StateHints hints(select);
     const Scope scope =
-        select.from ? scopeOf(*select.from) : Scope(singleRow(location), settings_, {}, outer_);
-    return bindSelect(select, scope, limit, subqueryBinder(), streaming(), location);
+        select.from ? scopeOf(*select.from, hints) : Scope(singleRow(location), settings_, {}, outer_);
+    return withGroupTtl(bindSelect(select, scope, limit, subqueryBinder(), streaming(), location),
+                        scope.input().node, select.from ? hints.of(*select.from) : ir::Ttl());
   }
 
   Relation bind(const ast::Join& join, const ir::Location& location) {
@@ -95,24 +99,26 @@ class QueryBinder {
     return bindSelect(all, scope, limit, subqueryBinder(), streaming(), location);
   }
 
-  Scope scopeOf(const ast::Query& source) {
-    if (const auto* join = std::get_if<ast::Join>(&source.form)) return scopeOf(*join, source.location);
+  Scope scopeOf(const ast::Query& source, const StateHints& hints = {}) {
+    if (const auto* join = std::get_if<ast::Join>(&source.form))
+      return scopeOf(*join, source.location, hints);
     const bool wasInner = std::exchange(inner_, true);
     Relation rows = bind(source);
     inner_ = wasInner;
     return {std::move(rows), settings_, qualifierOf(source), outer_};
   }
 
-  Scope scopeOf(const ast::Join& join, const ir::Location& location) {
+  Scope scopeOf(const ast::Join& join, const ir::Location& location, const StateHints& hints = {}) {
     ast::checkNesting(++depth_, location);
-    const Scope left = scopeOf(*join.left);
+    const Scope left = scopeOf(*join.left, hints);
     Correlation lateral(left);
     Correlation* const outer = std::exchange(outer_, join.lateral ? &lateral : outer_);
-    const Scope right = scopeOf(*join.right);
+    const Scope right = scopeOf(*join.right, hints);
     outer_ = outer;
     --depth_;
     Extras extras(subqueryBinder(), streaming(), false);
-    return bindJoin(join, left, right, lateral, extras, location);
+    return bindJoin(join, left, right, lateral, extras, {hints.of(*join.left), hints.of(*join.right)},
+                    location);
   }
 
   BindSubquery subqueryBinder() {

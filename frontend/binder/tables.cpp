@@ -1,5 +1,6 @@
 #include "frontend/binder/tables.h"
 
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include "frontend/binder/conversions.h"
 #include "frontend/binder/expressions.h"
 #include "frontend/binder/partitions.h"
+#include "ir/keys.h"
 #include "ir/text.h"
 #include "ir/typing.h"
 
@@ -96,6 +98,9 @@ std::map<std::string, ir::Option> metadataOf(const ast::CreateTable& definition)
 }
 
 ir::ChangelogMode changesOf(const ast::CreateTable& definition) {
+  const auto connector = definition.options.find("connector");
+  if (connector != definition.options.end() && connector->second.value == "upsert-kafka")
+    return {.updates = true, .deletes = true, .upserts = true};
   const bool changes = std::ranges::any_of(definition.options, [](const auto& option) {
     return (option.first == "format" || option.first == "value.format") &&
            findEnvelope(option.second.value) != nullptr;
@@ -161,16 +166,31 @@ Table defineTable(const ast::CreateTable& definition, const Settings& settings) 
   table.rows = project(table.rows.node, std::move(values), names, table.stored->location);
   table.batchRows = table.rows;
   if (definition.watermark) table.rows = withWatermark(*definition.watermark, Scope(table.rows, settings));
+  if (const std::vector<int> keys = ir::primaryKeyAmong(*table.stored, table.rows.columns);
+      !keys.empty() && table.stored->changes.retracts()) {
+    table.normalized = ir::makeNode(ir::Restate{ir::Restate::Kind::Normalize, keys}, {table.rows.node},
+                                    table.stored->location);
+  }
   return table;
 }
 
-Relation readTable(const Table& table, bool streaming, const ir::Location& location) {
+Relation readTable(const Table& table, const Settings& settings, bool streaming,
+                   const ir::Location& location) {
+  if (table.stored->changes.upserts && !table.normalized)
+    throw ir::Diagnostic(
+        table.stored->location,
+        fmt::format("table '{}' holds upserts, so it needs a PRIMARY KEY", table.stored->name));
   if (!streaming && table.stored->changes.retracts()) {
     throw ir::Diagnostic(
         location, fmt::format("table '{}' holds changes, so batch mode cannot read it; use streaming mode",
                               table.stored->name));
   }
-  return streaming ? table.rows : table.batchRows;
+  if (!streaming) return table.batchRows;
+  const auto repeated = settings.find("table.exec.source.cdc-events-duplicate");
+  const bool mayRepeat = repeated != settings.end() && absl::EqualsIgnoreCase(repeated->second.value, "true");
+  return table.normalized && (mayRepeat || table.stored->changes.upserts)
+             ? Relation{table.normalized, table.rows.columns}
+             : table.rows;
 }
 
 ir::NodePtr bindInsert(const CatalogObject& target, const ast::Identifier& name,

@@ -18,6 +18,7 @@ ir::NodePtr bindInsert(const CatalogObject& target, const ast::Identifier& name,
 void refuseUpdates(const ir::Node& rows, const std::string& taker, const ir::Location& location);
 
 /// The rows that a query gets for the table's name.
-Relation readTable(const Table& table, bool streaming, const ir::Location& location);
+Relation readTable(const Table& table, const Settings& settings, bool streaming,
+                   const ir::Location& location);
 
 }  // namespace headrace::frontend

@@ -75,6 +75,9 @@ ast::QueryPtr parseTableName(Tokens& tokens);
 /// MATCH_RECOGNIZE (...), after its input.
 ast::QueryPtr acceptMatch(Tokens& tokens, const ast::QueryPtr& input);
 
+// hints.cpp
+std::vector<ast::Hint> optionalHints(Tokens& tokens);
+
 // grouping.cpp
 /// After GROUP BY.
 void parseGroupBy(Tokens& tokens, ast::Select& select);

@@ -13,24 +13,9 @@ ast::SelectItem parseSelectItem(Tokens& tokens) {
   return {value, tokens.optionalAlias()};
 }
 
-/// Hints on how to join are only advice.
-void skipHints(Tokens& tokens) {
-  const auto atJoinHint = [&](size_t ahead) {
-    return tokens.atAny({"BROADCAST", "SHUFFLE_HASH", "SHUFFLE_MERGE", "NEST_LOOP"}, ahead);
-  };
-  if (tokens.peek().kind != TokenKind::Hint || !atJoinHint(1)) return;
-  tokens.next();
-  do {
-    if (!atJoinHint(0)) ir::notSupportedYet(tokens.here(), "this hint");
-    tokens.next();
-    parseExpressionList(tokens);
-  } while (tokens.accept(","));
-  tokens.expect("* /");
-}
-
 ast::Select parseSelect(Tokens& tokens) {
   ast::Select select;
-  skipHints(tokens);
+  select.hints = optionalHints(tokens);
   select.distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
   do {
     select.items.push_back(parseSelectItem(tokens));

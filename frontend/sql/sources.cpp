@@ -37,12 +37,17 @@ ast::QueryPtr parseUnnest(Tokens& tokens) {
 
 ast::QueryPtr parseJoins(Tokens& tokens, ast::QueryPtr first);
 
-ast::QueryPtr parseSource(Tokens& tokens) {
+/// On the right of a join, `asOf` gets the time of a FOR SYSTEM_TIME.
+ast::QueryPtr parseSource(Tokens& tokens, ast::ExprPtr* asOf = nullptr) {
   const Tokens::Nested nested(tokens);
   if (tokens.at("UNNEST (")) return parseAlias(tokens, parseUnnest(tokens));
   if (atWindowTable(tokens)) return parseAlias(tokens, parseWindowTable(tokens));
   if (tokens.accept("TABLE (")) refuseTableFunction(tokens.peek());
-  if (!tokens.accept("(")) return parseAlias(tokens, parseTableName(tokens));
+  if (!tokens.accept("(")) {
+    ast::QueryPtr table = parseTableName(tokens);
+    if (asOf != nullptr && tokens.accept("FOR SYSTEM_TIME AS OF")) *asOf = parseExpression(tokens);
+    return parseAlias(tokens, std::move(table));
+  }
   // In `((SELECT ...) AS a JOIN b ON ...)` the subquery is only the first table of a join.
   const bool isQuery = atQuery(tokens);
   const bool mayGoOn = !isQuery || tokens.at("(");
@@ -81,7 +86,7 @@ ast::QueryPtr parseJoins(Tokens& tokens, ast::QueryPtr first) {
                    .left = std::move(first),
                    .lateral = tokens.accept("LATERAL") || tokens.at("UNNEST ("),
                    .natural = natural};
-    join.right = parseSource(tokens);
+    join.right = parseSource(tokens, &join.asOf);
     if (!cross && !natural && tokens.accept("USING")) {
       if (!tokens.at("(")) tokens.fail("'('");
       join.shared = tokens.optionalColumnList();

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "ir/nodes/accumulator.h"
+#include "ir/nodes/state_options.h"
 #include "ir/text/parser.h"
 #include "ir/text/printer.h"
 #include "ir/verifier.h"
@@ -77,6 +78,7 @@ void print(const Node& node, Printer& out) {
   if (!resultsAreAccumulators(aggregate)) {
     out.text(" giving ").definitions(resultNames, aggregate.results, Scope(accumulators));
   }
+  printStateOptions(aggregate, out);
 }
 
 Operator parse(Parser& in, Inputs inputs) {
@@ -104,6 +106,7 @@ Operator parse(Parser& in, Inputs inputs) {
     aggregate.results = makeColumns(accumulators);
     aggregate.names.insert(aggregate.names.end(), labels.begin(), labels.end());
   }
+  parseStateOptions(in, aggregate);
   return aggregate;
 }
 

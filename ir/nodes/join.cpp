@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "ir/nodes/rules.h"
-#include "ir/text/parser.h"
-#include "ir/text/printer.h"
-#include "ir/verifier.h"
+#include "ir/nodes/join_keys.h"
+#include "ir/nodes/state_options.h"
 #include "ir/windows.h"
 
 namespace headrace::ir {
@@ -50,19 +48,7 @@ void derive(Node& node) {
 
 void check(const Node& node) {
   const Join& join = *node.as<Join>();
-  const Schema& left = node.inputs[0]->schema;
-  const Schema& right = node.inputs[1]->schema;
-  for (const Join::Key& key : join.keys) {
-    require(static_cast<size_t>(key.columns[0]) < left.size() &&
-                static_cast<size_t>(key.columns[1]) < right.size(),
-            node, "a key is not in its input");
-    require(mergeTypes(left[key.columns[0]].type, right[key.columns[1]].type).has_value(), node,
-            "a key must have one type on both sides");
-  }
-  if (join.condition) {
-    verifyExpr(*join.condition, joinedSchema(left, right));
-    require(join.condition->type.kind() == TypeKind::Boolean, node, "the condition must be BOOLEAN");
-  }
+  checkPartners(node, join.keys, join.condition, node.inputs[0]->schema, node.inputs[1]->schema);
   for (const NodePtr& input : node.inputs) {
     require(join.emit == Join::Emit::Changes || !input->changes.retracts(), node,
             "only one that emits changes takes input that retracts");
@@ -75,35 +61,16 @@ void print(const Node& node, Printer& out) {
       .text(kEmitNames[static_cast<size_t>(join.emit)])
       .text(" ")
       .text(kKindNames[static_cast<size_t>(join.kind)]);
-  const Scope left(node.inputs[0]->schema), right(node.inputs[1]->schema);
-  if (!join.keys.empty()) {
-    out.text(" on ").list(join.keys, [&](const Join::Key& key) {
-      out.column(key.columns[0], left).text(key.nullsMatch ? " same " : " = ").column(key.columns[1], right);
-    });
-  }
-  const Schema both = joinedSchema(left.schema(), right.schema());
-  if (join.condition) out.text(" if (").expr(*join.condition, Scope(both)).text(")");
+  printPartners(join.keys, join.condition, node.inputs[0]->schema, node.inputs[1]->schema, out);
+  printTtl(join.ttl[0], "left_ttl", out);
+  printTtl(join.ttl[1], "right_ttl", out);
 }
 
 Operator parse(Parser& in, Inputs inputs) {
   Join join{.emit = static_cast<Join::Emit>(in.choice(kEmitNames)),
             .kind = static_cast<Join::Kind>(in.choice(kKindNames))};
-  const Scope left(inputs[0]->schema), right(inputs[1]->schema);
-  if (in.accept("on")) {
-    in.list([&] {
-      constexpr std::string_view kTests[] = {"=", "same"};
-      Join::Key& key = join.keys.emplace_back();
-      key.columns[0] = in.column(left);
-      key.nullsMatch = in.choice(kTests) == 1;
-      key.columns[1] = in.column(right);
-    });
-  }
-  if (in.accept("if")) {
-    const Schema both = joinedSchema(left.schema(), right.schema());
-    in.expect("(");
-    join.condition = in.expr(Scope(both));
-    in.expect(")");
-  }
+  parsePartners(in, inputs[0]->schema, inputs[1]->schema, join.keys, join.condition);
+  join.ttl = {parseTtl(in, "left_ttl"), parseTtl(in, "right_ttl")};
   return join;
 }
 
@@ -116,11 +83,7 @@ void editExprs(Operator& op, Inputs inputs, const ExprEditor& edit) {
 
 Join::Keep Join::keep(int side) const { return kKept[static_cast<size_t>(kind)][side]; }
 
-std::vector<int> Join::keyColumns(int side) const {
-  std::vector<int> columns;
-  for (const Key& key : keys) columns.push_back(key.columns[side]);
-  return columns;
-}
+std::vector<int> Join::keyColumns(int side) const { return ir::keyColumns(keys, side); }
 
 Schema joinedSchema(Schema left, const Schema& right) {
   left.insert(left.end(), right.begin(), right.end());

@@ -89,6 +89,12 @@ const OperatorRules& rulesOf<TimeSort>();
 template <>
 const OperatorRules& rulesOf<Match>();
 template <>
+const OperatorRules& rulesOf<Restate>();
+template <>
+const OperatorRules& rulesOf<LookupJoin>();
+template <>
+const OperatorRules& rulesOf<TemporalJoin>();
+template <>
 const OperatorRules& rulesOf<Exchange>();
 template <>
 const OperatorRules& rulesOf<Sink>();

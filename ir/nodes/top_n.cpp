@@ -3,6 +3,7 @@
 #include <array>
 
 #include "ir/nodes/order.h"
+#include "ir/nodes/state_options.h"
 #include "ir/text/parser.h"
 #include "ir/text/printer.h"
 #include "ir/windows.h"
@@ -33,6 +34,8 @@ void check(const Node& node) {
   for (const int key : top.keys) requireColumn(node, key);
   checkOrder(node, top.order);
   require(top.count >= 0 && top.offset >= 0, node, "the count and offset cannot be negative");
+  require(!top.merges || (node.changes.updates && !node.input().changes.retracts()), node,
+          "only one that makes updates of insert-only input can merge them");
   require(top.emit == TopN::Emit::Changes || !node.input().changes.retracts(), node,
           "only one that emits changes takes input that retracts");
 }
@@ -46,6 +49,7 @@ void print(const Node& node, Printer& out) {
   if (!top.order.empty()) printOrder(top.order, input, out.text(" order "));
   if (top.newestFirst) out.text(" newest");
   if (top.rank) out.text(" rank ").name(*top.rank);
+  printStateOptions(top, out);
 }
 
 Operator parse(Parser& in, Inputs inputs) {
@@ -56,6 +60,7 @@ Operator parse(Parser& in, Inputs inputs) {
   if (in.accept("order")) top.order = parseOrder(in, input);
   top.newestFirst = in.accept("newest");
   if (in.accept("rank")) top.rank = in.name();
+  parseStateOptions(in, top);
   return top;
 }
 

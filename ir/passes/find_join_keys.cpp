@@ -17,50 +17,6 @@
 namespace headrace::ir {
 namespace {
 
-struct Equality {
-  std::array<ExprPtr, 2> sides;
-  bool nullsMatch = false;
-};
-
-bool testsForNull(const Expr& test, const Expr& value) {
-  const bool isCast =
-      value.kind == ExprKind::Call && value.function->name() == "CAST" && !value.function->returnsNull;
-  return test.kind == ExprKind::IsNull &&
-         (sameExpr(*test.operands[0], value) || (isCast && testsForNull(test, *value.operands[0])));
-}
-
-/// a = b, or that with "a IS NULL AND b IS NULL" as its alternative.
-std::optional<Equality> equalityOf(const Expr& test) {
-  if (isEquals(test)) return Equality{{test.operands[0], test.operands[1]}};
-  if ((test.kind != ExprKind::Or && test.kind != ExprKind::Coalesce) || test.operands.size() != 2)
-    return std::nullopt;
-  const Expr& equals = *test.operands[0];
-  const Exprs& nulls = test.operands[1]->operands;
-  if (!isEquals(equals) || test.operands[1]->kind != ExprKind::And || nulls.size() != 2) return std::nullopt;
-  for (const int first : {0, 1}) {
-    if (testsForNull(*nulls[first], *equals.operands[0]) &&
-        testsForNull(*nulls[1 - first], *equals.operands[1])) {
-      return Equality{{equals.operands[0], equals.operands[1]}, true};
-    }
-  }
-  return std::nullopt;
-}
-
-/// With the left input's side first, and one type on both.
-std::optional<Equality> keyOf(const Expr& test, const Node& join) {
-  std::optional<Equality> key = isPure(test) ? equalityOf(test) : std::nullopt;
-  if (!key) return std::nullopt;
-  if (onlySide(*key->sides[0], join) == 1) std::swap(key->sides[0], key->sides[1]);
-  const std::optional<Type> type = commonType(std::array{key->sides[0]->type, key->sides[1]->type});
-  if (onlySide(*key->sides[0], join) != 0 || onlySide(*key->sides[1], join) != 1 || !type ||
-      !type->fields().empty())
-    return std::nullopt;
-  for (ExprPtr& side : key->sides) {
-    if (!mergeTypes(side->type, *type)) side = cast(side, *type, side->location);
-  }
-  return key;
-}
-
 NodePtr withKeys(const NodePtr& node) {
   Operator op = node->op;
   Join& join = node->as<Join>() != nullptr ? std::get<Join>(op) : std::get<IntervalJoin>(op).join;

@@ -3,7 +3,36 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/typing.h"
+
 namespace headrace::ir {
+namespace {
+
+bool testsForNull(const Expr& test, const Expr& value) {
+  const bool isCast =
+      value.kind == ExprKind::Call && value.function->name() == "CAST" && !value.function->returnsNull;
+  return test.kind == ExprKind::IsNull &&
+         (sameExpr(*test.operands[0], value) || (isCast && testsForNull(test, *value.operands[0])));
+}
+
+/// a = b, or that with "a IS NULL AND b IS NULL" as its alternative.
+std::optional<Equality> equalityOf(const Expr& test) {
+  if (isEquals(test)) return Equality{{test.operands[0], test.operands[1]}};
+  if ((test.kind != ExprKind::Or && test.kind != ExprKind::Coalesce) || test.operands.size() != 2)
+    return std::nullopt;
+  const Expr& equals = *test.operands[0];
+  const Exprs& nulls = test.operands[1]->operands;
+  if (!isEquals(equals) || test.operands[1]->kind != ExprKind::And || nulls.size() != 2) return std::nullopt;
+  for (const int first : {0, 1}) {
+    if (testsForNull(*nulls[first], *equals.operands[0]) &&
+        testsForNull(*nulls[1 - first], *equals.operands[1])) {
+      return Equality{{equals.operands[0], equals.operands[1]}, true};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::optional<int> onlySide(const Expr& expr, const Node& join) {
   bool reads[2] = {};
@@ -18,6 +47,20 @@ ExprPtr overInput(const ExprPtr& expr, const Node& join, int side) {
                ? makeColumn(join.inputs[side]->schema, part->index - first, part->location)
                : self.descend(part);
   })(expr);
+}
+
+std::optional<Equality> keyOf(const Expr& test, const Node& join) {
+  std::optional<Equality> key = isPure(test) ? equalityOf(test) : std::nullopt;
+  if (!key) return std::nullopt;
+  if (onlySide(*key->sides[0], join) == 1) std::swap(key->sides[0], key->sides[1]);
+  const std::optional<Type> type = commonType(std::array{key->sides[0]->type, key->sides[1]->type});
+  if (onlySide(*key->sides[0], join) != 0 || onlySide(*key->sides[1], join) != 1 || !type ||
+      !type->fields().empty())
+    return std::nullopt;
+  for (ExprPtr& side : key->sides) {
+    if (!mergeTypes(side->type, *type)) side = cast(side, *type, side->location);
+  }
+  return key;
 }
 
 Exprs conjunctsOf(const ExprPtr& condition) {

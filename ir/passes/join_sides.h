@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,6 +16,14 @@ namespace headrace::ir {
 std::optional<int> onlySide(const Expr& expr, const Node& join);
 /// The same expression over that input.
 ExprPtr overInput(const ExprPtr& expr, const Node& join, int side);
+
+struct Equality {
+  std::array<ExprPtr, 2> sides;
+  bool nullsMatch = false;
+};
+
+/// The test as a key, if it is one: with the left input's side first, and one type on both.
+std::optional<Equality> keyOf(const Expr& test, const Node& join);
 
 /// The operands of nested ANDs. None for a null condition.
 Exprs conjunctsOf(const ExprPtr& condition);

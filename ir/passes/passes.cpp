@@ -17,6 +17,7 @@ std::span<const Pass> passes() {
       {"push-semi-joins", pushSemiJoins, kOptional},
       {"choose-held-sides", chooseHeldSides, kOptional},
       {"find-join-keys", findJoinKeys},
+      {"find-as-of-keys", findAsOfKeys},
       {"close-windows", closeWindows},
       {"sort-map-keys", sortMapKeys},
       // Goes by the projections as the query has them, as Flink does.
@@ -25,6 +26,8 @@ std::span<const Pass> passes() {
       {"fold-constants", foldConstants},  // expressions have met the literals of projections
       {"share-slices", shareSlices},
       {"share-subplans", shareSubplans, kOptional},
+      {"key-sinks", keySinks},
+      {"configure-state", configureState},
       {"split-aggregates", splitAggregates, kOptional},
       {"place-exchanges", placeExchanges},
       {"drop-exchanges", dropExchanges, kOptional},

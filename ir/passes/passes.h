@@ -28,6 +28,11 @@ struct PassContext {
   MeasureTable measure = {};
   /// Whether `optimize` runs the passes that are not `required`.
   bool improves = true;
+  /// 'table.exec.state.ttl' and 'table.exec.mini-batch.enabled'
+  Ttl ttl = {};
+  bool miniBatch = false;
+  /// 'table.exec.sink.upsert-materialize': FORCE, NONE, or nothing for AUTO.
+  std::optional<bool> materialize = std::nullopt;
 };
 
 // Each is described in its own file.
@@ -45,8 +50,11 @@ Plan findJoinKeys(const Plan& plan, const PassContext& context);
 Plan closeWindows(const Plan& plan, const PassContext& context);
 Plan dropWatermarks(const Plan& plan, const PassContext& context);
 Plan shareSlices(const Plan& plan, const PassContext& context);
+Plan findAsOfKeys(const Plan& plan, const PassContext& context);
 Plan sortMapKeys(const Plan& plan, const PassContext& context);
 Plan pruneColumns(const Plan& plan, const PassContext& context);
+Plan keySinks(const Plan& plan, const PassContext& context);
+Plan configureState(const Plan& plan, const PassContext& context);
 Plan splitAggregates(const Plan& plan, const PassContext& context);
 Plan placeExchanges(const Plan& plan, const PassContext& context);
 Plan dropExchanges(const Plan& plan, const PassContext& context);

@@ -108,6 +108,14 @@ Parts slice(const Parts& parts, size_t first, size_t count, size_t to = 0) {
   return sliced;
 }
 
+/// Of the input's columns and then the table's.
+Parts pairedParts(const LookupJoin& join, size_t width, Parts needed) {
+  if (join.condition) addReads(*join.condition, Parts::whole(), needed);
+  for (const Join::Key& key : join.keys)
+    needed.add(wholeColumns({key.columns[0], static_cast<int>(width) + key.columns[1]}));
+  return needed;
+}
+
 /// Where a side's columns start in a join's output, if they are in it.
 std::optional<size_t> placeInOutput(const Node& node, int side) {
   const Join& join = *node.as<Join>();
@@ -150,6 +158,9 @@ std::vector<Parts> readsOf(const Node& node, const Parts& needed) {
               read.add(slice(needed, *first, width));
           }
           return sides;
+        } else if constexpr (std::same_as<Op, LookupJoin>) {
+          const size_t width = node.input().schema.size();
+          return {slice(pairedParts(op, width, needed), 0, width)};
         } else if constexpr (std::same_as<Op, TopN>) {
           Parts read = reads(Sort{op.order}, slice(needed, 0, node.input().schema.size()));
           read.add(wholeColumns(op.keys));
@@ -266,7 +277,7 @@ class Pruner {
 
   NodePtr rebuild(const Aggregate& aggregate, const Node& node, Pruned& own) {
     std::vector<NodePtr> inputs = narrowInputs(node);
-    Aggregate result{.emit = aggregate.emit};
+    Aggregate result{.emit = aggregate.emit, .ttl = aggregate.ttl, .merges = aggregate.merges};
     const auto keep = [&](size_t column) {
       result.names.push_back(aggregate.names[column]);
       own.kept.add(wholeColumns({static_cast<int>(column)}));
@@ -325,6 +336,29 @@ class Pruner {
     }
     const Schema tested = joinedSchema(inputs[0]->schema, inputs[1]->schema);
     if (join.condition) join.condition = ExprPruner(tested, both).whole(join.condition);
+    return makeNode(std::move(join), std::move(inputs), node.location);
+  }
+
+  /// Its table is pruned as a plan of its own.
+  NodePtr rebuild(LookupJoin join, const Node& node, Pruned& own) {
+    const size_t width = node.input().schema.size();
+    const NodePtr scan = makeNode(join.scan, {}, node.location);
+    const NodePtr table = makeNode(join.table, {scan}, node.location);
+    Pruned values{.needed = slice(pairedParts(join, width, own.needed), width, table->schema.size())};
+    Pruned& stored = nodes_[scan.get()];
+    stored.read = reads(join.scan, reads(join.table, values.needed));
+    stored.node = rebuild(join.scan, *scan, stored);
+    join.scan = *stored.node->as<Scan>();
+    join.table = *rebuild(join.table, *table, values)->as<Project>();
+    nodes_.erase(scan.get());
+
+    own.kept = slice(own.read, 0, width);
+    own.kept.add(slice(values.kept, 0, table->schema.size(), width));
+    for (Join::Key& key : join.keys)
+      key.columns = {own.read.position(key.columns[0]), values.kept.position(key.columns[1])};
+    std::vector<NodePtr> inputs = narrowInputs(node);
+    const Schema tested = joinedSchema(inputs.front()->schema, join.schema());
+    if (join.condition) join.condition = ExprPruner(tested, own.kept).whole(join.condition);
     return makeNode(std::move(join), std::move(inputs), node.location);
   }
 

@@ -336,6 +336,23 @@ class Pusher {
     return makeNode(Project{std::move(columns), fieldNames(node->schema)}, {joined}, node->location);
   }
 
+  /// Nothing moves into the right side, where it would choose among the versions.
+  template <typename AsOf>
+    requires std::same_as<AsOf, LookupJoin> || std::same_as<AsOf, TemporalJoin>
+  NodePtr through(const AsOf& op, const NodePtr& node, Conjuncts& conjuncts) {
+    Conjuncts moving = takeMoving(conjuncts, [&](const Conjunct& one) {
+      return !mayFail(*one.condition) && onlySide(*one.condition, *node) == 0;
+    });
+    AsOf join = op;
+    Exprs tests = conjunctsOf(join.condition);
+    for (const Conjunct& one : takeMoving(conjuncts, [&](const Conjunct&) { return !join.outer; }))
+      tests.push_back(one.condition);
+    if (!tests.empty()) join.condition = makeAnd(std::move(tests), node->location);
+    std::vector<NodePtr> inputs{into(node->inputs.front(), std::move(moving))};
+    if (node->inputs.size() > 1) inputs.push_back(rewrite_(node->inputs.back()));
+    return withInputs(makeNode(std::move(join), node->inputs, node->location), std::move(inputs));
+  }
+
   /// The value that a conjunct requires of a Mark join's mark.
   static std::optional<bool> takeTestOfMark(const Node& node, Conjuncts& conjuncts) {
     std::optional<bool> required;

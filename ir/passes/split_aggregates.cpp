@@ -1,4 +1,5 @@
-// In batch mode, aggregates each block where it was read, so that only its groups cross the exchange.
+// In batch mode and under mini-batch, aggregates each block where it was read, so that only its groups cross
+// the exchange.
 //
 //   %1 = aggregate %0 final by (k) (n = count(), top = max(x))
 // ->
@@ -6,7 +7,7 @@
 //   %2 = aggregate %1 final by (k) ($0 = sum($0), top = max($1)) giving (n = coalesce($0, 0::BIGINT), top)
 //
 // A block with no rows gives no partial row, so a sum of counts may be NULL. DISTINCT cannot be merged from
-// partial values, and a streaming aggregate would lose changes; both stay whole. A floating-point sum
+// partial values, and any other aggregate would lose changes; both stay whole. A floating-point sum
 // depends on the order of its terms: of DOUBLE they cross as lists, and a sum of FLOAT stays whole too.
 // So do the accumulators that hold their values or go by their order.
 
@@ -43,8 +44,9 @@ bool canSplit(const Node& node) {
            sums(accumulator, TypeKind::Float, node);
   };
   const auto* aggregate = node.as<Aggregate>();
-  return aggregate != nullptr && aggregate->emit == Aggregate::Emit::Final &&
-         std::ranges::none_of(aggregate->accumulators, staysWhole) && !readsPartials(node);
+  return aggregate != nullptr && (aggregate->emit == Aggregate::Emit::Final || aggregate->merges) &&
+         !node.input().changes.retracts() && std::ranges::none_of(aggregate->accumulators, staysWhole) &&
+         !readsPartials(node);
 }
 
 NodePtr makePartial(const Node& node) {
@@ -54,6 +56,8 @@ NodePtr makePartial(const Node& node) {
   }
   const Schema values = accumulatorSchema(partial.accumulators, node.input().schema);
   partial.emit = Aggregate::Emit::Partial;
+  partial.ttl = {};
+  partial.merges = false;
   partial.results = makeColumns(values);
   partial.names.resize(partial.keys.size());
   for (const Field& value : values) partial.names.push_back(value.name);
@@ -63,7 +67,7 @@ NodePtr makePartial(const Node& node) {
 NodePtr split(const Node& node) {
   const Aggregate& whole = *node.as<Aggregate>();
   const NodePtr partial = makePartial(node);
-  Aggregate merging{.emit = Aggregate::Emit::Final, .names = whole.names};
+  Aggregate merging{.emit = whole.emit, .names = whole.names, .ttl = whole.ttl, .merges = whole.merges};
   int column = 0;
   while (column < std::ssize(whole.keys)) merging.keys.push_back(column++);
   for (const Accumulator& accumulator : partial->as<Aggregate>()->accumulators) {

@@ -15,6 +15,8 @@
 
 namespace headrace::rt {
 
+class LookupCache;
+
 /// All that one run of a stage can reach. Generated code holds no address of its own.
 struct Frame {
   Context context;
@@ -32,6 +34,9 @@ struct Frame {
   /// For aggregation ahead of an exchange. Empty when the run starts.
   std::vector<KeyGroup> scratch;
   TermLog terms;
+  /// For state that expires. Empty when the run starts.
+  std::optional<int64_t> time;
+  std::vector<LookupCache*> lookups;
   Batch* outputs = nullptr;               // by port
   const void* const* encoders = nullptr;  // by sink
 
@@ -89,6 +94,13 @@ HEADRACE_INTRINSIC inline size_t drainedBegin(const Frame& frame) { return frame
 HEADRACE_INTRINSIC inline size_t drainedEnd(const Frame& frame) { return frame.drained.end; }
 HEADRACE_INTRINSIC inline KeyGroup& scratchGroup(Frame& frame, uint32_t index) {
   return frame.scratch[index];
+}
+
+HEADRACE_INTRINSIC inline int64_t timeOfRun(Frame& frame) {
+  if (!frame.time) [[unlikely]] {
+    frame.time = frame.context.session.clock();
+  }
+  return *frame.time;
 }
 
 HEADRACE_INTRINSIC inline TermLog& frameTerms(Frame& frame) { return frame.terms; }

@@ -13,14 +13,16 @@
 #include "runtime/connector.h"
 #include "runtime/exec/job_code.h"
 #include "runtime/job_spec.h"
+#include "runtime/lookup_source.h"
 #include "runtime/session.h"
 
 namespace headrace::rt {
 
-/// One for each of a JobSpec's sources and sinks.
+/// One for each of a JobSpec's sources, sinks and lookups.
 struct Endpoints {
   std::vector<std::unique_ptr<Source>> sources;
   std::vector<std::unique_ptr<Sink>> sinks;
+  std::vector<std::unique_ptr<LookupSource>> lookups;
 };
 
 struct RunOptions {

@@ -52,6 +52,7 @@ class Scheduler {
   }
 
   absl::Status run() {
+    if (absl::Status loaded = runner_.loadLookups(); !loaded.ok()) return loaded;
     {
       std::vector<std::jthread> others;
       for (uint32_t number = 1; number < options_.parallelism; ++number) {

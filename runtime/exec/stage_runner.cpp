@@ -34,9 +34,21 @@ absl::Status recordError(const Source& source, const Block& block, const RecordF
       fmt::format("{}: error: {}", source.locate(block, fault.offset), fault.message));
 }
 
+absl::Status failureOf(const JobSpec& spec, const Frame& frame) {
+  const ErrorSite& site = spec.sites[frame.fault->site];
+  std::string report = fmt::format("{}: error: {}\n{}", site.place.empty() ? "headrace" : site.place,
+                                   frame.context.error(), site.excerpt);
+  report.pop_back();
+  return absl::InvalidArgumentError(report);
+}
+
 StageRunner::StageRunner(const JobSpec& spec, const JobCode& code, const Endpoints& endpoints,
                          const StageGraph& graph, const RunOptions& options)
-    : spec_(spec), endpoints_(endpoints), graph_(graph), stages_(spec.stages.size()) {
+    : spec_(spec),
+      endpoints_(endpoints),
+      graph_(graph),
+      stages_(spec.stages.size()),
+      lookups_(spec, code, endpoints, options) {
   for (const auto& sink : endpoints.sinks) encoders_.push_back(sink->encoder());
   for (size_t index = 0; index < stages_.size(); ++index) {
     const StageSpec& described = spec.stages[index];
@@ -245,6 +257,8 @@ void StageRunner::begin(uint32_t stage, const Wave& wave, Frame& frame, Share& s
     frame.groups[side] = stages_[stage].groups[side];
     frame.ended[side] = stages_[stage].ended[side];
   }
+  frame.time.reset();
+  lookups_.beginRun(frame);
   frame.outputs = share.outputs.data();
   frame.encoders = encoders_.data();
   frame.fault.reset();
@@ -264,11 +278,7 @@ void StageRunner::end(Frame& frame, Share& share) const {
   share.late = frame.late;
   share.satisfied = frame.satisfied;
   if (frame.fault) {
-    const ErrorSite& site = spec_.sites[frame.fault->site];
-    std::string report = fmt::format("{}: error: {}\n{}", site.place.empty() ? "headrace" : site.place,
-                                     frame.context.error(), site.excerpt);
-    report.pop_back();
-    share.failure = absl::InvalidArgumentError(report);
+    share.failure = failureOf(spec_, frame);
     share.failedPosition = frame.fault->position;
   }
 }

@@ -8,6 +8,7 @@
 #include "runtime/exec/agenda.h"
 #include "runtime/exec/frame.h"
 #include "runtime/exec/job.h"
+#include "runtime/exec/lookups.h"
 #include "runtime/exec/stage_graph.h"
 #include "runtime/exec/wave.h"
 #include "runtime/time/stage_watermark.h"
@@ -27,6 +28,9 @@ class StageRunner {
  public:
   StageRunner(const JobSpec& spec, const JobCode& code, const Endpoints& endpoints, const StageGraph& graph,
               const RunOptions& options);
+
+  /// Before any piece of work.
+  absl::Status loadLookups() { return lookups_.load(); }
 
   const StageGraph& graph() const { return graph_; }
   uint32_t owners(uint32_t stage) const { return stages_[stage].owners; }
@@ -86,9 +90,12 @@ class StageRunner {
   std::vector<const void*> encoders_;
   PagePool pool_;
   std::vector<Stage> stages_;
+  Lookups lookups_;
 };
 
 /// "place: error: message", for a fault in a block.
 absl::Status recordError(const Source& source, const Block& block, const RecordFault& fault);
+/// The report of a run that has failed.
+absl::Status failureOf(const JobSpec& spec, const Frame& frame);
 
 }  // namespace headrace::rt

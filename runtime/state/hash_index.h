@@ -30,6 +30,10 @@ class HashIndex {
   void clear();
   uint32_t size() const { return size_; }
 
+  /// The ends of the list in runtime/state/expiry.h.
+  Offset oldest = 0;
+  Offset newest = 0;
+
  private:
   static constexpr uint32_t kFirstSlots = 16;
 

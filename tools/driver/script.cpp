@@ -20,6 +20,8 @@ namespace {
 using connectors::Role;
 
 void checkTable(rt::TableSpec& spec, const ir::Table& table, Role role) {
+  if (table.program && role == Role::Lookup)
+    ir::notSupportedYet(table.location, "a lookup in a program's own rows");
   if (table.program) return;
   const std::optional<connectors::OptionFault> fault = connectors::checkTable(spec, role);
   if (!fault) return;
@@ -51,13 +53,22 @@ rt::Options settingsOfScript(const frontend::Settings& settings) {
 
 ir::PassContext passContext(const frontend::Settings& settings, RunsIn runsIn) {
   rt::Options values;
-  for (const auto& [key, option] : settings) values[key] = option.value;
+  for (const auto& [key, option] : settings) {
+    if (!host::checkSetting(key, option.value)) values[key] = option.value;
+  }
   const EnterSession enterSession = [zone = host::zoneOf(values).value_or(rt::TimeZone())](
                                         rt::Context& context) { context.session.zone = zone; };
   ir::PassContext context = nativePassContext(runsIn == RunsIn::ThisProcess ? enterSession : nullptr);
   context.improves = connectors::booleanOption(values, "headrace.optimizer.enabled", true);
   if (connectors::booleanOption(values, "headrace.optimizer.use-sizes", true))
     context.measure = tableSizes(values, runsIn == RunsIn::ThisProcess);
+  if (const auto ttl = connectors::durationOption(values, "table.exec.state.ttl"); ttl && ttl->count() > 0)
+    context.ttl = ttl->count();
+  context.miniBatch = connectors::booleanOption(values, "table.exec.mini-batch.enabled");
+  for (const bool forced : {false, true}) {
+    if (connectors::optionIs(values, "table.exec.sink.upsert-materialize", forced ? "FORCE" : "NONE"))
+      context.materialize = forced;
+  }
   return context;
 }
 
@@ -87,6 +98,9 @@ Job planJob(const frontend::BoundJob& bound, RunsIn runsIn) {
     if (const auto* scan = job.stages.sources()[index]->as<ir::Scan>())
       checkTable(job.spec.sources[index], *scan->table, Role::Source);
   }
+  for (size_t index = 0; index < job.spec.lookups.size(); ++index)
+    checkTable(job.spec.lookups[index], *job.stages.lookups()[index]->as<ir::LookupJoin>()->scan.table,
+               Role::Lookup);
   for (size_t index = 0; index < job.spec.sinks.size(); ++index)
     checkSink(job.spec.sinks[index], *job.stages.plan().sinks[index]);
   codegen::generate(job.stages, job.spec);

@@ -85,6 +85,11 @@ absl::Status OpenJob::openSources(const connectors::Surroundings& around) {
     const std::optional<uint64_t> size = source->size();
     inputSize = inputSize && size ? std::optional(std::max(*inputSize + *size, *size)) : std::nullopt;
   }
+  for (const rt::TableSpec& table : spec.lookups) {
+    auto opened = connectors::openLookup(table, around);
+    if (!opened.ok()) return opened.status();
+    endpoints.lookups.push_back(*std::move(opened));
+  }
   bounded = rt::endsByItself(spec, endpoints);
   return absl::OkStatus();
 }

@@ -72,15 +72,10 @@ absl::StatusOr<rt::JobSpec> prepareJob(rt::JobSpec job, const HostOptions& optio
   for (const auto& [key, value] : job.settings) {
     if (const auto bad = checkSetting(key, value)) return fault(*bad);
   }
-  const RunSettings settings = readRunSettings(job.settings);
-  if (settings.expiresState && !settings.batch &&
-      std::ranges::any_of(job.stages, &rt::StageSpec::stateTables)) {
-    return fault(
-        "'table.exec.state.ttl' is not supported yet in a job that keeps state; remove it to run without "
-        "expiry");
-  }
   for (rt::TableSpec& source : job.sources)
     HEADRACE_TRY(prepareTable(source, connectors::Role::Source, job.settings));
+  for (rt::TableSpec& lookup : job.lookups)
+    HEADRACE_TRY(prepareTable(lookup, connectors::Role::Lookup, job.settings));
   for (rt::TableSpec& sink : job.sinks) {
     if (sink.options.at("connector") == "result") {
       const bool named = std::ranges::count(resultFormats(), options.output) != 0;

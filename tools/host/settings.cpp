@@ -32,7 +32,12 @@ constexpr OptionSpec kSettings[] = {
     {"pipeline.auto-watermark-interval", Duration, "How far event time rises before the watermark follows."},
     {"table.exec.source.idle-timeout", Duration, "How long the watermark waits for a silent partition."},
     {"table.dml-sync", Boolean, "Wait for each job, even one whose input never ends."},
-    {"table.exec.state.ttl", Duration, "Refused by a job that keeps state."},
+    {"table.exec.state.ttl", Duration, "How long state outlives its last write."},
+    {"table.exec.mini-batch.enabled", Boolean, "Merge the changes that one block makes to a key."},
+    {"table.exec.mini-batch.allow-latency", Duration, "Met by any block."},
+    {"table.exec.mini-batch.size", Integer, "A batch is a block, whatever its rows."},
+    {"table.exec.source.cdc-events-duplicate", Boolean, "Remove repeated change events by the PRIMARY KEY."},
+    {"table.exec.sink.upsert-materialize", Choice, "Whether a keyed sink's rows are kept.", "AUTO|NONE|FORCE"},
     {"execution.checkpointing.interval", Duration, "How often a job whose input never ends commits."},
     {"table.display.max-column-width", Integer, "Where TableResult::print cuts a value."},
     {"pipeline.name", Text, "A label."},
@@ -48,7 +53,6 @@ constexpr OptionSpec kSettings[] = {
     {"table.exec.sink.not-null-enforcer", Choice, "dropping rows that break NOT NULL", "ERROR|DROP", NotYet},
     {"table.exec.sink.type-length-enforcer", Choice, "enforcing lengths", "IGNORE|TRIM_PAD|ERROR", NotYet},
     {"table.exec.sink.nested-constraint-enforcer", Choice, "enforcing nested constraints", "IGNORE|ROWS|ROWS_AND_COLLECTIONS", NotYet},
-    {"table.exec.source.cdc-events-duplicate", Boolean, "removing repeated change events", {}, NotYet},
     {"table.exec.sort.default-limit", Integer, "a default LIMIT", {}, NotYet},
     {"table.exec.emit.early-fire.enabled", Boolean, "firing windows early", {}, NotYet},
     {"table.exec.emit.late-fire.enabled", Boolean, "firing windows late", {}, NotYet},
@@ -63,9 +67,6 @@ constexpr OptionSpec kSettings[] = {
     {"pipeline.jars", Text, "", {}, NoEffect},
     {"pipeline.classpaths", Text, "", {}, NoEffect},
     {"state.backend.type", Text, "", {}, NoEffect},
-    {"table.exec.mini-batch.enabled", Boolean, "", {}, NoEffect},
-    {"table.exec.mini-batch.allow-latency", Duration, "", {}, NoEffect},
-    {"table.exec.mini-batch.size", Integer, "", {}, NoEffect},
     {"execution.checkpointing.mode", Text, "", {}, NoEffect},
     {"execution.checkpointing.dir", Text, "", {}, NoEffect},
 };
@@ -76,7 +77,6 @@ constexpr std::pair<std::string_view, std::string_view> kAsBuilt[] = {
     {"table.exec.sink.not-null-enforcer", "ERROR"},
     {"table.exec.sink.type-length-enforcer", "IGNORE"},
     {"table.exec.sink.nested-constraint-enforcer", "IGNORE"},
-    {"table.exec.source.cdc-events-duplicate", "false"},
     {"table.exec.sort.default-limit", "-1"},
     {"table.exec.emit.early-fire.enabled", "false"},
     {"table.exec.emit.late-fire.enabled", "false"},
@@ -174,7 +174,11 @@ bool hasNoEffect(const std::string& key) {
                              [&](std::string_view family) { return key.starts_with(family); });
 }
 
-bool shapesCode(const std::string& key) { return key == "execution.runtime-mode"; }
+bool shapesCode(const std::string& key) {
+  return key == "execution.runtime-mode" || key == "table.exec.state.ttl" ||
+         key == "table.exec.mini-batch.enabled" || key == "table.exec.source.cdc-events-duplicate" ||
+         key == "table.exec.sink.upsert-materialize";
+}
 
 std::optional<rt::TimeZone> zoneOf(const rt::Options& settings) {
   const std::string name = connectors::textOption(settings, "table.local-time-zone").value_or("default");
@@ -202,8 +206,7 @@ RunSettings readRunSettings(const rt::Options& settings) {
           .synchronous = connectors::booleanOption(settings, "table.dml-sync"),
           .commitInterval = duration("execution.checkpointing.interval"),
           .watermarkInterval = connectors::durationOption(settings, "pipeline.auto-watermark-interval"),
-          .idleTimeout = duration("table.exec.source.idle-timeout"),
-          .expiresState = duration("table.exec.state.ttl").has_value()};
+          .idleTimeout = duration("table.exec.source.idle-timeout")};
 }
 
 }  // namespace headrace::host

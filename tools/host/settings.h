@@ -36,7 +36,6 @@ struct RunSettings {
   std::optional<std::chrono::milliseconds> commitInterval;
   std::optional<std::chrono::milliseconds> watermarkInterval;
   std::optional<std::chrono::milliseconds> idleTimeout;
-  bool expiresState;
 };
 RunSettings readRunSettings(const rt::Options& settings);
 
