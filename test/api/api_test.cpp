@@ -299,11 +299,12 @@ TEST_F(Api, TakesSettingsFromTheStreamEnvironment) {
   EXPECT_THAT(failureOf([&] { early.execute(); }), HasSubstr("set the mode first"));
 }
 
-TEST_F(Api, ExpiresNoStateSilently) {
-  tables_.getConfig().set("table.exec.state.ttl", "1 h");
-  EXPECT_EQ(linesOf(readings_).size(), 3);
-  EXPECT_THAT(failureOf<TableException>([&] { readings_.distinct().execute(); }),
-              HasSubstr("not supported yet"));
+TEST_F(Api, TakesMiniBatchFromItsConfiguration) {
+  tables_.getConfig().set("table.exec.mini-batch.enabled", "true");
+  tables_.createTemporaryView("merged", readings_);
+  EXPECT_THAT(
+      linesOf(tables_.toChangelogStream(tables_.sqlQuery("SELECT COUNT(*) FROM merged")).executeAndCollect()),
+      ElementsAre("+I[3]"));
 }
 
 TEST_F(Api, KeepsTheOrderOfManyRowsOnManyThreads) {

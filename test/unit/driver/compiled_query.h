@@ -44,6 +44,8 @@ class CompiledQuery {
     size_t blockBytes = connectors::Surroundings().blockBytes;
     uint32_t parallelism = 1;
     rt::Session session;
+    /// For a query with a lookup join.
+    std::function<std::unique_ptr<rt::LookupSource>(const rt::TableSpec&)> lookup;
     std::chrono::milliseconds idleTimeout{0};
     /// In place of the connectors.
     std::function<std::unique_ptr<rt::Source>(const rt::TableSpec&)> open;
@@ -77,6 +79,7 @@ class CompiledQuery {
       if (!source.ok()) return {.error = std::string(source.status().message())};
       endpoints.sources.push_back(*std::move(source));
     }
+    for (const rt::TableSpec& table : spec.lookups) endpoints.lookups.push_back(how.lookup(table));
     endpoints.sinks.push_back(std::make_unique<Capture>(spec.sinks.front(), outcome.rows));
     const auto note = [&](const std::string& line) { outcome.notes += line + '\n'; };
     rt::JobControl control;
