@@ -65,12 +65,4 @@ SortKey& SortKey::add(const Datums& columns, std::span<const ir::OrderKey> order
   return *this;
 }
 
-SortKey rankKey(StageBuilder& stage, const ir::TopN& top, const Row& row, Int64 arrival) {
-  Datums ordered;
-  for (const ir::OrderKey& key : top.order) ordered.push_back(row.columns[key.column]);
-  return SortKey(stage, ordered)
-      .add(row.columns, top.order)
-      .add(Datum::of(TypeKind::BigInt, arrival), top.newestFirst);
-}
-
 }  // namespace headrace::codegen

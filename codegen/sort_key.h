@@ -28,7 +28,4 @@ class SortKey {
   Ptr end_;
 };
 
-/// Orders the rows of a partition: as the Top-N says, and then by their arrival.
-SortKey rankKey(StageBuilder& stage, const ir::TopN& top, const Row& row, Int64 arrival);
-
 }  // namespace headrace::codegen

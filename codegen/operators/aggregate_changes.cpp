@@ -26,8 +26,7 @@ class ChangingGroups {
         rows_(stage, node, groups_, aggregate.ttl, aggregate.merges, contents(node)) {}
 
   void consume(const Row& row) const {
-    const Datums keys = row.select(aggregate_.keys);
-    rows_.change(keys, row.hash ? *row.hash : hashOf(b_, keys), [&](const KeyedTable::Entry& group) {
+    rows_.change(row.select(aggregate_.keys), row.hash, [&](const KeyedTable::Entry& group) {
       if (!counts_) return accumulators_.update(group.group, group.data, row.columns, b_.int64(1));
       // The retraction of a row that is not there changes nothing.
       b_.ifThen(!(isRetraction(row.kind) & equal(counts_->load(group.data), 0)), [&] {

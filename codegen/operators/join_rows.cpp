@@ -2,11 +2,10 @@
 
 namespace headrace::codegen {
 
-Types joinKeyTypes(const ir::Node& node, const ir::Join& join) {
+Types joinKeyTypes(const std::vector<ir::Join::Key>& keys, const ir::Schema& left, const ir::Schema& right) {
   Types types;
-  for (const ir::Join::Key& key : join.keys) {
-    const ir::Type both = *ir::mergeTypes(node.inputs[0]->schema[key.columns[0]].type,
-                                          node.inputs[1]->schema[key.columns[1]].type);
+  for (const ir::Join::Key& key : keys) {
+    const ir::Type both = *ir::mergeTypes(left[key.columns[0]].type, right[key.columns[1]].type);
     types.push_back(key.nullsMatch ? both : both.notNull());
   }
   return types;

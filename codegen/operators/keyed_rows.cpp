@@ -19,8 +19,9 @@ KeyedRows::KeyedRows(StageBuilder& stage, const ir::Node& node, KeyedTable& tabl
                     [this](const KeyedTable::Entry& entry) { contents_.release(entry.group, entry.data); });
 }
 
-void KeyedRows::change(const Datums& keys, Int64 hash,
+void KeyedRows::change(const Datums& keys, std::optional<Int64> knownHash,
                        absl::FunctionRef<void(const KeyedTable::Entry&)> update) const {
+  const Int64 hash = knownHash ? *knownHash : hashOf(b_, keys);
   const KeyedTable::Entry entry = table_.findOrInsert(stage_.keyGroup(hash), hash, keys);
   table_.noteWrite(entry);
   if (merging_) {

@@ -32,7 +32,8 @@ class KeyedRows {
             Contents contents);
 
   /// Finds or makes the entry of these keys, lets `update` change it, and emits what follows.
-  void change(const Datums& keys, Int64 hash, absl::FunctionRef<void(const KeyedTable::Entry&)> update) const;
+  void change(const Datums& keys, std::optional<Int64> knownHash,
+              absl::FunctionRef<void(const KeyedTable::Entry&)> update) const;
   /// Under mini-batch, this must end each run.
   void emitMerged() const;
 

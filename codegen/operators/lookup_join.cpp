@@ -6,8 +6,8 @@
 //   left, table (a,x) (a,y)    in: +I(a)            -D(b)
 //                             out: +I(a,x) +I(a,y)  -D(b,NULL)
 #include "codegen/expression.h"
+#include "codegen/operators/join_rows.h"
 #include "codegen/operators/operators.h"
-#include "codegen/state.h"
 #include "derived/intrinsics.h"
 #include "ir/keys.h"
 #include "ir/typing.h"
@@ -23,7 +23,7 @@ class CachedTable {
         schema_(join.schema()),
         keys_(ir::keyColumns(join.keys, 1)),
         others_(otherColumns(schema_.size(), keys_)),
-        keyTypes_(keyTypes(node)),
+        keyTypes_(joinKeyTypes(join.keys, node.input().schema, schema_)),
         byKey_(0, keyTypes_),
         list_(byKey_.layout),
         members_(0, typesOf(schema_, others_), StoredList::memberStart()) {}
@@ -75,16 +75,6 @@ class CachedTable {
   }
 
  private:
-  Types keyTypes(const ir::Node& node) const {
-    Types types;
-    for (const ir::Join::Key& key : join_.keys) {
-      const ir::Type both =
-          *ir::mergeTypes(node.input().schema[key.columns[0]].type, schema_[key.columns[1]].type);
-      types.push_back(key.nullsMatch ? both : both.notNull());
-    }
-    return types;
-  }
-
   Builder& b_;
   const ir::LookupJoin& join_;
   ir::Schema schema_;
@@ -141,9 +131,8 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::LookupJoin& jo
       b.ifThen(!pads, [&] {
         const Ptr member = runtime::writeEntry(b, group, next.get());
         next.set(runtime::nextMember(b, member));
-        Datums pair = row.columns;
-        for (const Datum& column : table.columnsOf(group, member, row.select(ir::keyColumns(join.keys, 0))))
-          pair.push_back(column);
+        const Datums pair =
+            joined(0, row.columns, table.columnsOf(group, member, row.select(ir::keyColumns(join.keys, 0))));
         if (join.condition) Evaluator(stage, pair).require(*join.condition, noPartner);
         for (size_t column = 0; column < found.size(); ++column)
           found[column].set(pair[row.columns.size() + column]);

@@ -41,7 +41,7 @@ class Normalizer {
 
   void consume(const Row& row) const {
     b_.ifThen(!equal(row.kind, RowKind::UpdateBefore), [&] {
-      rows_.change(row.select(keys_), row.hash.value_or(b_.int64(0)), [&](const KeyedTable::Entry& entry) {
+      rows_.change(row.select(keys_), row.hash, [&](const KeyedTable::Entry& entry) {
         row_.store(entry.group, entry.data, row.select(others_));
         exists_.store(entry.data, toInt64(!equal(row.kind, RowKind::Delete)));
       });
@@ -84,7 +84,7 @@ class Materializer {
                .release = [this](Ptr group, Ptr entry) { removeAll(group, entry); }}) {}
 
   void consume(const Row& row) const {
-    rows_.change(row.select(keys_), row.hash.value_or(b_.int64(0)), [&](const KeyedTable::Entry& key) {
+    rows_.change(row.select(keys_), row.hash, [&](const KeyedTable::Entry& key) {
       Datums identity = row.select(identity_);
       identity.push_back(Datum::of(TypeKind::Int, key.offset));
       const KeyedTable::Entry member = members_.findOrInsert(key.group, hashOf(b_, identity), identity);

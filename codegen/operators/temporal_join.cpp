@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "codegen/expression.h"
+#include "codegen/operators/join_rows.h"
 #include "codegen/operators/operators.h"
 #include "codegen/operators/packed_row.h"
 #include "codegen/timers.h"
@@ -142,12 +143,11 @@ class VersionedJoin {
   }
 
  private:
+  // A left row with a NULL key waits like any other.
   Types keyTypes() const {
-    Types types;
-    for (const ir::Join::Key& key : join_.keys)
-      types.push_back(*ir::mergeTypes(node_.inputs[0]->schema[key.columns[0]].type,
-                                      node_.inputs[1]->schema[key.columns[1]].type));
-    return types;
+    std::vector<ir::Join::Key> keys = join_.keys;
+    for (ir::Join::Key& key : keys) key.nullsMatch = true;
+    return joinKeyTypes(keys, node_.inputs[0]->schema, node_.inputs[1]->schema);
   }
 
   void wait(const Row& row, Int64 hash, const Datums& keys) const {
@@ -188,8 +188,7 @@ class VersionedJoin {
         noPartner.when(equal(begun, 0));
         const Row version = versions_.load(history, begun - 1, keys);
         noPartner.when(isRetraction(version.kind));
-        Datums pair = row.columns;
-        pair.insert(pair.end(), version.columns.begin(), version.columns.end());
+        const Datums pair = joined(0, row.columns, version.columns);
         if (join_.condition) Evaluator(stage_, pair).require(*join_.condition, noPartner);
         for (size_t column = 0; column < partner.size(); ++column)
           partner[column].set(version.columns[column]);

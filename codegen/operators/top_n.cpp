@@ -8,11 +8,10 @@
 // row at i + 1; a retraction does the reverse. Without the rank as a column, only the window's ends change.
 //   top 2 with ranks    in: +I(5)    +I(7)    +I(6)
 //                      out: +I(5,1)  +I(7,2)  -U(7,2) +U(6,2)
-#include <algorithm>
-#include <limits>
 #include <memory>
 
 #include "codegen/operators/operators.h"
+#include "codegen/operators/ranked_rows.h"
 #include "codegen/operators/window_bounds.h"
 #include "codegen/state.h"
 #include "derived/intrinsics.h"
@@ -22,19 +21,9 @@ namespace {
 
 using rt::RowKind;
 
-class Ranking {
+class Ranking : RankedRows {
  public:
-  Ranking(StageBuilder& stage, const ir::Node& node, const ir::TopN& top)
-      : stage_(stage),
-        b_(stage.b),
-        node_(node),
-        top_(top),
-        end_(top.offset + std::min(top.count, std::numeric_limits<int64_t>::max() - top.offset)),
-        others_(otherColumns(node.input().schema.size(), top.keys)),
-        partitions_(stage.addStateTable(), typesOf(node.input().schema, top.keys)),
-        arrivals_(partitions_.layout),
-        ranked_(partitions_.layout),
-        row_(ranked_.payload, typesOf(node.input().schema, others_)) {
+  Ranking(StageBuilder& stage, const ir::Node& node, const ir::TopN& top) : RankedRows(stage, node, top) {
     if (node.input().changes.retracts()) arrivalOfRow_.emplace(byValue_.emplace(partitions_.layout).payload);
     partitions_.expireAfter(stage, top.ttl, [this](const KeyedTable::Entry& partition) { clear(partition); });
   }
@@ -53,7 +42,7 @@ class Ranking {
       // The order of arrival is final, so no row need be kept.
       return b_.ifThen(!(arrival < top_.offset) & (arrival < end_), [&] { emitFirst(row, arrival); });
     }
-    const SortKey key = rankKey(stage_, top_, row, arrival);
+    const SortKey key = keyOf(row, arrival);
     const Int64 rank = ranked_.rank(group, partition.data, key);
     b_.ifThen(rank < end_, [&] {
       partitions_.noteWrite(partition);
@@ -109,7 +98,7 @@ class Ranking {
                              nextArrival);
       });
 
-      const SortKey key = rankKey(stage_, top_, row, arrival.get());
+      const SortKey key = keyOf(row, arrival.get());
       const Int64 rank = ranked_.rank(group, entry, key);
       b_.ifThen(!retraction, [&] { row_.store(group, ranked_.insert(group, entry, rank, key), values); });
       emitShift(partition, keys, rank, retraction);
@@ -140,41 +129,17 @@ class Ranking {
     });
   }
 
-  void erase(const KeyedTable::Entry& partition, Int64 rank) const {
-    row_.release(partition.group, ranked_.at(partition.group, partition.data, rank));
-    ranked_.erase(partition.group, partition.data, rank);
-  }
-
   void clear(const KeyedTable::Entry& partition) const {
-    const Int64 size = ranked_.size(partition.data);
-    b_.forRange(b_.int64(0), size, [&](Int64 gone) {
-      erase(partition, size - 1 - gone);
-      if (byValue_) byValue_->erase(partition.group, partition.data, size - 1 - gone);
-    });
+    cutTo(partition, b_.int64(0));
+    if (!byValue_) return;
+    b_.forRange(b_.int64(0), byValue_->size(partition.data),
+                [&](Int64 /*erased*/) { byValue_->erase(partition.group, partition.data, b_.int64(0)); });
   }
 
   void emitFirst(const Row& row, Int64 rank) const {
     emit(row.select(top_.keys), row.select(others_), rank, row.kind);
   }
 
-  void emit(const Datums& keys, const Datums& others, Int64 rank, Int8 kind) const {
-    Row row{Datums(node_.input().schema.size()), kind};
-    row.place(top_.keys, keys);
-    row.place(others_, others);
-    if (top_.rank) row.columns.push_back(Datum::of(TypeKind::BigInt, rank + 1));
-    stage_.emit(node_, row);
-  }
-
-  StageBuilder& stage_;
-  Builder& b_;
-  const ir::Node& node_;
-  const ir::TopN& top_;
-  int64_t end_;
-  std::vector<int> others_;
-  KeyedTable partitions_;
-  StoredCount arrivals_;
-  StoredMap ranked_;
-  StoredRow row_;
   std::optional<StoredMap> byValue_;
   std::optional<StoredCount> arrivalOfRow_;
 };

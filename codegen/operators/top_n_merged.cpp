@@ -4,11 +4,10 @@
 // end, so that the rows from before the run, taken alone, are still what was last emitted.
 //   top 2 with ranks    in: +I(5) +I(7)      |  +I(6) +I(4) +I(3)
 //                      out: +I(5,1) +I(7,2)  |  -U(5,1) +U(3,1) -U(7,2) +U(4,2)
-#include <algorithm>
-#include <limits>
 #include <memory>
 
 #include "codegen/operators/operators.h"
+#include "codegen/operators/ranked_rows.h"
 #include "codegen/operators/touched_entries.h"
 #include "codegen/timers.h"
 
@@ -18,32 +17,24 @@ namespace {
 using rt::RowKind;
 using Entry = KeyedTable::Entry;
 
-class MergedRanking {
+class MergedRanking : RankedRows {
  public:
   MergedRanking(StageBuilder& stage, const ir::Node& node, const ir::TopN& top)
-      : stage_(stage),
-        b_(stage.b),
-        node_(node),
-        top_(top),
-        end_(top.offset + std::min(top.count, std::numeric_limits<int64_t>::max() - top.offset)),
-        others_(otherColumns(node.input().schema.size(), top.keys)),
-        partitions_(stage.addStateTable(), typesOf(node.input().schema, top.keys)),
-        arrivals_(partitions_.layout),
+      : RankedRows(stage, node, top),
         firstOfRun_(partitions_.layout),
         firstChanged_(partitions_.layout),
-        ranked_(partitions_.layout),
         arrival_(ranked_.payload),
-        row_(ranked_.payload, typesOf(node.input().schema, others_)),
         touched_(stage, partitions_) {
     partitions_.expireAfter(stage, top.ttl,
                             [this](const Entry& partition) { cutTo(partition, b_.int64(0)); });
   }
 
   void consume(const Row& row) const {
-    const Int64 hash = row.hash.value_or(b_.int64(0));
-    const Entry partition = partitions_.findOrInsert(stage_.keyGroup(hash), hash, row.select(top_.keys));
+    const Datums keys = row.select(top_.keys);
+    const Int64 hash = row.hash ? *row.hash : hashOf(b_, keys);
+    const Entry partition = partitions_.findOrInsert(stage_.keyGroup(hash), hash, keys);
     const Int64 arrival = arrivals_.add(partition.data, b_.int64(1));
-    const SortKey key = rankKey(stage_, top_, row, arrival);
+    const SortKey key = keyOf(row, arrival);
     const Int64 rank = ranked_.rank(partition.group, partition.data, key);
     b_.ifThen(rank < end_, [&] {
       const Ptr item = ranked_.insert(partition.group, partition.data, rank, key);
@@ -91,36 +82,15 @@ class MergedRanking {
     b_.forRange(toInt64(!wasTaken), b_.int64(2), [&](Int64 change) {
       const Bool retracts = equal(change, 0);
       const Int8 add = select(wasTaken, rowKind(b_, RowKind::UpdateAfter), rowKind(b_, RowKind::Insert));
-      Row row{Datums(node_.input().schema.size()), select(retracts, rowKind(b_, RowKind::UpdateBefore), add)};
-      row.place(top_.keys, partitions_.keysOf(partition.group, partition.data));
-      row.place(others_, row_.load(partition.group, at(partition, select(retracts, former, place))));
-      if (top_.rank) row.columns.push_back(Datum::of(TypeKind::BigInt, place + 1));
-      stage_.emit(node_, row);
+      emit(partitions_.keysOf(partition.group, partition.data),
+           row_.load(partition.group, at(partition, select(retracts, former, place))), place,
+           select(retracts, rowKind(b_, RowKind::UpdateBefore), add));
     });
   }
 
-  void erase(const Entry& partition, Int64 rank) const {
-    row_.release(partition.group, at(partition, rank));
-    ranked_.erase(partition.group, partition.data, rank);
-  }
-
-  void cutTo(const Entry& partition, Int64 size) const {
-    b_.forRange(size, ranked_.size(partition.data), [&](Int64 /*rank*/) { erase(partition, size); });
-  }
-
-  StageBuilder& stage_;
-  Builder& b_;
-  const ir::Node& node_;
-  const ir::TopN& top_;
-  int64_t end_;
-  std::vector<int> others_;
-  KeyedTable partitions_;
-  StoredCount arrivals_;
   StoredCount firstOfRun_;
   StoredCount firstChanged_;
-  StoredMap ranked_;
   StoredCount arrival_;
-  StoredRow row_;
   TouchedEntries touched_;
 };
 

@@ -54,7 +54,8 @@ def random_events(rng, count):
 
 def change_table(name, columns, path, events):
     def record(before, after):
-        return json.dumps({"before": before, "after": after, "op": "u" if before and after else "cd"[not after]})
+        op = "d" if not after else "u" if before else "c"
+        return json.dumps({"before": before, "after": after, "op": op})
 
     path.write_text("".join(record(*event) + "\n" for event in events))
     return f"""CREATE TABLE {name} ({columns})
@@ -135,7 +136,8 @@ def check_temporal_joins(rng, folder, events, how):
                 history.append((after["t"], len(history), after))
         return max((entry for entry in history if entry[0] <= at), default=(0, 0, None))[2]
 
-    query = "SELECT n, v.k, v.s FROM probes p {} versions FOR SYSTEM_TIME AS OF p.ts v ON p.id = v.id AND v.k > 0"
+    query = "SELECT n, v.k, v.s FROM probes p {} versions FOR SYSTEM_TIME AS OF p.ts v"
+    query += " ON p.id = v.id AND v.k > 0"
     inner, outer = results(tables, [query.format("JOIN"), query.format("LEFT JOIN")], **how)
     found = [(n, row if (row := version(key, t)) and row["k"] > 0 else {}) for n, key, t in probes]
     assert fold(inner) == sorted(shown(n, row["k"], row["s"]) for n, row in found if row)
