@@ -107,6 +107,14 @@ Expression Expression::distinct(Location where) const {
   return make(std::move(call), tree.operands, where);
 }
 
+Expression Expression::over(const Expression& window, Location where) const {
+  const auto* name = window.state()->tree->as<ast::Reference>();
+  if (state()->tree->as<ast::Call>() == nullptr || name == nullptr)
+    table::refuse(where,
+                  R"(over() follows an aggregate and names a window, as in col("n").sum().over(col("w")))");
+  return make(ast::Over{{.base = name->name.front()}}, {state()->tree}, where);
+}
+
 Expression Expression::invoke(std::string_view method, const Expressions& arguments, Location where) const {
   return makeCall(method, {state()->tree}, arguments, frontend::CalledAs::Method, where);
 }

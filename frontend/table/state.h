@@ -97,6 +97,15 @@ struct GroupingState {
   Expressions keys;
 };
 
+struct OverWindowState {
+  frontend::ast::NamedWindow named;
+};
+
+struct OverWindowedState {
+  Table input;
+  std::vector<frontend::ast::NamedWindow> windows;
+};
+
 struct InsertsState {
   std::shared_ptr<Session> session;
   std::vector<ir::NodePtr> sinks;

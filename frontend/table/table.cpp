@@ -76,17 +76,20 @@ void addItems(Items& items, const Expressions& values, const Table& input, Locat
   }
 }
 
-Table project(const Table& input, Items items, Location where, std::optional<ast::Exprs> keys = {}) {
+Table project(const Table& input, Items items, Location where, std::optional<ast::Exprs> keys = {},
+              std::vector<ast::NamedWindow> windows = {}) {
   if (items.empty()) refuse(where, "a table needs at least one column");
   std::set<std::string_view> names;
   for (const ast::SelectItem& item : items) {
     if (!names.insert(item.alias->text).second)
       refuse(where, fmt::format("two columns would be called '{}'; give one another name", item.alias->text));
   }
-  return derive(
-      input,
-      ast::Select{.items = std::move(items), .from = input.state()->bound(), .groupBy = std::move(keys)},
-      where);
+  return derive(input,
+                ast::Select{.items = std::move(items),
+                            .from = input.state()->bound(),
+                            .groupBy = std::move(keys),
+                            .windows = std::move(windows)},
+                where);
 }
 
 /// The places of a table's columns.
@@ -240,6 +243,25 @@ Table GroupedTable::select(const Expressions& values, Location where) const {
       item.value = checked(where, [&] { return withKeys(item.value, aliases, columns); });
   }
   return project(input, std::move(items), where, std::move(keys));
+}
+
+OverWindowedTable Table::overWindow(const std::vector<OverWindow>& windows, Location where) const {
+  std::vector<ast::NamedWindow> named;
+  for (const OverWindow& window : windows) {
+    named.push_back(window.state()->named);
+    if (named.back().name.text.empty()) refuse(where, "a window needs a name");
+  }
+  return OverWindowedTable(std::make_shared<const table::OverWindowedState>(*this, std::move(named)));
+}
+
+OverWindowedTable Table::overWindow(const OverWindow& window, Location where) const {
+  return overWindow(std::vector{window}, where);
+}
+
+Table OverWindowedTable::select(const Expressions& values, Location where) const {
+  Items items;
+  addItems(items, values, state()->input, where);
+  return project(state()->input, std::move(items), where, std::nullopt, state()->windows);
 }
 
 Table Table::distinct(Location where) const {

@@ -64,6 +64,16 @@ class Api : public testing::Test {
           .as("id", "n", "x");
 };
 
+TEST_F(Api, AggregatesOverWindows) {
+  const OverWindow lastTwo = Over::partitionBy(col("id")).orderBy(col("n")).preceding(rowInterval(1));
+  const Expression n = col("n"), w = col("w");
+  const Table sums = readings_.overWindow(lastTwo.following(CURRENT_ROW).as("w"))
+                         .select(n.sum().over(w), n.lag().over(w), col("id").listAgg("+").over(w));
+  EXPECT_THAT(linesOf(sums), ElementsAre("+I[1, null, a]", "+I[2, null, b]", "+I[4, 1, a+a]"));
+  EXPECT_THAT(failureOf([&] { readings_.overWindow(lastTwo); }), HasSubstr("a window needs a name"));
+  EXPECT_THAT(failureOf([&] { n.over(w); }), HasSubstr("over() follows an aggregate"));
+}
+
 TEST_F(Api, PrintsTheSameIrAsSql) {
   tables_.executeSql(
       "CREATE TABLE g (id STRING, n INT, x DOUBLE, ts TIMESTAMP(3), r ROW<a INT, b STRING>) WITH "

@@ -119,6 +119,7 @@ void bindExpressions(nb::module_& module) {
       .def("try_cast", HEADRACE_LOCATED(Expression, tryCast, DataType))
       .def("get", HEADRACE_LOCATED(Expression, get, std::string))
       .def("distinct", HEADRACE_LOCATED(Expression, distinct))
+      .def("over", HEADRACE_LOCATED(Expression, over, Expression))
       .def("asc", &Expression::asc)
       .def("desc", &Expression::desc)
       .def("in_table", HEADRACE_LOCATED(Expression, in, Table))
@@ -231,6 +232,7 @@ void bindTables(nb::module_& module) {
       .def("filter", HEADRACE_LOCATED(Table, filter, Expression))
       .def("group_by", HEADRACE_LOCATED(Table, groupBy, Expressions))
       .def("window", [](const Table& table, const Expression& window) { return table.window({window}); })
+      .def("over_window", HEADRACE_LOCATED(Table, overWindow, std::vector<OverWindow>))
       .def("distinct", HEADRACE_LOCATED(Table, distinct))
       .def("alias", HEADRACE_LOCATED(Table, as, std::vector<std::string>))
       .def("add_columns", HEADRACE_LOCATED(Table, addColumns, Expressions))
@@ -260,6 +262,16 @@ void bindTables(nb::module_& module) {
 
   nb::class_<GroupedTable>(module, "GroupedTable")
       .def("select", HEADRACE_LOCATED(GroupedTable, select, Expressions));
+
+  nb::class_<OverWindow>(module, "OverWindow")
+      .def_static("partition_by", [](const Expressions& keys) { return Over::partitionBy(keys); })
+      .def("order_by", &OverWindow::orderBy)
+      .def("preceding", HEADRACE_LOCATED(OverWindow, preceding, Expression))
+      .def("following", HEADRACE_LOCATED(OverWindow, following, Expression))
+      .def("alias", HEADRACE_LOCATED(OverWindow, as, std::string));
+
+  nb::class_<OverWindowedTable>(module, "OverWindowedTable")
+      .def("select", HEADRACE_LOCATED(OverWindowedTable, select, Expressions));
 
   nb::class_<TablePipeline>(module, "Pipeline")
       .def("execute", HEADRACE_LOCATED(TablePipeline, execute))

@@ -11,7 +11,13 @@ from headrace.table.expression import Expression
 from headrace.table.result_kind import ResultKind
 from headrace.table.schema import Schema
 from headrace.table.statement_set import StatementSet
-from headrace.table.table import GroupedTable, GroupWindowedTable, Table, WindowGroupedTable
+from headrace.table.table import (
+    GroupedTable,
+    GroupWindowedTable,
+    OverWindowedTable,
+    Table,
+    WindowGroupedTable,
+)
 from headrace.table.table_config import TableConfig
 from headrace.table.table_descriptor import FormatDescriptor, TableDescriptor
 from headrace.table.table_environment import StreamTableEnvironment, TableEnvironment
@@ -29,6 +35,7 @@ __all__ = [
     "FormatDescriptor",
     "GroupWindowedTable",
     "GroupedTable",
+    "OverWindowedTable",
     "ResultKind",
     "Row",
     "RowKind",
@@ -54,6 +61,6 @@ if not TYPE_CHECKING:
     __getattr__ = _unbuilt.names(
         __name__,
         """AggregateFunction CompiledPlan DataView FunctionContext ListView MapView Module
-        ModuleEntry OverWindowedTable PlanReference ScalarFunction SqlDialect TableAggregateFunction
+        ModuleEntry PlanReference ScalarFunction SqlDialect TableAggregateFunction
         TableFunction UserDefinedType""",
     )

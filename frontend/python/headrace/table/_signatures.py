@@ -90,6 +90,8 @@ FUNCTION_PARAMETERS = {
     "date_format": "timestamp format",
     "from_unixtime": "unixtime format",
     "if_then_else": "condition if_true if_false",
+    "json_array_agg": "on_null item_expr",
+    "json_object_agg": "on_null key_expr value_expr",
     "map_from_arrays": "key value",
     "rand": "seed",
     "temporal_overlaps": "left_time_point left_temporal right_time_point right_temporal",

@@ -69,7 +69,7 @@ def _reflected(name: str) -> Callable[[Expression, object], Expression]:
     return lambda right, left: Expression._call(name, left, right)
 
 
-@_unbuilt.methods("as_argument over")
+@_unbuilt.methods("as_argument")
 class Expression(BuiltInMethods):
     """Names and types are checked when an operation of a Table takes it. A plain value that stands for an
     expression is a literal."""
@@ -104,6 +104,10 @@ class Expression(BuiltInMethods):
     def distinct(self) -> Expression:
         """Of an aggregate: `col("id").count.distinct`."""
         return Expression(self._native.distinct())
+
+    def over(self, alias: Expression) -> Expression:
+        """Of an aggregate or a window function: `col("n").sum.over(col("w"))`. See `Table.over_window`."""
+        return Expression(self._native.over(native(alias)))
 
     @property
     def asc(self) -> Expression:

@@ -12,6 +12,10 @@ from headrace.table.types import DataType, native_type
 # Only PyFlink's own, so that `import *` hides neither Python's `sum` nor a name of the program.
 # ruff: noqa: F405
 __all__ = [
+    "CURRENT_RANGE",
+    "CURRENT_ROW",
+    "UNBOUNDED_RANGE",
+    "UNBOUNDED_ROW",
     "and_",
     "array",
     "atan2",
@@ -33,8 +37,12 @@ __all__ = [
     "if_then_else",
     "json",
     "json_array",
+    "json_array_agg",
     "json_object",
+    "json_object_agg",
     "json_string",
+    "lag",
+    "lead",
     "lit",
     "local_time",
     "local_timestamp",
@@ -49,6 +57,7 @@ __all__ = [
     "rand",
     "rand_integer",
     "row",
+    "row_interval",
     "temporal_overlaps",
     "timestamp_diff",
     "to_date",
@@ -108,10 +117,29 @@ def rand_integer(bound: object, seed: object = None) -> Expression:
     return call("RAND_INTEGER", bound) if seed is None else call("RAND_INTEGER", seed, bound)
 
 
+def row_interval(rows: int) -> Expression:
+    """An edge of an `Over` window, as are the constants below."""
+    return lit(rows, "BIGINT")
+
+
+UNBOUNDED_ROW = Expression(_native.Expression.keyword("UNBOUNDED_ROW"))
+UNBOUNDED_RANGE = Expression(_native.Expression.keyword("UNBOUNDED_RANGE"))
+CURRENT_ROW = Expression(_native.Expression.keyword("CURRENT_ROW"))
+CURRENT_RANGE = Expression(_native.Expression.keyword("CURRENT_RANGE"))
+
+
+def lag(expr: object, offset: object = 1, default: object = None) -> Expression:
+    return call("LAG", expr, offset, default)
+
+
+def lead(expr: object, offset: object = 1, default: object = None) -> Expression:
+    return call("LEAD", expr, offset, default)
+
+
 if not TYPE_CHECKING:
     __getattr__ = _unbuilt.names(
         __name__,
-        """CURRENT_RANGE CURRENT_ROW UNBOUNDED_RANGE UNBOUNDED_ROW json_array_agg
-        json_object_agg lag lead range_ row_interval source_watermark with_columns
+        """
+        range_ source_watermark with_columns
         without_columns""",
     )

@@ -11,9 +11,9 @@ from headrace.table.table_descriptor import TableDescriptor
 from headrace.table.table_pipeline import Executable, TablePipeline
 from headrace.table.table_result import TableResult
 from headrace.table.table_schema import TableSchema
-from headrace.table.window import GroupWindow
+from headrace.table.window import GroupWindow, OverWindow
 
-__all__ = ["GroupWindowedTable", "GroupedTable", "Table", "WindowGroupedTable"]
+__all__ = ["GroupWindowedTable", "GroupedTable", "OverWindowedTable", "Table", "WindowGroupedTable"]
 
 
 def _natives(fields: Sequence[Expression]) -> list[_native.Expression]:
@@ -28,9 +28,7 @@ def _condition(predicate: Expression | None) -> _native.Expression:
     return native(True) if predicate is None else _natives([predicate])[0]
 
 
-@_unbuilt.methods(
-    "join_lateral left_outer_join_lateral over_window map flat_map aggregate flat_aggregate to_pandas"
-)
+@_unbuilt.methods("join_lateral left_outer_join_lateral map flat_map aggregate flat_aggregate to_pandas")
 class Table(Executable[_native.Table]):
     """A query. Each operation checks its names and types at once, and gives a new Table."""
 
@@ -70,6 +68,11 @@ class Table(Executable[_native.Table]):
         if not isinstance(window, GroupWindow):
             raise TypeError(_unbuilt.located("expected a window with its `on` and its `alias`"))
         return GroupWindowedTable(self._native.window(window._definition._native), self._settings)
+
+    def over_window(self, *over_windows: OverWindow) -> OverWindowedTable:
+        """What is selected from it may use `over` with these windows' names."""
+        windows = [window._native for window in over_windows]
+        return OverWindowedTable(self._native.over_window(windows), self._settings)
 
     def distinct(self) -> Table:
         return Table(self._native.distinct(), self._settings)
@@ -149,14 +152,24 @@ class Table(Executable[_native.Table]):
         return self.insert_into(table_path_or_descriptor, overwrite).execute()
 
 
-@_unbuilt.methods("aggregate flat_aggregate")
-class GroupedTable:
-    def __init__(self, native: _native.GroupedTable, settings: Configuration) -> None:
+class _Selectable:
+    def __init__(
+        self, native: _native.GroupedTable | _native.OverWindowedTable, settings: Configuration
+    ) -> None:
         self._settings = settings
         self._native = native
 
     def select(self, *fields: Expression) -> Table:
         return Table(self._native.select(_natives(fields)), self._settings)
+
+
+@_unbuilt.methods("aggregate flat_aggregate")
+class GroupedTable(_Selectable):
+    pass
+
+
+class OverWindowedTable(_Selectable):
+    pass
 
 
 WindowGroupedTable = GroupedTable
@@ -173,4 +186,4 @@ class GroupWindowedTable:
 
 
 if not TYPE_CHECKING:
-    __getattr__ = _unbuilt.names(__name__, "AggregatedTable FlatAggregateTable OverWindowedTable")
+    __getattr__ = _unbuilt.names(__name__, "AggregatedTable FlatAggregateTable")

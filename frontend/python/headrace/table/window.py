@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from headrace import _native, _unbuilt
-from headrace.table.expression import Expression, native
+from headrace import _native
+from headrace.table.expression import Expression, native, natives
 
-__all__ = ["GroupWindow", "Session", "Slide", "Tumble"]
+__all__ = ["GroupWindow", "Over", "OverWindow", "Session", "Slide", "Tumble"]
 
 
 @dataclass(frozen=True)
@@ -61,5 +60,31 @@ class Session:
         return _WindowOfLength("SESSION", (gap,))
 
 
-if not TYPE_CHECKING:
-    __getattr__ = _unbuilt.names(__name__, "Over OverWindow")
+class OverWindow:
+    """For `Table.over_window`. Without edges it reaches from UNBOUNDED_RANGE to CURRENT_RANGE."""
+
+    def __init__(self, window: _native.OverWindow) -> None:
+        self._native = window
+
+    def order_by(self, order_by: Expression) -> OverWindow:
+        return OverWindow(self._native.order_by(native(order_by)))
+
+    def preceding(self, preceding: Expression) -> OverWindow:
+        """A `row_interval`, an interval of time, UNBOUNDED_ROW or UNBOUNDED_RANGE."""
+        return OverWindow(self._native.preceding(native(preceding)))
+
+    def following(self, following: Expression) -> OverWindow:
+        return OverWindow(self._native.following(native(following)))
+
+    def alias(self, alias: str) -> OverWindow:
+        return OverWindow(self._native.alias(alias))
+
+
+class Over:
+    @classmethod
+    def partition_by(cls, *partition_by: Expression) -> OverWindow:
+        return OverWindow(_native.OverWindow.partition_by(natives(partition_by)))
+
+    @classmethod
+    def order_by(cls, order_by: Expression) -> OverWindow:
+        return cls.partition_by().order_by(order_by)

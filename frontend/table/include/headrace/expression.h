@@ -52,6 +52,8 @@ class Expression : public Handle<const table::ExpressionState> {
   Expression get(std::string field, Location where = {}) const;
   /// Of an aggregate: `col("id").count().distinct()`.
   Expression distinct(Location where = {}) const;
+  /// Of an aggregate or a window function: `col("n").sum().over(col("w"))`. See Table::overWindow.
+  Expression over(const Expression& window, Location where = {}) const;
   /// Of a key of `orderBy`.
   Expression asc() const;
   Expression desc() const;

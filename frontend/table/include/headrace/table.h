@@ -7,11 +7,13 @@
 #include <vector>
 
 #include "headrace/descriptors.h"
+#include "headrace/over.h"
 #include "headrace/result.h"
 
 namespace headrace::table {
 struct TableState;
 struct GroupingState;
+struct OverWindowedState;
 struct InsertsState;
 struct StreamState;
 }  // namespace headrace::table
@@ -24,6 +26,7 @@ enum class Explain : uint8_t { Ir, Optimized, Stages, Llvm, Asm };
 class GroupedTable;
 class GroupWindowedTable;
 struct GroupWindow;
+class OverWindowedTable;
 class TablePipeline;
 
 // Lets `name(a, b, c)` stand for `name({a, b, c})`.
@@ -51,6 +54,9 @@ class Table : public Handle<const table::TableState> {
   GroupedTable groupBy(const Expressions& keys, Location where = {}) const;
   /// See windows.h.
   GroupWindowedTable window(const GroupWindow& window) const;
+  /// What is selected from it may use `over` with these windows' names.
+  OverWindowedTable overWindow(const std::vector<OverWindow>& windows, Location where = {}) const;
+  OverWindowedTable overWindow(const OverWindow& window, Location where = {}) const;
   Table distinct(Location where = {}) const;
 
   /// Renames the first columns.
@@ -138,6 +144,14 @@ class GroupWindowedTable {
  private:
   Table input_;
   GroupWindow window_;
+};
+
+class OverWindowedTable : public Handle<const table::OverWindowedState> {
+ public:
+  using Handle::Handle;
+
+  Table select(const Expressions& values, Location where = {}) const;
+  HEADRACE_VARIADIC(select)
 };
 
 #undef HEADRACE_VARIADIC
