@@ -1,6 +1,8 @@
 #include "codegen/llvm/compile.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -31,6 +33,29 @@ constexpr const char* kPasses =
 
 // Past this, LLVM's optimizing back end takes seconds, and more than in proportion.
 constexpr size_t kMostOptimizedInstructions = 50'000;
+
+// Likewise its register allocator, past this many values times the blocks across which they live. A row of
+// some 120 columns that is read and written whole comes to that.
+constexpr size_t kMostLiveSpan = 400'000;
+
+size_t liveSpan(const llvm::Module& module) {
+  llvm::DenseMap<const llvm::BasicBlock*, size_t> places;
+  size_t span = 0;
+  for (const llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    for (const llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function))
+      places.try_emplace(block, places.size());
+    for (const llvm::Instruction& value : llvm::instructions(function)) {
+      if (llvm::isa<llvm::AllocaInst>(value)) continue;
+      const size_t first = places.lookup(value.getParent());
+      size_t last = first;
+      for (const llvm::User* user : value.users())
+        last = std::max(last, places.lookup(llvm::cast<llvm::Instruction>(user)->getParent()));
+      span += last - first;
+    }
+  }
+  return span;
+}
 
 std::string hostFeatures() {
   std::vector<std::string> features;
@@ -110,7 +135,7 @@ void optimize(Module& module, const Target& target) {
   if (target.effort == Effort::Low || ir.getInstructionCount() > kMostOptimizedInstructions) return;
   inlineRuntime(ir);
   runPasses(ir, *machine);
-  ir.addModuleFlag(llvm::Module::Warning, kOptimizedFlag, 1);
+  if (liveSpan(ir) <= kMostLiveSpan) ir.addModuleFlag(llvm::Module::Warning, kOptimizedFlag, 1);
 }
 
 std::string emitObject(Module& module, const Target& target) {
