@@ -78,6 +78,20 @@ void printKeys(const Node& node, Printer& out) {
     });
 }
 
+constexpr std::string_view kRoleNames[] = {"", "time", "start", "end"};
+
+void printTimes(const Node& node, Printer& out) {
+  std::vector<int> columns;
+  for (int column = 0; column < std::ssize(node.times); ++column) {
+    if (node.times[column].role != TimeAttribute::Role::None) columns.push_back(column);
+  }
+  if (columns.empty()) return;
+  const Scope scope(node.schema);
+  out.text(" times ").list(columns, [&](int column) {
+    out.column(column, scope).text(" = ").text(kRoleNames[static_cast<size_t>(node.times[column].role)]);
+  });
+}
+
 void printDetails(const Node& node, Printer& out) {
   rulesOf(node.op).print(node, out);
   if (node.changes.retracts()) out.text(" ").text(modeText(node.changes));
@@ -173,6 +187,7 @@ class PlanParser {
     NodePtr made = makeNode(std::move(op), std::move(inputs), location);
     if (in_.at("[")) checkMode(made->changes);
     while (in_.at("upsert") || in_.at("unique")) checkKey(*made);
+    if (in_.accept("times")) in_.list([&] { checkTime(*made); });
     return made;
   }
 
@@ -186,6 +201,14 @@ class PlanParser {
     std::string expected = modeText(derived);
     std::erase(expected, ' ');
     if (stated != expected) throw Diagnostic(location, "this node emits " + modeText(derived));
+  }
+
+  void checkTime(const Node& node) {
+    const Location location = in_.location();
+    const int column = in_.column(Scope(node.schema));
+    in_.expect("=");
+    if (in_.choice(std::span(kRoleNames).subspan(1)) + 1 != static_cast<size_t>(node.times[column].role))
+      throw Diagnostic(location, "this column is not known to be that");
   }
 
   void checkKey(const Node& node) {
@@ -234,6 +257,7 @@ std::string print(const Plan& plan) {
     });
     printDetails(*node, out);
     if (keysMatter) printKeys(*node, out);
+    printTimes(*node, out);
     out.text("\n");
   }
   return out.text("}\n").take();

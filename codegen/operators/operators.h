@@ -25,6 +25,7 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Sort& sort, co
 void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row);
 /// For a TopN of which ir::keepsEarliest holds.
 void keepEarliest(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row);
+void keepBest(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::TimeSort& sort, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Match& match, const Row& row);
 void consume(StageBuilder& stage, const ir::Node& node, const ir::Over& over, const Row& row);

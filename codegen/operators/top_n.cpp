@@ -30,12 +30,8 @@ class Ranking : RankedRows {
 
   void consume(const Row& row, const WindowKeys* windows = nullptr) const {
     const Datums keys = row.select(top_.keys);
-    const Int64 hash = row.hash ? *row.hash : hashOf(b_, keys);
-    const Ptr group = stage_.keyGroup(hash);
-    const KeyedTable::Entry partition = partitions_.findOrInsert(group, hash, keys, [&](Int32 offset) {
-      if (top_.emit == ir::TopN::Emit::Final) runtime::noteArrival(b_, group, offset);
-    });
-    if (windows != nullptr) b_.ifThen(partition.isNew, [&] { windows->await(partition, keys); });
+    const KeyedTable::Entry partition = find(row, windows);
+    const Ptr group = partition.group;
     const Int64 arrival = arrivals_.add(partition.data, b_.int64(1)) - 1;
     if (byValue_) return change(partition, keys, row, arrival);
     if (top_.order.empty() && !top_.newestFirst) {
@@ -149,6 +145,9 @@ class Ranking : RankedRows {
 void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row) {
   if (ir::keepsEarliest(node)) return keepEarliest(stage, node, top, row);
   if (top.merges) return rankMerged(stage, node, row);
+  const bool replaces = !top.order.empty() || top.newestFirst;
+  if (top.count == 1 && top.offset == 0 && replaces && !node.input().changes.retracts())
+    return keepBest(stage, node, top, row);
   const auto ranking = std::make_shared<Ranking>(stage, node, top);
   if (top.emit == ir::TopN::Emit::Windows) {
     const WindowKeys windows(stage, node);
@@ -156,7 +155,7 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, con
     return windows.onClose([ranking](const Timer& timer) { ranking->closeWindow(timer.entry); });
   }
   ranking->consume(row);
-  if (top.emit == ir::TopN::Emit::Final && (!top.order.empty() || top.newestFirst)) {
+  if (top.emit == ir::TopN::Emit::Final && replaces) {
     stage.atEndOfInput(rt::StageSpec::Drain::Arrivals, [ranking] { ranking->emitPartitions(); });
   }
 }

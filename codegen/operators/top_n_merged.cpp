@@ -30,9 +30,7 @@ class MergedRanking : RankedRows {
   }
 
   void consume(const Row& row) const {
-    const Datums keys = row.select(top_.keys);
-    const Int64 hash = row.hash ? *row.hash : hashOf(b_, keys);
-    const Entry partition = partitions_.findOrInsert(stage_.keyGroup(hash), hash, keys);
+    const Entry partition = find(row);
     const Int64 arrival = arrivals_.add(partition.data, b_.int64(1));
     const SortKey key = keyOf(row, arrival);
     const Int64 rank = ranked_.rank(partition.group, partition.data, key);

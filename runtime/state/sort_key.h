@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #include "runtime/declare.h"
 
@@ -35,5 +36,11 @@ HEADRACE_INTRINSIC inline bool keyPrecedes(const char* key, size_t size, const c
 /// the same room as a text of that size.
 HEADRACE_INTRINSIC char* appendListKey(char* out, const char* data, size_t size, const char* type,
                                        bool descending);
+
+/// Negative if the left key comes first.
+HEADRACE_INTRINSIC inline int32_t compareKeys(const char* left, size_t leftSize, const char* right,
+                                              size_t rightSize) {
+  return std::string_view(left, leftSize).compare({right, rightSize});
+}
 
 }  // namespace headrace::rt

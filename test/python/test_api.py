@@ -32,8 +32,8 @@ def doors(tables):
         (lambda tables, doors: DataTypes.DECIMAL(39, 0), ValidationException, "38"),
         (lambda tables, doors: tables.to_append_stream(doors, Types.INT()), ValidationException, "Integer"),
         (lambda tables, doors: tables.create_java_function("f", "a.F"), ValidationException, "'f'.* a.F"),
-        (lambda tables, doors: doors.window(None), NotSupportedYet, "Table.window is not supported yet"),
-        (lambda tables, doors: doors.id.rowtime, NotSupportedYet, "Expression.rowtime is not supported yet"),
+        (lambda tables, doors: doors.flat_map(None), NotSupportedYet, "Table.flat_map is not supported yet"),
+        (lambda tables, doors: doors.id.flatten, NotSupportedYet, "Expression.flatten is not supported yet"),
     ],
 )
 def test_an_error_names_the_line_of_the_call(tables, doors, attempt, fault, words):

@@ -21,7 +21,7 @@ TEST(Settings, AreChecked) {
       {"headrace.source.block-size", "0", "from 1 byte to 64 mb"},
       {"table.local-time-zone", "Atlantis/Harbour", "must be a time zone"},
       {"table.local-time-zone", "GMT+19", "must be a time zone"},
-      {"table.exec.source.idle-timeout", "1 h", "not supported yet; remove it to run without marking"},
+      {"table.exec.emit.early-fire.enabled", "true", "not supported yet; remove it to run without firing"},
       {"table.exec.state.tll", "1 h", "did you mean"},
       {"table.exec.legacy-cast-behaviour", "enabled", "not supported yet"},
   };

@@ -193,7 +193,6 @@ constexpr Fault kStatements[] = {
 
 /// The message is what comes before "is not supported yet".
 constexpr Fault kNotSupportedYet[] = {
-    {"SELECT * FROM TABLE(^TUMBLE(TABLE t, DESCRIPTOR(id), INTERVAL '1' HOUR))", "a window"},
     {"SELECT * FROM t MATCH_RECOGNIZE (PATTERN (A ^| B))", "a choice in a PATTERN"},
     {"SELECT * FROM t ^/*+ OPTIONS('a' = '*/') */", "a hint"},
     {"CREATE TABLE k ^(b, a) AS TABLE o", "a list of columns in CREATE TABLE AS"},
