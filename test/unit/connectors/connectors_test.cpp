@@ -257,7 +257,8 @@ TEST_F(Tables, OverlongLinesAreRefusedWithTheirPlace) {
 TEST_F(Tables, PlacesCountCharacters) {
   put("a", "one\ntwo\nné,x\n");
   const auto opened = source(at("a"));
-  rt::Block block{{.offset = 4}};
+  rt::Block block;
+  block.offset = 4;
   block.bytes.append("two\nné,x\n");
   EXPECT_EQ((*opened)->locate(block, 8), at("a") + ":3:4");
 }
