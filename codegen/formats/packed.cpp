@@ -22,6 +22,7 @@ void readPacked(StageBuilder& stage, const ir::Table& table, RecordBody body) {
   Builder& b = stage.b;
   const Variable<Ptr> next(runtime::blockBytes(b, stage.frame));
   stage.forEachRow(runtime::blockExtent(b, stage.frame), [&](Int64 /*index*/) {
+    const Int8 kind = table.changes.retracts() ? b.load<Int8>(next.get()) : rowKind(b, rt::RowKind::Insert);
     Ptr at = next.get() + sizeof(rt::RowKind);
     Datums columns;
     for (const ir::Field& field : table.columns) {
@@ -34,8 +35,7 @@ void readPacked(StageBuilder& stage, const ir::Table& table, RecordBody body) {
     }
     next.set(at);
     b.block([&](const Exit& skip) {
-      body([&](const WantedColumn& column) { return wantedPartOf(b, columns, column); },
-           rowKind(b, rt::RowKind::Insert), skip);
+      body([&](const WantedColumn& column) { return wantedPartOf(b, columns, column); }, kind, skip);
     });
   });
 }

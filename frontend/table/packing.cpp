@@ -239,9 +239,7 @@ std::vector<connectors::PackedBlock> pack(std::span<const Value> elements, const
     connectors::PackedBlock& block = blocks.back();
     try {
       const auto* row = std::get_if<Row>(&element.variant);
-      if (row != nullptr && row->kind != RowKind::Insert)
-        ir::notSupportedYet({}, "a collection of updates or deletions");
-      put(block.bytes, RowKind::Insert);
+      put(block.bytes, row != nullptr ? row->kind : RowKind::Insert);
       putPacked(block.bytes, element, elementType);
     } catch (const ir::Diagnostic& fault) {
       throw ir::Diagnostic({}, fmt::format("element {}: {}", &element - elements.data(), fault.message()));

@@ -18,13 +18,14 @@ using table::locate;
 constexpr size_t kRowsPerBatch = 1024;
 
 ir::TablePtr programTable(std::string name, ir::Schema columns, ir::ProgramEnd end,
-                          const ir::Location& location) {
+                          const ir::Location& location, bool retracts = false) {
   return std::make_shared<const ir::Table>(
       ir::Table{.name = std::move(name),
                 .columns = std::move(columns),
                 .options = {{"connector", {.value = std::string(connectors::kProgramConnector)}}},
                 .location = location,
-                .program = std::make_shared<ir::ProgramEnd>(std::move(end))});
+                .program = std::make_shared<ir::ProgramEnd>(std::move(end)),
+                .changes = {.updates = retracts, .deletes = retracts}});
 }
 
 /// The columns of the rows that a sink gets.
@@ -124,8 +125,12 @@ DataStream StreamExecutionEnvironment::fromCollection(const std::vector<Value>& 
     const bool plain = element.kind() != TypeKind::Row;
     const ir::Schema columns = plain ? ir::Schema{{"f0", element}} : element.fields();
     if (columns.empty()) table::refuse(where, "a table needs at least one column");
-    const ir::TablePtr source =
-        programTable("collection", columns, {.rows = table::pack(elements, element)}, locate(where));
+    const bool retracts = std::ranges::any_of(elements, [](const Value& value) {
+      return std::holds_alternative<Row>(value.variant) &&
+             std::get<Row>(value.variant).kind != RowKind::Insert;
+    });
+    const ir::TablePtr source = programTable("collection", columns, {.rows = table::pack(elements, element)},
+                                             locate(where), retracts);
     const ir::NodePtr scan =
         ir::makeNode(ir::Scan{.table = source, .columns = columns}, {}, source->location);
     return DataStream(std::make_shared<const table::StreamState>(state(), state()->configuration.state(),
@@ -146,8 +151,31 @@ std::vector<JobClient> StreamExecutionEnvironment::executeAsync(const std::strin
 Table StreamTableEnvironment::fromDataStream(const DataStream& stream, Location where) const {
   const frontend::Relation& rows = stream.state()->rows;
   if (rows.node->changes.retracts())
-    table::refuse(
-        where, "fromDataStream takes a stream that only appends; use the table that this one was made from");
+    table::refuse(where, "fromDataStream takes a stream that only appends; use fromChangelogStream");
+  return table::makeTable(state(), ast::makeQuery(ast::Bound{rows.node, rows.columns}, locate(where)), where);
+}
+
+Table StreamTableEnvironment::fromChangelogStream(const DataStream& stream, const Schema& schema,
+                                                  ChangelogMode mode, Location where) const {
+  if (mode == ChangelogMode::InsertOnly) return fromDataStream(stream, where);
+  const bool upserts = mode == ChangelogMode::Upsert || stream.state()->upserts;
+  if (upserts && schema.key.empty())
+    table::refuse(where, "a stream of upserts needs a Schema with a primary key");
+  frontend::Relation rows = stream.state()->rows;
+  checked(where, [&] {
+    const ir::Location location = locate(where);
+    if (!schema.columns.empty() || schema.eventTime)
+      ir::notSupportedYet(location, "a stream's Schema with more than a primary key");
+    if (frontend::emitFor(state()->binder().settings()) != ir::Aggregate::Emit::Changes)
+      throw ir::Diagnostic(location, "batch mode cannot read a changelog stream; use streaming mode");
+    ir::Restate normalize{ir::Restate::Kind::Normalize, {}};
+    const frontend::Names names = frontend::namesOf(rows.columns);
+    for (const std::string& name : schema.key) {
+      if (std::ranges::count(names, name) == 0) frontend::unknownName("column", {name, location}, names);
+      normalize.keys.push_back(std::ranges::find(names, name) - names.begin());
+    }
+    if (upserts) rows.node = ir::makeNode(std::move(normalize), {rows.node}, location);
+  });
   return table::makeTable(state(), ast::makeQuery(ast::Bound{rows.node, rows.columns}, locate(where)), where);
 }
 

@@ -352,6 +352,8 @@ void bindTableEnvironments(nb::module_& module) {
                     return StreamTables::create(streams, {settings, kCallerWaits});
                   })
       .def("from_data_stream", HEADRACE_LOCATED(StreamTables, fromDataStream, DataStream))
+      .def("from_changelog_stream",
+           HEADRACE_LOCATED(StreamTables, fromChangelogStream, DataStream, Schema, ChangelogMode))
       .def("to_data_stream", HEADRACE_LOCATED(StreamTables, toDataStream, Table))
       .def("to_append_stream", HEADRACE_LOCATED(StreamTables, toAppendStream, Table))
       .def("to_retract_stream", HEADRACE_LOCATED(StreamTables, toRetractStream, Table))

@@ -157,7 +157,6 @@ def _without_schema(schema: Schema | None, method: str) -> None:
         _unbuilt.refuse(f"{method} with a Schema")
 
 
-@_unbuilt.methods("from_changelog_stream")
 class StreamTableEnvironment(TableEnvironment):
     """A table environment that also takes and gives streams."""
 
@@ -193,6 +192,18 @@ class StreamTableEnvironment(TableEnvironment):
         own = table.get_resolved_schema().get_column_names()
         by_position = len(names) == len(columns) and not set(names) & set(own)
         return (table.alias(*names) if by_position else table).select(*columns)
+
+    def from_changelog_stream(
+        self,
+        data_stream: DataStream,
+        schema: Schema | None = None,
+        changelog_mode: ChangelogMode | None = None,
+    ) -> Table:
+        """The stream's rows have kinds. The schema may have only a primary key, which upserts need."""
+        keys = schema or Schema.new_builder().build()
+        mode = changelog_mode or ChangelogMode.all()
+        native = self._bridge.from_changelog_stream(data_stream._native, keys._native, mode._native)
+        return Table(native, self._settings)
 
     def to_data_stream(self, table: Table) -> DataStream:
         """Refuses a table that updates its rows."""

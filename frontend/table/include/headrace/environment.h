@@ -168,6 +168,9 @@ class StreamTableEnvironment : public TableEnvironment {
 
   /// The stream must only append.
   Table fromDataStream(const DataStream& stream, Location where = {}) const;
+  /// The stream's rows have kinds. Of `schema`, only the primary key may be set, which Upsert needs.
+  Table fromChangelogStream(const DataStream& stream, const Schema& schema = {},
+                            ChangelogMode mode = ChangelogMode::All, Location where = {}) const;
   using TableEnvironment::createTemporaryView;
   void createTemporaryView(std::string_view path, const DataStream& stream, Location where = {}) const {
     createTemporaryView(path, fromDataStream(stream, where), where);
