@@ -309,6 +309,16 @@ TEST_F(Api, TakesSettingsFromTheStreamEnvironment) {
   EXPECT_THAT(failureOf([&] { early.execute(); }), HasSubstr("set the mode first"));
 }
 
+TEST_F(Api, NormalizesAStreamOfUpserts) {
+  const DataStream stream = tables_.toChangelogStream(
+      tables_.sqlQuery("SELECT k, COUNT(*) AS n FROM (VALUES 1, 1) t (k) GROUP BY k"), ChangelogMode::Upsert);
+  const Table rows = tables_.fromChangelogStream(stream, Schema().primaryKey("k"), ChangelogMode::Upsert);
+  EXPECT_THAT(linesOf(tables_.toChangelogStream(rows).executeAndCollect()),
+              ElementsAre("+I[1, 1]", "-U[1, 1]", "+U[1, 2]"));
+  EXPECT_THAT(failureOf([&] { tables_.fromChangelogStream(stream); }),
+              HasSubstr("needs a Schema with a primary key"));
+}
+
 TEST_F(Api, TakesMiniBatchFromItsConfiguration) {
   tables_.getConfig().set("table.exec.mini-batch.enabled", "true");
   tables_.createTemporaryView("merged", readings_);

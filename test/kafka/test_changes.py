@@ -70,7 +70,8 @@ def test_debezium_messages_with_their_metadata(kafka):
     columns = """id INT, v STRING, origin STRING METADATA FROM 'value.source.table' VIRTUAL,
         changed TIMESTAMP(3) METADATA FROM 'value.source.timestamp' VIRTUAL"""
     copy = kafka.topic()
-    tables = "".join(kafka.table(name, columns, own, {"format": "debezium-json"}) for name, own in [("t", topic), ("c", copy)])
+    options = {"format": "debezium-json"}
+    tables = kafka.table("t", columns, topic, options) + kafka.table("c", columns, copy, options)
     assert changes(kafka, tables + "INSERT INTO c SELECT id, v FROM t; TABLE t") == [
         "-U 1 a cars 1970-01-01 00:00:01.500",
         "+U 1 b cars 1970-01-01 00:00:01.500",

@@ -18,7 +18,8 @@ std::string changesOf(const std::string& query, std::string_view rows, const std
                                    file.path() + "');" + query,
                                codegen::Effort::Low, "csv");
   ticks = 0;
-  const CompiledQuery::Outcome outcome = compiled.run({.blockBytes = 1, .session = {{}, tickingClock, std::nullopt}});
+  const CompiledQuery::Outcome outcome =
+      compiled.run({.blockBytes = 1, .session = {{}, tickingClock, std::nullopt}});
   std::string changes = outcome.error + outcome.rows;
   std::ranges::replace(changes, '\n', ' ');
   return changes;
@@ -30,7 +31,8 @@ TEST(Expiry, AGroupLivesAsLongAsItIsWritten) {
   const std::string query = "SELECT k, SUM(DISTINCT v) FROM t GROUP BY k";
   EXPECT_EQ(changesOf(query, kRows), expected);
   EXPECT_EQ(changesOf("SET 'table.exec.mini-batch.enabled' = 'true';" + query, kRows), expected);
-  EXPECT_EQ(changesOf("SELECT /*+ STATE_TTL('t' = '3s') */ k, SUM(v) FROM t GROUP BY k", kRows, "0"), expected);
+  EXPECT_EQ(changesOf("SELECT /*+ STATE_TTL('t' = '3s') */ k, SUM(v) FROM t GROUP BY k", kRows, "0"),
+            expected);
   EXPECT_EQ(changesOf("SELECT /*+ STATE_TTL('x' = '0') */ k, SUM(v) FROM t x GROUP BY k", kRows),
             "+I,a,1 +I,b,1 +I,c,1 -U,a,1 +U,a,3 -U,b,1 +U,b,6 ");
 }
@@ -48,8 +50,9 @@ TEST(Expiry, ATopNStartsAfresh) {
 }
 
 TEST(Expiry, EachRowOfAJoinHasItsOwnAge) {
-  const std::string join = " l.v, r.v FROM (SELECT k, v FROM t WHERE v < 10) l JOIN "
-                           "(SELECT k, v FROM t WHERE v >= 10) r ON l.k = r.k";
+  const std::string join =
+      " l.v, r.v FROM (SELECT k, v FROM t WHERE v < 10) l JOIN "
+      "(SELECT k, v FROM t WHERE v >= 10) r ON l.k = r.k";
   constexpr std::string_view kRows = "a,1\na,2\na,10\na,11\na,12\na,3\n";
   EXPECT_EQ(changesOf("SELECT" + join, kRows), "1,10 2,10 2,11 3,11 3,12 ");
   EXPECT_EQ(changesOf("SELECT /*+ STATE_TTL('l' = '1 d', 'r' = '2 s') */" + join, kRows),

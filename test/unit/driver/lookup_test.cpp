@@ -55,7 +55,9 @@ TEST_F(LookupByKey, AsksOnceForEachKeyThatItsCacheLacks) {
 
 TEST_F(LookupByKey, FailsAtTheJoin) {
   const std::string error = run("13\n", {100, std::nullopt}).error;
-  EXPECT_TRUE(error.starts_with("test.sql:1:") && error.find("the lookup failed: no connection") != std::string::npos) << error;
+  EXPECT_TRUE(error.starts_with("test.sql:1:") &&
+              error.find("the lookup failed: no connection") != std::string::npos)
+      << error;
 }
 
 }  // namespace
