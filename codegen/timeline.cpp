@@ -1,5 +1,7 @@
 #include "codegen/timeline.h"
 
+#include <utility>
+
 #include "derived/intrinsics.h"
 #include "runtime/state/page_heap.h"
 
@@ -36,6 +38,46 @@ void Timeline::erase(const Entry& entry, Int64 rank) const {
 
 void Timeline::findLast(const Entry& entry) const {
   stage_.b.store(map_.itemAt(entry.group, entry.data, size(entry) - 1), entry.data + last_);
+}
+
+TimedRows::TimedRows(StageBuilder& stage, Layout& layout, const ir::Schema& schema, std::vector<int> keys)
+    : b_(stage.b),
+      schema_(schema),
+      keys_(std::move(keys)),
+      others_(otherColumns(schema.size(), keys_)),
+      line_(stage, layout),
+      kind_(line_.payload().add(1)),
+      row_(line_.payload(), typesOf(schema, others_)) {}
+
+Int64 TimedRows::countUpTo(const Entry& entry, Int64 time) const {
+  const Variable<Int64> count(size(entry));
+  line_.ifLast(entry, [&](Ptr last) {
+    b_.ifThen(time < line_.timeOf(last), [&] { count.set(line_.rank(entry, time + 1)); });
+  });
+  return count.get();
+}
+
+Row TimedRows::load(const Entry& entry, Int64 rank, const Datums& keys) const {
+  const Ptr item = line_.at(entry, rank);
+  Row row{Datums(schema_.size()), b_.load<Int8>(item + kind_)};
+  row.place(keys_, keys);
+  row.place(others_, row_.load(entry.group, item));
+  for (size_t column = 0; column < schema_.size(); ++column)
+    row.columns[column] = row.columns[column].as(b_, schema_[column].type);
+  return row;
+}
+
+void TimedRows::add(const Entry& entry, Int64 time, const Row& row) const {
+  const Ptr item = line_.insert(entry, countUpTo(entry, time), time);
+  b_.store(row.kind, item + kind_);
+  row_.store(entry.group, item, row.select(others_));
+}
+
+void TimedRows::eraseFirst(const Entry& entry, Int64 count) const {
+  b_.forRange(b_.int64(0), count, [&](Int64 /*erased*/) {
+    row_.release(entry.group, line_.at(entry, b_.int64(0)));
+    line_.erase(entry, b_.int64(0));
+  });
 }
 
 }  // namespace headrace::codegen

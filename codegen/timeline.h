@@ -37,4 +37,31 @@ class Timeline {
   StoredCount time_;
 };
 
+/// Changes on a Timeline, those of one time as they came. Their keys are the entry's, and are not stored.
+class TimedRows {
+ public:
+  using Entry = KeyedTable::Entry;
+
+  /// `schema` must outlast this.
+  TimedRows(StageBuilder& stage, Layout& layout, const ir::Schema& schema, std::vector<int> keys);
+
+  Int64 size(const Entry& entry) const { return line_.size(entry); }
+  Int64 timeAt(const Entry& entry, Int64 rank) const { return line_.timeOf(line_.at(entry, rank)); }
+  /// How many are no later than `time`.
+  Int64 countUpTo(const Entry& entry, Int64 time) const;
+  Row load(const Entry& entry, Int64 rank, const Datums& keys) const;
+
+  void add(const Entry& entry, Int64 time, const Row& row) const;
+  void eraseFirst(const Entry& entry, Int64 count) const;
+
+ private:
+  Builder& b_;
+  const ir::Schema& schema_;
+  std::vector<int> keys_;
+  std::vector<int> others_;
+  Timeline line_;
+  int64_t kind_;
+  StoredRow row_;
+};
+
 }  // namespace headrace::codegen

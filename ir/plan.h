@@ -289,6 +289,7 @@ struct Over {
   std::vector<int> keys;
   std::vector<OrderKey> order;
   std::vector<Function> functions;
+  Ttl ttl = {};
 };
 
 Type typeOf(const Over::Function& function, const Schema& input);

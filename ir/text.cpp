@@ -87,7 +87,7 @@ void printTimes(const Node& node, Printer& out) {
   }
   if (columns.empty()) return;
   const Scope scope(node.schema);
-  out.text(" times ").list(columns, [&](int column) {
+  out.text(" attributes ").list(columns, [&](int column) {
     out.column(column, scope).text(" = ").text(kRoleNames[static_cast<size_t>(node.times[column].role)]);
   });
 }
@@ -187,7 +187,7 @@ class PlanParser {
     NodePtr made = makeNode(std::move(op), std::move(inputs), location);
     if (in_.at("[")) checkMode(made->changes);
     while (in_.at("upsert") || in_.at("unique")) checkKey(*made);
-    if (in_.accept("times")) in_.list([&] { checkTime(*made); });
+    if (in_.accept("attributes")) in_.list([&] { checkTime(*made); });
     return made;
   }
 

@@ -43,15 +43,16 @@ class HashJoin {
 
   std::optional<WindowKeys> windows;
 
-  void consume(int side, const Row& row) const {
-    Datums keys = row.select(join_.keyColumns(side));
+  void consume(int side, const Row& given) const {
+    Datums keys = given.select(join_.keyColumns(side));
     const Bool canMatch = convertKeys(b_, join_, keyTypes_, keys);
-    const Int64 hash = row.hash.value_or(b_.int64(0));
-    const Int64 weight = node_.inputs[side]->changes.retracts() ? weightOf(row.kind) : b_.int64(1);
+    const Int64 hash = given.hash.value_or(b_.int64(0));
+    const Int64 weight = node_.inputs[side]->changes.retracts() ? weightOf(given.kind) : b_.int64(1);
     const Bool stored =
         windows ? canMatch : canMatch & !runtime::inputHasEnded(b_, stage_.frame, b_.int32(1 - side));
 
     for (const JoinSide& each : sides_) each.expire(hash);
+    const Row row = sides_[side].asStored(given, hash, keys);
 
     const Variable<Int64> matches(b_.int64(0));
     b_.ifThen(canMatch, [&] {

@@ -25,12 +25,18 @@ class UpdatingPartitions {
         arrivals_(partitions_.layout),
         rows_(partitions_.layout),
         functions_(stage, node, partitions_.layout, rows_.payload),
-        emitted_(rows_.payload, typesOf(node.schema, ownColumns())) {}
+        emitted_(rows_.payload, typesOf(node.schema, ownColumns())) {
+    partitions_.expireAfter(stage, over_.ttl, [this](const KeyedTable::Entry& entry) {
+      functions_.restart(entry.group, entry.data);
+      b_.forRange(b_.int64(0), rows_.size(entry.data), [&](Int64 /*erased*/) { erase(entry, b_.int64(0)); });
+    });
+  }
 
   void consume(const Row& row) const {
     const Datums keys = row.select(over_.keys);
     const Int64 hash = row.hash ? *row.hash : hashOf(b_, keys);
     const KeyedTable::Entry entry = partitions_.findOrInsert(stage_.keyGroup(hash), hash, keys);
+    partitions_.noteWrite(entry);
     const Bool retraction = node_.input().changes.retracts() ? isRetraction(row.kind) : b_.boolean(false);
     b_.block([&](const Exit& unknownRow) {
       const SortKey key = SortKey(stage_, row.columns, over_.order)
@@ -110,12 +116,17 @@ class UpdatingPartitions {
         emitted_.store(group, row, fresh);
       });
       b_.ifThen(deleting, [&] {
-        emitted_.release(group, row);
-        functions_.releaseRow(group, row);
-        rows_.erase(group, entry.data, index);
+        erase(entry, index);
         deletes.set(b_.boolean(false));
       });
     });
+  }
+
+  void erase(const KeyedTable::Entry& entry, Int64 index) const {
+    const Ptr row = rows_.at(entry.group, entry.data, index);
+    emitted_.release(entry.group, row);
+    functions_.releaseRow(entry.group, row);
+    rows_.erase(entry.group, entry.data, index);
   }
 
   Int8 kindIf(Bool condition, RowKind ifTrue, RowKind ifFalse) const {

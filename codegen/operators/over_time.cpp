@@ -3,7 +3,7 @@
 //
 // State: each partition's rows in the order of their times, from the first that a frame or a LAG still needs.
 // Where every frame is a RANGE of time, a partition is freed once it has had no row for one and a half
-// ranges.
+// ranges. Otherwise it is freed when it expires.
 //
 // As in Flink, a row behind the watermark is dropped, but where every frame is bounded only if its partition
 // has already emitted that time or a later one
@@ -57,7 +57,10 @@ class TimedPartitions {
         lastTime_(partitions_.layout),
         expiry_(partitions_.layout),
         rows_(partitions_.layout),
-        functions_(stage, node, partitions_.layout, rows_.payload) {}
+        functions_(stage, node, partitions_.layout, rows_.payload) {
+    if (!range_)
+      partitions_.expireAfter(stage, over_.ttl, [this](const KeyedTable::Entry& entry) { forget(entry); });
+  }
 
   const Timers& timers() const { return timers_; }
 
@@ -87,6 +90,7 @@ class TimedPartitions {
         b_.ifThen(isEmpty | (expiry_.load(entry.data) < time + (*range_ + 1)),
                   [&] { expiry_.store(entry.data, time + (*range_ + *range_ / 2 + 1)); });
       }
+      waits() ? partitions_.pin(entry) : partitions_.noteWrite(entry);
       if (waits()) return alarm_.ringBy(time, entry);
       emitUpTo(entry, time);
       if (range_) alarm_.ringBy(expiry_.load(entry.data), entry);
@@ -106,8 +110,10 @@ class TimedPartitions {
             b_.ifElse(timer.time < expiry, [&] { alarm_.ringBy(expiry, entry); }, [&] { forget(entry); });
           });
     });
-    if (range_)
-      b_.ifThen(equal(countOf(entry), 0) & alarm_.isClear(entry.data), [&] { partitions_.erase(entry); });
+    b_.ifThen(alarm_.isClear(entry.data), [&] {
+      range_ ? b_.ifThen(equal(countOf(entry), 0), [&] { partitions_.erase(entry); })
+             : partitions_.noteWrite(entry);
+    });
   }
 
  private:

@@ -14,6 +14,7 @@
 #include "codegen/operators/join_rows.h"
 #include "codegen/operators/operators.h"
 #include "codegen/operators/packed_row.h"
+#include "codegen/timeline.h"
 #include "codegen/timers.h"
 #include "derived/intrinsics.h"
 
@@ -21,72 +22,6 @@ namespace headrace::codegen {
 namespace {
 
 using rt::RowKind;
-
-/// Rows of one input in the order of their times, within an entry. Their keys are the entry's.
-class Timeline {
- public:
-  Timeline(StageBuilder& stage, Layout& layout, const ir::Node& join, int side)
-      : stage_(stage),
-        schema_(join.inputs[side]->schema),
-        keys_(ir::keyColumns(join.as<ir::TemporalJoin>()->keys, side)),
-        others_(otherColumns(schema_.size(), keys_)),
-        rows_(layout),
-        time_(rows_.payload),
-        kind_(rows_.payload),
-        row_(rows_.payload, typesOf(schema_, others_)) {}
-
-  Int64 size(const KeyedTable::Entry& entry) const { return rows_.size(entry.data); }
-  Int64 timeAt(const KeyedTable::Entry& entry, Int64 rank) const { return time_.load(at(entry, rank)); }
-
-  /// How many are no later than `time`.
-  Int64 countUpTo(const KeyedTable::Entry& entry, Int64 time) const {
-    return rows_.rank(entry.group, entry.data, keyOf(time, stage_.b.int64(INT64_MAX)));
-  }
-
-  /// `arrival` must be greater than that of any other row.
-  void add(const KeyedTable::Entry& entry, Int64 time, Int64 arrival, const Row& row) const {
-    const SortKey key = keyOf(time, arrival);
-    const Ptr item = rows_.insert(entry.group, entry.data, rows_.rank(entry.group, entry.data, key), key);
-    time_.store(item, time);
-    kind_.store(item, toInt64(row.kind));
-    row_.store(entry.group, item, row.select(others_));
-  }
-
-  Row load(const KeyedTable::Entry& entry, Int64 rank, const Datums& keys) const {
-    const Ptr item = at(entry, rank);
-    Row row{Datums(schema_.size()), Int8(stage_.b.convert(kind_.load(item), Machine::Int8))};
-    row.place(keys_, keys);
-    row.place(others_, row_.load(entry.group, item));
-    for (size_t column = 0; column < schema_.size(); ++column)
-      row.columns[column] = row.columns[column].as(stage_.b, schema_[column].type);
-    return row;
-  }
-
-  void eraseFirst(const KeyedTable::Entry& entry, Int64 count) const {
-    Builder& b = stage_.b;
-    b.forRange(b.int64(0), count, [&](Int64 /*erased*/) {
-      row_.release(entry.group, at(entry, b.int64(0)));
-      rows_.erase(entry.group, entry.data, b.int64(0));
-    });
-  }
-
- private:
-  Ptr at(const KeyedTable::Entry& entry, Int64 rank) const { return rows_.at(entry.group, entry.data, rank); }
-
-  SortKey keyOf(Int64 time, Int64 arrival) const {
-    const Datum first = Datum::of(TypeKind::BigInt, time);
-    return SortKey(stage_, {&first, 1}).add(first).add(Datum::of(TypeKind::BigInt, arrival));
-  }
-
-  StageBuilder& stage_;
-  const ir::Schema& schema_;
-  std::vector<int> keys_;
-  std::vector<int> others_;
-  StoredMap rows_;
-  StoredCount time_;
-  StoredCount kind_;
-  StoredRow row_;
-};
 
 // A key's versions may expire, and an entry with a timer may not. So each key has two entries.
 class VersionedJoin {
@@ -100,11 +35,9 @@ class VersionedJoin {
         keyTypes_(keyTypes()),
         due_(stage.addStateTable(), keyTypes_),
         alarm_(due_.layout, timers),
-        rowsSeen_(due_.layout),
-        waiting_(stage, due_.layout, node, 0),
+        waiting_(stage, due_.layout, node.inputs[0]->schema, ir::keyColumns(join.keys, 0)),
         histories_(stage.addStateTable(), keyTypes_),
-        versionsSeen_(histories_.layout),
-        versions_(stage, histories_.layout, node, 1) {
+        versions_(stage, histories_.layout, node.inputs[1]->schema, ir::keyColumns(join.keys, 1)) {
     histories_.expireAfter(stage, join.ttl, [this](const KeyedTable::Entry& history) {
       versions_.eraseFirst(history, versions_.size(history));
     });
@@ -153,7 +86,7 @@ class VersionedJoin {
   void wait(const Row& row, Int64 hash, const Datums& keys) const {
     const KeyedTable::Entry due = due_.findOrInsert(stage_.keyGroup(hash), hash, keys);
     const Int64 time = timers.timeOf(row.columns, join_.times[0]);
-    waiting_.add(due, time, rowsSeen_.add(due.data, b_.int64(1)), row);
+    waiting_.add(due, time, row);
     alarm_.ringBy(time, due);
     // As in Flink, a row on either side keeps its key's versions alive.
     if (join_.ttl > 0)
@@ -172,7 +105,7 @@ class VersionedJoin {
         time.set(select(timers.hasPassed(last), timers.watermark(), last) + 1);
       });
     }
-    versions_.add(history, time.get(), versionsSeen_.add(history.data, b_.int64(1)), row);
+    versions_.add(history, time.get(), row);
     b_.ifThen((!history.isNew) | isRetraction(row.kind),
               [&] { alarm_.ringBy(time.get(), due_.findOrInsert(history.group, hash, keys)); });
   }
@@ -218,11 +151,9 @@ class VersionedJoin {
   Types keyTypes_;
   KeyedTable due_;
   Alarm alarm_;
-  StoredCount rowsSeen_;
-  Timeline waiting_;
+  TimedRows waiting_;
   KeyedTable histories_;
-  StoredCount versionsSeen_;
-  Timeline versions_;
+  TimedRows versions_;
 };
 
 }  // namespace

@@ -14,47 +14,31 @@ class SessionRows {
   SessionRows(StageBuilder& stage, const ir::Node& node, const ir::Windows& windows)
       : stage_(stage),
         node_(node),
-        keys_(windows.keys),
-        others_(otherColumns(node.input().schema.size(), windows.keys)),
         sessions_(stage, node, windows, windows.keys),
-        rows_(stage, sessions_.keyLayout()),
-        kind_(rows_.payload().add(1)),
-        row_(rows_.payload(), typesOf(node.input().schema, others_)) {}
+        rows_(stage, sessions_.keyLayout(), node.input().schema, windows.keys) {}
 
   const Sessions& sessions() const { return sessions_; }
 
   void add(const Row& row) const {
     sessions_.add(
         row, [](Ptr, Ptr, Ptr) {},
-        [&](const KeyedTable::Entry& key, Ptr /*session*/, Int64 time) {
-          const Ptr item = rows_.insert(key, rows_.rank(key, time + 1), time);
-          stage_.b.store(row.kind, item + kind_);
-          row_.store(key.group, item, row.select(others_));
-        });
+        [&](const KeyedTable::Entry& key, Ptr /*session*/, Int64 time) { rows_.add(key, time, row); });
   }
 
   void emit(const Sessions::Closed& closed) const {
-    Builder& b = stage_.b;
-    b.forRange(b.int64(0), rows_.rank(closed.key, closed.end), [&](Int64 /*index*/) {
-      const Ptr item = rows_.at(closed.key, b.int64(0));
-      Row row{Datums(node_.input().schema.size()), b.load<Int8>(item + kind_)};
-      row.place(keys_, closed.keys);
-      row.place(others_, row_.load(closed.key.group, item));
+    const Int64 count = rows_.countUpTo(closed.key, closed.end - 1);
+    stage_.b.forRange(stage_.b.int64(0), count, [&](Int64 rank) {
+      const Row row = rows_.load(closed.key, rank, closed.keys);
       stage_.emit(node_, {sessions_.bounds().with(row.columns, closed.start, closed.end), row.kind});
-      row_.release(closed.key.group, item);
-      rows_.erase(closed.key, b.int64(0));
     });
+    rows_.eraseFirst(closed.key, count);
   }
 
  private:
   StageBuilder& stage_;
   const ir::Node& node_;
-  std::vector<int> keys_;
-  std::vector<int> others_;
   Sessions sessions_;
-  Timeline rows_;
-  int64_t kind_;
-  StoredRow row_;
+  TimedRows rows_;
 };
 
 }  // namespace

@@ -86,12 +86,15 @@ void ChangeDecoder::listChanges() {
   } else if (is(envelope_.update)) {
     listUpdates();
   } else if (operation.form == Span::Form::Null) {
+    // A tombstone, which only lets Kafka forget the key of a row that was deleted.
+    if (hasSchema_ && valueOf(Payload).data != nullptr && valueOf(Payload).form == Span::Form::Null) return;
     tolerate(values_[Record].data, [&] { return whyNoOperation(); });
   } else if (!is(envelope_.ignored)) {
     tolerate(operation.data, [&] {
-      return fmt::format(R"(unknown operation {} in "{}"; {} has '{}', '{}' and '{}')",
+      return fmt::format(R"(unknown operation {} in "{}"; {} has '{}', '{}' and '{}')"
+                         "; '{}.ignore-parse-errors' skips such records",
                          rt::quoteForMessage(textOf(operation)), envelope_.operation, envelope_.format,
-                         envelope_.insert, envelope_.update, envelope_.remove);
+                         envelope_.insert, envelope_.update, envelope_.remove, envelope_.format);
     });
   }
 }

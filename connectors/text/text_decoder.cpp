@@ -124,6 +124,8 @@ std::string TextDecoder::adviceOn(const rt::ColumnSpec& column, std::string_view
     if (holdsOnly("0123456789.,' \u00A0\u202F"))
       return "; a number has no decimal comma and no thousands separator" +
              convertWith("REPLACE(", ", ...) and CAST");
+    if (column.kind == TypeKind::Decimal && text.size() % 4 == 0 && text.ends_with('='))
+      return "; it looks like base64, which Debezium writes unless its decimal.handling.mode is 'string'";
     return isInteger(column.kind) ? "; a whole number is written like -1234"
                                   : "; a number is written like -1234.5";
   }

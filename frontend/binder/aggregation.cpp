@@ -136,10 +136,30 @@ ir::NodePtr Aggregation::build(ir::Aggregate::Emit emit, std::span<const NamedVa
   for (const NamedValue& item : selected) {
     if (const std::optional<int> position = outputPosition(*item.value)) names[*position] = item.name;
   }
-  return ir::makeNode(
-      ir::Aggregate{emit, countingFrom(sets_.empty() ? 0 : inputs_.values().size(), keyCount_), accumulators_,
-                    results_.values(), madeUnique(std::move(names))},
-      {rows}, location);
+  const ir::NodePtr groups =
+      ir::makeNode(ir::Aggregate{emit, countingFrom(sets_.empty() ? 0 : inputs_.values().size(), keyCount_),
+                                 accumulators_, results_.values(), madeUnique(std::move(names))},
+                   {rows}, location);
+  return emit == ir::Aggregate::Emit::Final ? withTotalsOfNothing(groups) : groups;
+}
+
+ir::NodePtr Aggregation::withTotalsOfNothing(const ir::NodePtr& groups) const {
+  const ir::Location& location = groups->location;
+  std::vector<ir::NodePtr> all = {groups};
+  for (int64_t set = 0; set < std::ssize(sets_); ++set) {
+    if (std::ranges::count(sets_[set], true) != 0) continue;
+    ir::Aggregate total = *groups->as<ir::Aggregate>();
+    total.keys.clear();
+    total.names.erase(total.names.begin(), total.names.begin() + keyCount_);
+    const ir::NodePtr nothing = ir::makeNode(ir::Values{groups->input().schema, {}}, {}, location);
+    const ir::NodePtr lone = join(ir::Join::Kind::Anti, ir::makeNode(std::move(total), {nothing}, location),
+                                  groups, {}, nullptr, false, location);
+    ir::Exprs keys;
+    for (int key = 0; key + 1 < keyCount_; ++key) keys.push_back(ir::makeNull(groups->schema[key].type));
+    keys.push_back(ir::makeLiteral(ir::Type::integer(), set));
+    all.push_back(select(lone, concatenated(keys, ir::makeColumns(lone->schema))));
+  }
+  return all.size() == 1 ? groups : ir::makeNode(ir::Union{}, std::move(all), location);
 }
 
 ir::ExprPtr Aggregation::overGroups(const ir::ExprPtr& expr, const ir::Node& aggregate) const {

@@ -47,6 +47,8 @@ class Aggregation {
 
   int addInput(const ir::ExprPtr& value);
   ir::NodePtr groupedRows(const ir::Location& location) const;
+  /// A grouping set without keys has a row even for no input.
+  ir::NodePtr withTotalsOfNothing(const ir::NodePtr& groups) const;
   /// The column of the accumulators' row that holds this one.
   ir::ExprPtr accumulate(ir::Accumulator accumulator, const ir::ExprPtr& argument, const ir::ExprPtr& filter);
   /// Chooses among these numbers by the row's grouping set.

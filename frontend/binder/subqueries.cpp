@@ -124,9 +124,45 @@ struct Subquery {
     return form.kind == Use::All ? negation(all) : all;
   }
 
+  ir::ExprPtr hasNull(const ir::Exprs& values) const {
+    ir::Exprs tests;
+    for (const ir::ExprPtr& value : values) tests.push_back(ir::makeIsNull(withoutBareNull(value), location));
+    return ir::makeOr(tests, location);
+  }
+
+  /// Only a row with a NULL, on either side, has to meet all those of the other.
+  ir::ExprPtr unknownOfRows(Sides& sides, const ir::Exprs& left) const {
+    const auto isUnknown = [&] { return ir::makeIsNull(comparison(sides, left), location); };
+    const ir::NodePtr holed =
+        filtered(sides.inner, hasNull(columnsAt(*sides.inner, countingFrom(0, left.size()))));
+    const ir::ExprPtr byInner = mark(sides, holed, isUnknown());
+    const ir::NodePtr flagged = append(sides.inner, {ir::makeBoolean(true)});
+    const ir::ExprPtr flag = lastColumn({.schema = ir::joinedSchema(sides.outer->schema, flagged->schema)});
+    const ir::ExprPtr asKey = ir::resolveCall("=", {hasNull(left), flag}, location);
+    return ir::makeOr({byInner, mark(sides, flagged, ir::makeAnd({asKey, isUnknown()}, location))}, location);
+  }
+
+  /// An inequality holds for some row, or fails for one, if it does for the least or the greatest. NULL and
+  /// NaN have no order, and each keep a row of their own.
+  void keepExtremes(Sides& sides, const ir::Exprs& left) const {
+    const ir::ExprPtr inner = ir::makeColumn(sides.inner->schema, 0, location);
+    const TypeKind kind = inner->type.kind();
+    if (streaming || !sides.tests.empty() || form.comparison == "=" || form.comparison == "<>" ||
+        isNested(kind) ||
+        !(ir::mergeTypes(left[0]->type, inner->type) || (isNumeric(kind) && isNumeric(left[0]->type.kind()))))
+      return;
+    const ir::NodePtr rows = append(sides.inner, {ir::resolveCall("=", {inner, inner}, location)});
+    ir::TopN first{.emit = ir::TopN::Emit::Final,
+                   .count = 1,
+                   .keys = {static_cast<int>(sides.inner->schema.size())},
+                   .order = {{0, form.comparison.starts_with('<') == (form.kind == Use::Any)}}};
+    for (const ir::Join::Key& key : sides.keys) first.keys.push_back(key.columns[1]);
+    sides.inner = ir::makeNode(std::move(first), {rows}, location);
+  }
+
   /// Whether a comparison with some row is NULL. For one column that needs no pairing of rows.
   ir::ExprPtr unknown(Sides& sides, const ir::Exprs& left) const {
-    if (left.size() > 1) return mark(sides, sides.inner, ir::makeIsNull(comparison(sides, left), location));
+    if (left.size() > 1) return unknownOfRows(sides, left);
     const ir::ExprPtr inner = ir::makeColumn(sides.inner->schema, 0, location);
     ir::Exprs causes = {ir::makeBoolean(false)};
     if (inner->type.nullable())
@@ -139,6 +175,7 @@ struct Subquery {
   }
 
   ir::ExprPtr quantified(Sides& sides, const ir::Exprs& left) const {
+    keepExtremes(sides, left);
     const ir::ExprPtr test = comparison(sides, left);
     ir::ExprPtr any = mark(sides, sides.inner, test);
     if (test->type.nullable() && !(onlyTrueCounts && form.kind == Use::Any)) {

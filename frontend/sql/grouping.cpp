@@ -77,6 +77,7 @@ class GroupingParser {
 }  // namespace
 
 void parseGroupBy(Tokens& tokens, ast::Select& select) {
+  tokens.refuse({"DISTINCT"}, "GROUP BY DISTINCT");
   GroupingParser parser(tokens, select.groupBy.emplace());
   Sets sets = {{}};
   do {

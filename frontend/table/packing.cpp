@@ -8,6 +8,7 @@
 #include "base/type_info.h"
 #include "frontend/table/values.h"
 #include "runtime/context.h"
+#include "runtime/functions/variant.h"
 #include "runtime/values/calendar.h"
 #include "runtime/values/decimal.h"
 #include "runtime/values/unicode.h"
@@ -156,6 +157,15 @@ void putList(std::string& out, const Value& value, const ir::Type& type) {
   items.finish();
 }
 
+void putVariant(std::string& out, const Value& value, const ir::Type& type) {
+  std::string text;
+  putText(text, value, type);
+  rt::Context context;
+  const rt::Fallible<rt::Variant> parsed = rt::parseVariant(context, context.arena.copy(text));
+  if (!parsed.ok()) misfit(value, type, ": " + context.error());
+  out.append((*parsed).data, (*parsed).size);
+}
+
 void putEncoded(std::string& out, const Value& value, const ir::Type& type) {
   switch (type.kind()) {
     case TypeKind::Boolean: return put(out, expect<bool>(value, type));
@@ -168,6 +178,7 @@ void putEncoded(std::string& out, const Value& value, const ir::Type& type) {
     case TypeKind::Decimal: return put(out, asUnscaled(value, type));
     case TypeKind::Char:
     case TypeKind::VarChar: return putText(out, value, type);
+    case TypeKind::Variant: return putVariant(out, value, type);
     case TypeKind::Binary:
     case TypeKind::VarBinary: out += expect<Bytes>(value, type).data; return;
     case TypeKind::Date: return put(out, expect<Date>(value, type));

@@ -9,6 +9,7 @@
 
 #include "ir/nodes/accumulator.h"
 #include "ir/nodes/order.h"
+#include "ir/nodes/state_options.h"
 #include "ir/text/parser.h"
 #include "ir/text/printer.h"
 
@@ -136,6 +137,7 @@ void print(const Node& node, Printer& out) {
   if (!over.order.empty()) printOrder(over.order, input, out.text(" order "));
   out.text(" ").list(over.functions,
                      [&](const Over::Function& function) { printFunction(function, input, out); });
+  printTtl(over.ttl, "ttl", out);
 }
 
 Edge parseEdge(Parser& in, const Scope& input, std::string_view word) {
@@ -167,6 +169,7 @@ Operator parse(Parser& in, Inputs inputs) {
   if (in.accept("by")) in.list([&] { over.keys.push_back(in.column(input)); });
   if (in.accept("order")) over.order = parseOrder(in, input);
   in.list([&] { over.functions.push_back(parseFunction(in, input)); });
+  over.ttl = parseTtl(in, "ttl");
   return over;
 }
 

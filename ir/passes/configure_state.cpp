@@ -36,9 +36,7 @@ class Configurer {
   }
   void operator()(TemporalJoin& join) const { settle(join.ttl); }
   void operator()(Over& over) const {
-    if (context_.ttl && context_.warn && over.emit != Over::Emit::Final)
-      context_.warn(node_.location,
-                    "'table.exec.state.ttl' is not supported yet in OVER, whose state does not expire");
+    if (over.emit != Over::Emit::Final) settle(over.ttl);
   }
   void operator()(auto& /*other*/) const {}
 

@@ -141,6 +141,14 @@ std::optional<std::pair<int64_t, int64_t>> ranksOf(const Expr& test, int rank) {
                                               : std::pair(value + strict, kLast);
 }
 
+/// The last rank that any of an OR's comparisons lets through.
+int64_t lastRankOf(const Expr& test, int rank) {
+  constexpr std::pair<int64_t, int64_t> kAll = {1, std::numeric_limits<int64_t>::max()};
+  int64_t last = test.kind == ExprKind::Or ? 0 : kAll.second;
+  for (const ExprPtr& one : test.operands) last = std::max(last, ranksOf(*one, rank).value_or(kAll).second);
+  return last;
+}
+
 bool readsOnly(const Expr& expr, const std::function<bool(int column)>& allowed) {
   bool only = true;
   forEachRead(expr, [&](int column) { only = only && allowed(column); });
@@ -268,6 +276,10 @@ class Pusher {
     for (const Conjunct& bound : bounds) {
       first = std::max(first, ranksOf(*bound.condition, rank)->first);
       last = std::min(last, ranksOf(*bound.condition, rank)->second);
+    }
+    for (const Conjunct& one : conjuncts) {
+      if (!isPure(*one.condition)) break;
+      last = std::min(last, lastRankOf(*one.condition, rank));
     }
     top.offset = first - 1;
     top.count = std::max<int64_t>(last - top.offset, 0);

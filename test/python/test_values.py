@@ -138,3 +138,8 @@ def test_row():
     assert pickle.loads(pickle.dumps(row)) == copy.deepcopy(row) == row != Row(id=1, inner=Row(name="a"))
     assert {Row(a=1, b=2), Row(b=2, a=1), Row("a", "b")(1, 2)} == {Row(a=1, b=2)}
     assert (repr(Row(a=1)), repr(Row(1, "a"))) == ("Row(a=1)", "<Row(1, 'a')>")
+
+
+def test_a_variant_is_its_json_text(tables, capsys):
+    tables.execute_sql("""SELECT ARRAY[PARSE_JSON('{"b": 1, "a": [2]}')] AS v""").print()
+    assert '[{"a":[2],"b":1}]' in capsys.readouterr().out

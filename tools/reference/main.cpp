@@ -23,7 +23,8 @@ constexpr std::string_view kPreamble = R"(# Functions
 These are the functions and operators of Flink 2.2. A scalar function gives NULL when an argument is NULL,
 unless its description says otherwise. A few [conversions](#conversions-without-a-cast) need no CAST.
 The type `time` stands for DATE, TIME, TIMESTAMP and TIMESTAMP_LTZ. A parameter without a type takes any type.
-[Compatibility](compatibility.md) lists where a result differs from Flink's.
+[Compatibility](compatibility.md) lists where a result differs from Flink's, and
+[Event time](event-time.md) has CURRENT_WATERMARK and the functions of windows.
 
 An aggregate skips NULLs, and but for the counts is NULL where no value is left. Each takes DISTINCT, FILTER and
 [OVER](aggregates.md). The examples of aggregates and window functions read four rows, in which `x` is 3, 1, 3

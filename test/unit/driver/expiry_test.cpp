@@ -49,6 +49,14 @@ TEST(Expiry, ATopNStartsAfresh) {
     EXPECT_EQ(changesOf(setting + query, "a,2\na,1\na,7\na,8\na,9\n"), "+I,a,2 -U,a,2 +U,a,1 +I,a,9 ");
 }
 
+TEST(Expiry, APartitionOfOverStartsAfresh) {
+  const std::string query = "SELECT k, SUM(v) OVER (PARTITION BY k ORDER BY v) FROM t WHERE k = 'a'";
+  EXPECT_EQ(changesOf(query, "a,1\na,2\nb,0\nb,0\nb,0\nb,0\na,4\n"), "+I,a,1 +I,a,3 +I,a,4 ");
+  const std::string timed = "SELECT k, SUM(v) OVER (PARTITION BY k ORDER BY now) FROM t WHERE k = 'a'";
+  EXPECT_EQ(changesOf(timed, "a,1\na,2\n", "1 h"), "a,1 a,3 ");
+  EXPECT_EQ(changesOf(timed, "a,1\na,2\n", "1 ms"), "a,1 a,2 ");
+}
+
 TEST(Expiry, EachRowOfAJoinHasItsOwnAge) {
   const std::string join =
       " l.v, r.v FROM (SELECT k, v FROM t WHERE v < 10) l JOIN "

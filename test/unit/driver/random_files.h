@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -96,7 +97,7 @@ class FileMaker {
     std::string& bytes = sample_.bytes;
     if (bytes.ends_with('\n') && chance_.oneIn(3)) bytes.pop_back();
     if (const size_t bad = bytes.find(kBadNumber); bad != std::string::npos) {
-      const std::string before = bytes.substr(0, bad);
+      const std::string before = absl::StrReplaceAll(bytes.substr(0, bad), {{"\r\n", "\n"}, {"\r", "\n"}});
       const auto startsCharacter = [](char byte) { return (byte & 0xC0) != 0x80; };
       sample_.badPlace =
           fmt::format("{}:{}", std::ranges::count(before, '\n') + 1,
