@@ -42,8 +42,14 @@ void Timers::onFire(std::function<void(const Timer&)> body) const {
   });
 }
 
-void Timers::dropLate(Int64 deadline) const {
-  runtime::countLateRow(stage_.b, stage_.frame, stage_.b.int32(stage_.errorSite(node_.location)), deadline);
+void Timers::countLate(Int64 deadline, rt::LateRows::Effect effect) const {
+  Builder& b = stage_.b;
+  runtime::countLateRow(b, stage_.frame, b.int32(stage_.errorSite(node_.location)),
+                        b.int32(static_cast<int32_t>(effect)), deadline);
+}
+
+void Timers::countIfLate(Int64 deadline, rt::LateRows::Effect effect) const {
+  stage_.b.ifThen(hasPassed(deadline), [&] { countLate(deadline, effect); }, Builder::Odds::Rare);
 }
 
 void Timers::unlessLate(Int64 deadline, Builder::Body body) const {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "codegen/state.h"
+#include "runtime/time/late_rows.h"
 
 namespace headrace::codegen {
 
@@ -36,15 +37,18 @@ class Timers {
   /// `body` is generated later, as a function of its own. It may emit, and set timers for later times.
   void onFire(std::function<void(const Timer&)> body) const;
 
-  /// Counts a row that is dropped, because it would have been kept only while the watermark was before
-  /// `deadline`.
-  void dropLate(Int64 deadline) const;
+  /// Counts a row that needed the watermark to be before `deadline`, if it is not.
+  void countIfLate(Int64 deadline, rt::LateRows::Effect effect) const;
+  /// The same for a row that is known to be late, and is dropped.
+  void dropLate(Int64 deadline) const { countLate(deadline, rt::LateRows::Effect::Dropped); }
   /// Runs `body`, or drops the row if the watermark has reached `deadline`.
   void unlessLate(Int64 deadline, Builder::Body body) const;
   /// Passes the watermark on so much later, for an operator that emits rows behind it.
   void holdBack(int64_t millis) const;
 
  private:
+  void countLate(Int64 deadline, rt::LateRows::Effect effect) const;
+
   StageBuilder& stage_;
   const ir::Node& node_;
   ir::Clock clock_;

@@ -37,11 +37,11 @@ constexpr OptionSpec kCommonOptions[] = {
     {"property-version", Integer, "The version of the options' spelling.", {}, NoEffect},
     {"scan.parallelism", Integer, "Readers of this table.", {}, NoEffect},
     {"sink.parallelism", Integer, "Writers of this table.", {}, NoEffect},
-    {"scan.watermark.emit.strategy", Choice, "When watermarks are sent.", "on-event|on-periodic", NotYet},
-    {"scan.watermark.idle-timeout", Duration, "When a silent split stops holding time back.", {}, NotYet},
-    {"scan.watermark.alignment.group", Text, "Sources that are kept level.", {}, NotYet},
-    {"scan.watermark.alignment.max-drift", Duration, "How far a source may run ahead.", {}, NotYet},
-    {"scan.watermark.alignment.update-interval", Duration, "How often sources compare.", {}, NotYet},
+    {"scan.watermark.emit.strategy", Choice, "When watermarks are sent.", "on-event|on-periodic"},
+    {"scan.watermark.idle-timeout", Duration, "When a silent split stops holding time back."},
+    {"scan.watermark.alignment.group", Text, "Sources that are kept level.", {}, NoEffect},
+    {"scan.watermark.alignment.max-drift", Duration, "How far a source may run ahead.", {}, NoEffect},
+    {"scan.watermark.alignment.update-interval", Duration, "How often sources compare.", {}, NoEffect},
 };
 
 std::vector<const Format*> formats() {

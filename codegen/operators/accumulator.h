@@ -30,6 +30,8 @@ class Accumulator {
   virtual Datum value(Ptr group, Ptr entry) const = 0;
   virtual void release(Ptr /*group*/, Ptr /*entry*/) const {}
   virtual void merge(Ptr group, Ptr into, Ptr from) const = 0;
+  /// Undoes a merge. Only for one that retracts, and for which Accumulators::canSubtract holds.
+  virtual void subtract(Ptr /*group*/, Ptr /*into*/, Ptr /*from*/) const { HEADRACE_CHECK(false); }
   /// Whether it takes constant space, and `merge` constant time.
   virtual bool isSmall() const { return true; }
 

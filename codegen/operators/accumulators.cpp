@@ -87,6 +87,20 @@ class Accumulators::Distinct {
     });
   }
 
+  void subtract(Ptr group, Ptr into, Ptr from) const {
+    Builder& b = *into.builder;
+    seen_.forEach(group, from, [&](Ptr source, const Datum& value) {
+      const StoredSet::Found found = seen_.findOrInsert(group, into, value);
+      Bool held = b.boolean(false);
+      for (const Reader& reader : readers_) {
+        b.ifThen(mark(reader, found.slot, copies(reader, source) * -1),
+                 [&] { reader.accumulator->add(group, into, value, b.int64(-1)); });
+        held = held | !equal(copies(reader, found.slot), 0);
+      }
+      b.ifThen(!held, [&] { seen_.erase(group, into, found); });
+    });
+  }
+
   void release(Ptr group, Ptr entry) const { seen_.release(group, entry); }
 
  private:
@@ -177,6 +191,21 @@ void Accumulators::merge(Ptr group, Ptr into, Ptr from) const {
     if (!member.described->distinct) member.accumulator->merge(group, into, from);
   }
   for (const Distinct& distinct : distincts_) distinct.merge(group, into, from);
+}
+
+void Accumulators::subtract(Ptr group, Ptr into, Ptr from) const {
+  for (const Member& member : members_) {
+    if (!member.described->distinct) member.accumulator->subtract(group, into, from);
+  }
+  for (const Distinct& distinct : distincts_) distinct.subtract(group, into, from);
+}
+
+bool Accumulators::canSubtract(std::span<const ir::Accumulator> described, const ir::Schema& input) {
+  using enum ir::Accumulator::Kind;
+  return std::ranges::all_of(described, [&](const ir::Accumulator& one) {
+    if (one.kind == Sum) return !isFloating(input[*one.argument].type.kind());
+    return one.kind == Count || one.kind == Min || one.kind == Max || one.kind == Multiset;
+  });
 }
 
 bool Accumulators::mergesInConstantTime() const {

@@ -32,6 +32,9 @@ class Accumulators {
   void merge(Ptr group, Ptr into, Ptr from) const;
   /// Whether a set takes constant space, and so a merge constant time.
   bool mergesInConstantTime() const;
+  /// Undoes a merge. It needs `retracts`, and accumulators that neither round nor depend on the rows' order.
+  void subtract(Ptr group, Ptr into, Ptr from) const;
+  static bool canSubtract(std::span<const ir::Accumulator> described, const ir::Schema& input);
 
  private:
   struct Member;

@@ -75,6 +75,7 @@ class IntervalJoiner {
 
     const Variable<Bool> matched(b_.boolean(false));
     b_.ifThen(canMatch, [&] {
+      if (byEvents) timers_.countIfLate(time + 1, rt::LateRows::Effect::MissedPartners);
       sides_[1 - side].byKey.ifFound(
           stage_.keyGroup(hash, 1 - side), hash, keys,
           [&](const KeyedTable::Entry& partners) { meet(side, row, time, partners, matched); });
@@ -83,10 +84,7 @@ class IntervalJoiner {
     b_.ifElse(
         canMatch & awaits, [&] { store(side, row, time, keys, matched.get()); },
         [&] {
-          b_.ifThen(!matched.get(), [&] {
-            if (sides_[side].matched) return emitPadded(side, row.columns);
-            b_.ifThen(canMatch & (time < timers_.watermark()), [&] { timers_.dropLate(time + 1); });
-          });
+          if (sides_[side].matched) b_.ifThen(!matched.get(), [&] { emitPadded(side, row.columns); });
         });
   }
 

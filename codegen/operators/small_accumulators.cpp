@@ -27,6 +27,7 @@ class Count final : public Accumulator {
     return Datum::of(TypeKind::BigInt, count_.load(entry));
   }
   void merge(Ptr /*group*/, Ptr into, Ptr from) const override { count_.add(into, count_.load(from)); }
+  void subtract(Ptr /*group*/, Ptr into, Ptr from) const override { count_.add(into, count_.load(from) * -1); }
 
  private:
   StoredCount count_;
@@ -54,6 +55,10 @@ class Sum final : public Accumulator {
   void merge(Ptr group, Ptr into, Ptr from) const override {
     combine(group, into, "+", sum_.load(group, from));
     terms_.add(into, terms_.load(from));
+  }
+  void subtract(Ptr group, Ptr into, Ptr from) const override {
+    combine(group, into, "-", sum_.load(group, from));
+    terms_.add(into, terms_.load(from) * -1);
   }
 
  private:

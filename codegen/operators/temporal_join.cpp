@@ -88,10 +88,20 @@ class VersionedJoin {
     const Int64 time = timers.timeOf(row.columns, join_.times[0]);
     waiting_.add(due, time, row);
     alarm_.ringBy(time, due);
+    b_.ifThen(time < timers.watermark(), [&] { countIfVersionIsGone(due, time, keys); }, Builder::Odds::Rare);
     // As in Flink, a row on either side keeps its key's versions alive.
     if (join_.ttl > 0)
       histories_.ifFound(due.group, hash, keys,
                          [&](const KeyedTable::Entry& history) { histories_.noteWrite(history); });
+  }
+
+  void countIfVersionIsGone(const KeyedTable::Entry& due, Int64 time, const Datums& keys) const {
+    b_.block([&](const Exit& kept) {
+      histories_.ifFound(due.group, due.hash, keys, [&](const KeyedTable::Entry& history) {
+        kept.when(!equal(versions_.countUpTo(history, time), 0));
+      });
+      timers.countIfLate(time + 1, rt::LateRows::Effect::MissedPartners);
+    });
   }
 
   void addVersion(const Row& row, Int64 hash, const Datums& keys) const {

@@ -4,6 +4,7 @@
 // A row goes into one set of accumulators: its session's, or that of its slice, a stretch of time that lies
 // in all the same windows. A set is freed with its last window. As in Flink, a row behind the watermark still
 // counts in those of its windows that are open (time-late-rows/hop-counts-them-in-windows-still-open).
+#include <algorithm>
 #include <memory>
 
 #include "codegen/operators/accumulators.h"
@@ -15,6 +16,24 @@ namespace {
 
 using Entry = KeyedTable::Entry;
 
+bool hasManySlices(const ir::Windows& windows) {
+  constexpr int64_t kFewSlices = 8;
+  return windows.kind == ir::Windows::Kind::Hop && windows.size / windows.step > kFewSlices;
+}
+
+/// Whether a window is made from the one before, by adding slices and subtracting others. That is for sets
+/// that grow with their rows, since two stacks would then hold a large set for each slice.
+bool slides(const ir::Node& node) {
+  const auto& [windows, aggregate] = *node.as<ir::WindowAggregate>();
+  const bool retracts = node.input().changes.retracts();
+  const auto grows = [&](const ir::Accumulator& one) {
+    using enum ir::Accumulator::Kind;
+    return one.distinct || one.kind == Multiset || (retracts && (one.kind == Min || one.kind == Max));
+  };
+  return hasManySlices(windows) && std::ranges::any_of(aggregate.accumulators, grows) &&
+         Accumulators::canSubtract(aggregate.accumulators, node.input().schema);
+}
+
 /// Accumulators with a layout of their own, so that they can lie anywhere.
 class Sets {
  public:
@@ -22,7 +41,7 @@ class Sets {
       : stage_(stage),
         node_(node),
         aggregate_(node.as<ir::WindowAggregate>()->aggregate),
-        accumulators_(stage, aggregate_.accumulators, node.input().schema, node.input().changes.retracts(),
+        accumulators_(stage, aggregate_.accumulators, node.input().schema, node.input().changes.retracts() || slides(node),
                       layout_) {
     if (node.input().changes.retracts()) rows_.emplace(layout_);
   }
@@ -38,6 +57,10 @@ class Sets {
   void merge(Ptr group, Ptr into, Ptr from) const {
     accumulators_.merge(group, into, from);
     if (rows_) rows_->add(into, rows_->load(from));
+  }
+  void subtract(Ptr group, Ptr into, Ptr from) const {
+    accumulators_.subtract(group, into, from);
+    if (rows_) rows_->add(into, rows_->load(from) * -1);
   }
   void release(Ptr group, Ptr set) const {
     accumulators_.release(group, set);
@@ -105,8 +128,9 @@ class SlicedGroups {
         nextEnd_(keys_.layout),
         total_(sets_.placeIn(keys_.layout)),
         own_(sets_.placeIn(slices_.payload())) {
-    constexpr int64_t kFewSlices = 8;
-    if (isHop() && op.windows.size / op.windows.step > kFewSlices && sets_.mergeInConstantTime()) {
+    if (slides(node)) {
+      slidTo_.emplace(keys_.layout);
+    } else if (hasManySlices(op.windows) && sets_.mergeInConstantTime()) {
       stacks_ = {keys_.layout.add(1), StoredCount(keys_.layout), StoredCount(keys_.layout),
                  sets_.placeIn(keys_.layout), sets_.placeIn(slices_.payload())};
     }
@@ -121,7 +145,11 @@ class SlicedGroups {
         timers.unlessLate(bounds_.closing(last), [&] {
           const Int64 hash = row.hash.value_or(b_.int64(0)), start = bounds_.sliceOf(time);
           const Entry key = keys_.findOrInsert(stage_.keyGroup(hash), hash, row.select(op_.aggregate.keys));
+          if (slidTo_) b_.ifThen(key.isNew, [&] { slidTo_->store(key.data, b_.int64(INT64_MIN)); });
           sets_.update(key.group, sliceAt(key, start) + own_, row);
+          timers.countIfLate(bounds_.closing(bounds_.firstEnd(time)), rt::LateRows::Effect::MissedWindows);
+          if (slidTo_)
+            b_.ifThen(start < slidTo_->load(key.data), [&] { sets_.update(key.group, key.data + total_, row); });
           if (stacks_)
             b_.ifThen(start < stacks_->end.load(key.data),
                       [&] { b_.store(b_.boolean(false), key.data + stacks_->valid); });
@@ -135,12 +163,17 @@ class SlicedGroups {
     b_.ifThen(alarm_.rings(timer), [&] {
       const Int64 end = nextEnd_.load(key.data), start = bounds_.startOf(end);
       const Ptr total = key.data + total_;
-      stacks_ ? totalFromStacks(key, start, end) : forSlices(key, b_.int64(0), end, total);
+      if (slidTo_) {
+        forSlices(key, slices_.rank(key, slidTo_->load(key.data)), end, total);
+        slidTo_->store(key.data, end);
+      } else {
+        stacks_ ? totalFromStacks(key, start, end) : forSlices(key, b_.int64(0), end, total);
+      }
       sets_.emit(key.group, total, keys_.keysOf(key.group, key.data), bounds_, start, end);
 
       // A cumulating total goes on, and so needs none of its slices again.
       const Bool goesOn = isHop() ? b_.boolean(false) : end < start + op_.windows.size;
-      b_.ifThen(!goesOn, [&] { sets_.release(key.group, total); });
+      if (!slidTo_) b_.ifThen(!goesOn, [&] { sets_.release(key.group, total); });
       dropSlicesBefore(key, isHop() ? start + bounds_.step() : end);
       b_.ifThen(goesOn | !equal(slices_.size(key), 0), [&] {
         const Variable<Int64> next(end + bounds_.step());
@@ -152,6 +185,7 @@ class SlicedGroups {
     });
     b_.ifThen(alarm_.isClear(key.data), [&] {
       if (stacks_) sets_.release(key.group, key.data + stacks_->back);
+      if (slidTo_) sets_.release(key.group, key.data + total_);
       keys_.erase(key);
     });
   }
@@ -229,6 +263,7 @@ class SlicedGroups {
       done.when(equal(slices_.size(key), 0));
       const Ptr first = slices_.at(key, b_.int64(0));
       done.when(!(slices_.timeOf(first) < time));
+      if (slidTo_) sets_.subtract(key.group, key.data + total_, first + own_);
       sets_.release(key.group, first + own_);
       if (stacks_) sets_.release(key.group, first + stacks_->suffix);
       slices_.erase(key, b_.int64(0));
@@ -247,6 +282,7 @@ class SlicedGroups {
   int64_t total_;
   int64_t own_;
   std::optional<Stacks> stacks_;
+  std::optional<StoredCount> slidTo_;  // the total holds the slices before this time
 };
 
 }  // namespace

@@ -167,6 +167,7 @@ ExprPtr makeText(std::string text, const ir::Location& location);
 /// A table, a view or a name given by WITH.
 struct TableName {
   Name name;
+  std::map<std::string, ir::Option> options = {};  // of an OPTIONS hint
 };
 
 /// `query AS name (columns)`. With no columns, the query's own names stay.
@@ -399,6 +400,7 @@ struct Insert {
   bool overwrite = false;
   /// PARTITION (key = literal). Each alias is a key.
   std::vector<SelectItem> partition = {};
+  std::map<std::string, ir::Option> options = {};  // of an OPTIONS hint
 };
 
 /// One job: a lone INSERT or a statement set.

@@ -137,6 +137,14 @@ class TreePrinter {
   void print(const TableName& table) {
     const Line line(*this, "table ");
     name(table.name);
+    if (!table.options.empty()) print(Hint{{"OPTIONS"}, table.options});
+  }
+
+  void print(const Hint& hint) {
+    const Line options(*this, "hint " + hint.name.text + " ");
+    out_.list(hint.options, [&](const auto& option) {
+      out_.string(option.first).text(" = ").string(option.second.value);
+    });
   }
 
   void print(const Alias& alias) {
@@ -148,12 +156,7 @@ class TreePrinter {
 
   void print(const Select& select) {
     const Line line(*this, select.distinct ? "select distinct" : "select");
-    for (const Hint& hint : select.hints) {
-      const Line options(*this, "hint " + hint.name.text + " ");
-      out_.list(hint.options, [&](const auto& option) {
-        out_.string(option.first).text(" = ").string(option.second.value);
-      });
-    }
+    for (const Hint& hint : select.hints) print(hint);
     named("item", select.items);
     if (select.from) {
       const Line from(*this, "from");
@@ -332,6 +335,7 @@ class TreePrinter {
       name(insert.table);
       columns(insert.columns);
       named("partition", insert.partition);
+      if (!insert.options.empty()) print(Hint{{"OPTIONS"}, insert.options});
       print(insert.query);
     }
   }

@@ -55,7 +55,8 @@ std::optional<ir::Plan> Binder::bind(const ast::Inserts& inserts) {
   ir::Plan plan{.name = inserts.inserts.size() == 1 ? inserts.inserts.front().table.back().text
                                                     : "statement_set"};
   for (const ast::Insert& insert : inserts.inserts) {
-    const CatalogObject& target = catalog_.find(insert.table);
+    CatalogObject target = catalog_.find(insert.table);
+    if (!insert.options.empty()) target = withOptions(target, insert.options, settings_);
     plan.sinks.push_back(bindInsert(target, insert, rowsOf(*insert.query), settings_));
   }
   return plan;

@@ -50,13 +50,18 @@ class QueryBinder {
 
  private:
   Relation bind(const ast::TableName& table, const ir::Location& location) {
-    if (const Relation* named = findWithName(table.name)) return *named;
+    if (const Relation* named = findWithName(table.name)) {
+      if (!table.options.empty()) throw ir::Diagnostic(location, "OPTIONS is a hint for tables, and this is a query");
+      return *named;
+    }
     const CatalogObject* object = catalog_.tryFind(table.name);
     if (object == nullptr) {
       Names candidates = catalog_.names();
       for (const auto& [name, definitions] : withNames_) candidates.push_back(name);
       unknownName("table", table.name.back(), candidates);
     }
+    if (!table.options.empty())
+      return readTable(withOptions(*object, table.options, settings_), settings_, streaming(), location);
     if (const auto* stored = std::get_if<Table>(object))
       return readTable(*stored, settings_, streaming(), location);
     return readView(std::get<View>(*object), table.name.back().text, location);

@@ -174,6 +174,17 @@ Table defineTable(const ast::CreateTable& definition, const Settings& settings) 
   return table;
 }
 
+Table withOptions(const CatalogObject& object, const std::map<std::string, ir::Option>& options,
+                  const Settings& settings) {
+  const auto* table = std::get_if<Table>(&object);
+  if (table == nullptr)
+    throw ir::Diagnostic(options.begin()->second.keyLocation, "OPTIONS is a hint for tables, and this is a view");
+  ast::CreateTable definition = table->definition;
+  for (const auto& [key, option] : options) definition.options[key] = option;
+  return definition.columns.empty() ? defineTable(definition, table->stored->columns)
+                                    : defineTable(definition, settings);
+}
+
 Relation readTable(const Table& table, const Settings& settings, bool streaming,
                    const ir::Location& location) {
   if (table.stored->changes.upserts && !table.normalized)

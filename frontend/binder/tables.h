@@ -10,6 +10,10 @@ Table defineTable(const ast::CreateTable& definition, const Settings& settings);
 /// For CREATE TABLE AS, where a query gives the columns.
 Table defineTable(const ast::CreateTable& definition, ir::Schema columns);
 
+/// The table with the options of a hint in place of its own.
+Table withOptions(const CatalogObject& object, const std::map<std::string, ir::Option>& options,
+                  const Settings& settings);
+
 /// The Sink that writes `rows` into the listed columns of the table, or into all that it stores.
 ir::NodePtr bindInsert(const CatalogObject& target, const ast::Identifier& name,
                        const ast::Identifiers& columns, const Relation& rows);

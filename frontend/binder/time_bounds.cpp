@@ -112,7 +112,7 @@ class Bounder {
 
   ir::NodePtr join(const ir::NodePtr& node, Bounds bounds) {
     ir::Join join = *node->as<ir::Join>();
-    if (!join.pairs() || join.emit != ir::Join::Emit::Changes) return node;
+    if (!join.pairs() || join.emit == ir::Join::Emit::Windows) return node;
     std::vector<ir::NodePtr> inputs = node->inputs;
     const auto width = static_cast<int>(inputs[0]->schema.size());
     for (const int side : {0, 1}) {
@@ -127,7 +127,7 @@ class Bounder {
     for (const Bound& own : boundsOf(join.condition)) bounds.push_back(own);
     // A correlated join is rebuilt for each outer row, whose coming no watermark tells.
     if (!bounds.empty() && readsOuterQuery(*node)) bounds.clear();
-    if (std::optional<ir::IntervalJoin> interval = intervalOf(inputs, bounds)) {
+    if (std::optional<ir::IntervalJoin> interval = intervalOf(inputs, bounds, join.emit == ir::Join::Emit::Final)) {
       join.emit = ir::Join::Emit::Final;
       join.condition = remaining(join.condition);
       interval->join = std::move(join);
@@ -184,8 +184,9 @@ class Bounder {
     return ir::keepsEarliest(*first) ? first : node;
   }
 
-  /// Of the first two time attributes that are bounded both ways.
-  std::optional<ir::IntervalJoin> intervalOf(const std::vector<ir::NodePtr>& inputs, const Bounds& bounds) {
+  /// Of the first two time attributes that are bounded both ways. In batch mode, any timestamps in
+  /// milliseconds will do.
+  std::optional<ir::IntervalJoin> intervalOf(const std::vector<ir::NodePtr>& inputs, const Bounds& bounds, bool batch) {
     const ir::Node& left = *inputs[0];
     const ir::Node& right = *inputs[1];
     const auto width = static_cast<int>(left.schema.size());
@@ -193,9 +194,10 @@ class Bounder {
     for (const Bound& upper : bounds) {
       if (upper.minus == kNoColumn || upper.minus >= width || upper.plus < width) continue;
       const ir::TimeAttribute time = left.times[upper.minus];
-      if (!time.isTime() || !right.times[upper.plus - width].is(time.clock) ||
-          left.schema[upper.minus].type.kind() != right.schema[upper.plus - width].type.kind())
-        continue;
+      const ir::Type &leftType = left.schema[upper.minus].type, &rightType = right.schema[upper.plus - width].type;
+      const bool ordered = batch ? !time.is(ir::Clock::Processing) && !right.times[upper.plus - width].is(ir::Clock::Processing) && time.clock == right.times[upper.plus - width].clock && leftType.precision() <= 3 && rightType.precision() <= 3
+                                 : time.isTime() && right.times[upper.plus - width].is(time.clock);
+      if (!ordered || leftType.kind() != rightType.kind()) continue;
       const auto isLower = [&](const Bound& one) {
         return one.plus == upper.minus && one.minus == upper.plus;
       };
@@ -203,6 +205,7 @@ class Bounder {
       if (lower == bounds.end()) continue;
       ir::IntervalJoin interval{
           .times = {upper.minus, upper.plus - width}, .least = -lower->limit, .most = upper.limit};
+      if (batch && interval.least == interval.most) continue;  // an equality is a key
       for (const Bound& one : bounds) {
         const bool isUpper = one.plus == upper.plus && one.minus == upper.minus;
         if (isUpper) interval.most = std::min(interval.most, one.limit);

@@ -41,6 +41,9 @@ int64_t millisOf(const ir::Expr& interval, std::string_view what) {
                          fmt::format("a window's {} cannot be in months or years, whose lengths vary", what));
   }
   const std::optional<int64_t> millis = constantOf(interval);
+  if (millis && isInteger(interval.type.kind())) {
+    ir::notSupportedYet(interval.location, fmt::format("a window whose {} is a number of rows, and no INTERVAL,", what));
+  }
   if (interval.type.kind() != TypeKind::IntervalMillis || !millis) {
     throw ir::Diagnostic(interval.location,
                          fmt::format("a window's {} must be a constant such as INTERVAL '5' MINUTE", what));

@@ -77,6 +77,8 @@ ast::QueryPtr acceptMatch(Tokens& tokens, const ast::QueryPtr& input);
 
 // hints.cpp
 std::vector<ast::Hint> optionalHints(Tokens& tokens);
+/// The OPTIONS after a table's name.
+std::map<std::string, ir::Option> optionalTableHints(Tokens& tokens);
 
 // grouping.cpp
 /// After GROUP BY.

@@ -10,16 +10,12 @@ std::string parseWord(Tokens& tokens) {
                           : tokens.name("a hint's option").back().text;
 }
 
-}  // namespace
-
-std::vector<ast::Hint> optionalHints(Tokens& tokens) {
+std::vector<ast::Hint> parseHints(Tokens& tokens, std::initializer_list<std::string_view> known) {
   std::vector<ast::Hint> hints;
   if (tokens.peek().kind != TokenKind::Hint) return hints;
   tokens.next();
   do {
-    // All but STATE_TTL are advice on how to join, which changes no result.
-    if (!tokens.atAny({"BROADCAST", "SHUFFLE_HASH", "SHUFFLE_MERGE", "NEST_LOOP", "LOOKUP", "STATE_TTL"}))
-      ir::notSupportedYet(tokens.here(), "this hint");
+    if (!tokens.atAny(known)) ir::notSupportedYet(tokens.here(), "this hint, in this place,");
     ast::Hint& hint = hints.emplace_back(tokens.anyIdentifier("a hint"));
     absl::AsciiStrToUpper(&hint.name.text);
     tokens.expect("(");
@@ -33,6 +29,21 @@ std::vector<ast::Hint> optionalHints(Tokens& tokens) {
   } while (tokens.accept(","));
   tokens.expect("* /");
   return hints;
+}
+
+}  // namespace
+
+std::vector<ast::Hint> optionalHints(Tokens& tokens) {
+  // All but STATE_TTL are advice on how to join, which changes no result.
+  return parseHints(tokens, {"BROADCAST", "SHUFFLE_HASH", "SHUFFLE_MERGE", "NEST_LOOP", "LOOKUP", "STATE_TTL"});
+}
+
+std::map<std::string, ir::Option> optionalTableHints(Tokens& tokens) {
+  std::map<std::string, ir::Option> options;
+  for (const ast::Hint& hint : parseHints(tokens, {"OPTIONS"})) {
+    for (const auto& [key, option] : hint.options) options[key] = option;
+  }
+  return options;
 }
 
 }  // namespace headrace::frontend::sql

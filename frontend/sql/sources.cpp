@@ -104,7 +104,7 @@ ast::QueryPtr parseTableName(Tokens& tokens) {
   const Token& first = tokens.peek();
   ast::Name name = tokens.name("a table name");
   if (tokens.at("(")) refuseTableFunction(first);
-  return ast::makeQuery(ast::TableName{std::move(name)}, first.location);
+  return ast::makeQuery(ast::TableName{std::move(name), optionalTableHints(tokens)}, first.location);
 }
 
 ast::QueryPtr parseFromClause(Tokens& tokens) { return parseJoins(tokens, parseSource(tokens)); }

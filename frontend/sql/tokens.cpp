@@ -105,7 +105,7 @@ std::optional<std::string> Tokens::intendedKeyword(const Token& token) const {
 
 void Tokens::fail(std::string_view expected) const {
   const Token* found = &peek();
-  if (found->kind == TokenKind::Hint) ir::notSupportedYet(found->location, "a hint");
+  if (found->kind == TokenKind::Hint) ir::notSupportedYet(found->location, "a hint in this place");
   // In `FROM t WHER id > 1` the misspelt word passed for an alias, and the parser stops one token later.
   if (afterBareAlias_ && intendedKeyword(tokens_[position_ - 1])) found = &tokens_[position_ - 1];
 

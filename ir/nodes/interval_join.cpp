@@ -30,10 +30,11 @@ void check(const Node& node) {
   require(interval.join.pairs() && interval.join.emit == Join::Emit::Final, node,
           "the join must give final pairs");
   for (const int side : {0, 1}) {
-    const std::vector<TimeAttribute>& times = node.inputs[side]->times;
-    require(static_cast<size_t>(interval.times[side]) < times.size() &&
-                times[interval.times[side]].is(*clockOf(node)),
-            node, "the times must be time attributes of one clock");
+    const Node& input = *node.inputs[side];
+    const size_t time = interval.times[side];
+    require(time < input.schema.size() && isTimestamp(input.schema[time].type.kind()) &&
+                input.times[time].clock == clockOf(node),
+            node, "the times must be timestamps of one clock");
   }
 }
 

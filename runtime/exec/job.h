@@ -25,15 +25,19 @@ struct Endpoints {
   std::vector<std::unique_ptr<LookupSource>> lookups;
 };
 
+struct WatermarkRules {
+  /// How far event time must rise before the watermark follows, while there are rows to read.
+  std::chrono::milliseconds interval{200};
+  /// How long the watermark waits for a silent file or partition; zero is for ever.
+  std::chrono::milliseconds idleTimeout{0};
+};
+
 struct RunOptions {
   uint32_t parallelism = 1;
   uint32_t keyGroups = 128;
   /// Between the commits of a job whose input never ends.
   std::chrono::milliseconds commitInterval{10'000};
-  /// How far event time must rise before the watermark follows, while there are rows to read.
-  std::chrono::milliseconds watermarkInterval{200};
-  /// How long the watermark waits for a silent file or partition; zero is for ever.
-  std::chrono::milliseconds idleTimeout{0};
+  std::function<WatermarkRules(const TableSpec&)> watermarkRules = [](auto&) { return WatermarkRules(); };
   /// Each thread works with a copy.
   Session session;
   /// Gets each remark that is no failure, such as the count of ignored records.

@@ -31,7 +31,8 @@ JobTime::JobTime(const JobSpec& spec, Endpoints& endpoints, const StageGraph& gr
     const uint32_t stage = graph.stageOfSource(source);
     const bool batch = options.session.queryTime.has_value();  // in which no row is late
     if (batch || !spec.stages[stage].hasWatermark || !graph.needsMarks(stage)) continue;
-    inputs_[source].watermark.emplace(options.watermarkInterval.count(), options.idleTimeout.count());
+    const auto [interval, idleTimeout] = options.watermarkRules(spec.sources[source]);
+    inputs_[source].watermark.emplace(interval.count(), idleTimeout.count());
     learnSplits(source);
   }
 }
@@ -65,6 +66,7 @@ void JobTime::beforeClaim(uint32_t source) {
 bool JobTime::afterClaim(uint32_t source, Source::Poll poll, const Block& block) {
   Input& input = inputs_[source];
   input.dry = poll != Source::Poll::Ready;
+  input.live = input.live || poll == Source::Poll::NothingYet;
   if (input.watermark) learnSplits(source);
   if (input.watermark && poll == Source::Poll::Ready) {
     input.watermark->claimed(block.split, now_);
@@ -73,7 +75,7 @@ bool JobTime::afterClaim(uint32_t source, Source::Poll poll, const Block& block)
   }
   if (poll != Source::Poll::NothingYet || !graph_.needsMarks(graph_.stageOfSource(source))) return false;
   lookForLaggards();
-  const bool timed = usesProcessingTime_ || (input.watermark && options_.idleTimeout.count() != 0);
+  const bool timed = usesProcessingTime_ || (input.watermark && input.watermark->hasIdleTimeout());
   if (!std::exchange(input.hasNews, false) && !(timed && now() - kMillisBetweenTicks >= input.tickedAt))
     return false;
   input.tickedAt = now_;
@@ -86,9 +88,9 @@ void JobTime::lookForLaggards() {
   std::vector<WaitingNotes::Table> tables;
   for (uint32_t source = 0; source < inputs_.size(); ++source) {
     if (const auto& watermark = inputs_[source].watermark)
-      tables.push_back({spec_.sources[source], *endpoints_.sources[source], *watermark});
+      tables.push_back({spec_.sources[source], *endpoints_.sources[source], *watermark, inputs_[source].live});
   }
-  waiting_.look(tables, options_.idleTimeout.count() != 0, now_);
+  waiting_.look(tables, now_);
 }
 
 void JobTime::mark(Wave& wave) {

@@ -41,6 +41,7 @@ class JobTime {
   struct Input {
     std::optional<TableWatermark> watermark;
     bool dry = false;
+    bool live = false;
     bool hasNews = false;
     int64_t tickedAt = kNoWatermark;
     uint32_t turnsPassed = 0;

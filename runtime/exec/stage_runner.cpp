@@ -183,7 +183,7 @@ void StageRunner::combineMarks(uint32_t stage, Wave& wave) {
     }
     news.push_back({sender, marks, spec_.stages[feeder].holdsBack, step.idle});
   }
-  stages_[stage].watermark->combine(news, wave.steps[stage].marks);
+  stages_[stage].watermark->combine(news, wave.kind == Wave::Kind::Closing, wave.steps[stage].marks);
   wave.steps[stage].idle = stages_[stage].watermark->isIdle();
 }
 

@@ -18,8 +18,10 @@ HEADRACE_INTRINSIC inline void setTimer(Frame& frame, int64_t time, uint64_t has
   frame.timers->add(time, {hash, entry, side});
 }
 
-HEADRACE_INTRINSIC inline void countLateRow(Frame& frame, uint32_t site, int64_t deadline) {
-  frame.late = {frame.late.count + 1, std::max(frame.late.lateness, frame.watermark - deadline + 1), site};
+HEADRACE_INTRINSIC inline void countLateRow(Frame& frame, uint32_t site, uint32_t effect, int64_t deadline) {
+  LateRows::Tally& tally = frame.late.byEffect[effect];
+  tally = {tally.count + 1, std::max(tally.lateness, frame.watermark - deadline + 1)};
+  frame.late.site = site;
 }
 
 HEADRACE_INTRINSIC inline int64_t dueTime(const Frame& frame) { return frame.due.time; }

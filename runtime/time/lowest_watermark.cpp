@@ -16,8 +16,9 @@ void LowestWatermark::resize(size_t inputs) {
   for (size_t node = leaves; node-- > 1;) lowest_[node] = std::min(lowest_[2 * node], lowest_[2 * node + 1]);
 }
 
-void LowestWatermark::raise(size_t input, int64_t time) {
+void LowestWatermark::raise(size_t input, int64_t time, bool closing) {
   if (time <= inputs_[input].time) return;
+  if (!closing && time != kEndOfTime) highest_ = std::max(highest_, time);
   inputs_[input].time = time;
   if (time == kEndOfTime && std::exchange(inputs_[input].idle, false)) --idleInputs_;
   update(input);
@@ -34,13 +35,7 @@ void LowestWatermark::update(size_t input) {
   size_t node = lowest_.size() / 2 + input;
   lowest_[node] = inputs_[input].idle ? kEndOfTime : inputs_[input].time;
   while ((node /= 2) != 0) lowest_[node] = std::min(lowest_[2 * node], lowest_[2 * node + 1]);
-  if (!isIdle()) {
-    value_ = std::max(value_, lowest_[1]);
-    return;
-  }
-  for (const Input& one : inputs_) {
-    if (one.idle) value_ = std::max(value_, one.time);
-  }
+  value_ = std::max(value_, idleInputs_ == 0 ? lowest_[1] : std::min(lowest_[1], highest_));
 }
 
 }  // namespace headrace::rt

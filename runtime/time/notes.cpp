@@ -14,6 +14,11 @@ constexpr int64_t kFarBehind = 10 * kSecond;
 constexpr int64_t kLongWait = 3 * kSecond;
 constexpr int64_t kBetweenWaitingNotes = 10 * kMinute;
 constexpr size_t kMostNamed = 4;
+constexpr std::string_view kEffects[] = {
+    "dropped {0}; {1} would have kept {2}",
+    "{0} missed windows that had closed; {1} would have counted {2} in all",
+    "{0} may have missed partners that had been freed; {1} would have kept those",
+};
 
 /// "1 h 5 min 2.5 s"
 std::string spelt(int64_t millis) {
@@ -32,9 +37,13 @@ std::string spelt(int64_t millis) {
 }  // namespace
 
 void LateRowNotes::add(uint32_t stage, const LateRows& late) {
-  if (late.count == 0) return;
-  LateRows& total = totals_[stage].late;
-  total = {total.count + late.count, std::max(total.lateness, late.lateness), late.site};
+  for (size_t effect = 0; effect < late.byEffect.size(); ++effect) {
+    const auto [count, lateness] = late.byEffect[effect];
+    if (count == 0) continue;
+    Total& total = totals_[{stage, effect}];
+    total.tally = {total.tally.count + count, std::max(total.tally.lateness, lateness)};
+    total.site = late.site;
+  }
 }
 
 void LateRowNotes::reportIfDue(std::chrono::steady_clock::time_point now) {
@@ -44,36 +53,35 @@ void LateRowNotes::reportIfDue(std::chrono::steady_clock::time_point now) {
 }
 
 void LateRowNotes::report() {
-  for (auto& [stage, total] : totals_) {
-    const auto& [count, lateness, site] = total.late;
+  for (auto& [key, total] : totals_) {
+    const auto [count, lateness] = total.tally;
     if (std::exchange(total.reported, count) == count || !note_) continue;
-    const auto& [place, excerpt] = spec_.sites[site];
-    note_(fmt::format("{}: note: dropped {} late {}; {} more delay in the WATERMARK would have kept {}\n{}",
-                      place.empty() ? "headrace" : place, count, count == 1 ? "row" : "rows", spelt(lateness),
-                      count == 1 ? "it" : "them", excerpt));
+    const auto& [place, excerpt] = spec_.sites[total.site];
+    const std::string what =
+        fmt::format(fmt::runtime(kEffects[key.second]), fmt::format("{} late row{}", count, count == 1 ? "" : "s"),
+                    spelt(lateness) + " more delay in the WATERMARK", count == 1 ? "it" : "them");
+    note_(fmt::format("{}: note: {}\n{}", place.empty() ? "headrace" : place, what, excerpt));
   }
 }
 
-void WaitingNotes::look(std::span<const Table> tables, bool hasIdleTimeout, int64_t now) {
+void WaitingNotes::look(std::span<const Table> tables, int64_t now) {
   int64_t highest = kNoWatermark;
-  for (const Table& table : tables) {
-    for (const uint32_t split : table.watermark.splits()) {
-      if (table.watermark.of(split) != kEndOfTime) highest = std::max(highest, table.watermark.of(split));
-    }
-  }
+  for (const Table& table : tables) highest = std::max(highest, table.watermark.highest());
   if (highest == kNoWatermark || !note_) return;
 
   std::vector<std::string> causes;
-  for (const auto& [spec, source, watermark] : tables) {
+  bool hasIdleTimeout = true;
+  for (const auto& [spec, source, watermark, live] : tables) {
     for (const uint32_t split : watermark.splits()) {
       const int64_t time = watermark.of(split);
       Lag& lag = lags_[{&source, split}];
-      const bool holdsBack = !source.bounded() && !watermark.isIdle(split) && time < highest - kFarBehind;
+      const bool holdsBack = live && !watermark.isIdle(split) && time < highest - kFarBehind;
       lag.since = holdsBack ? lag.since.value_or(now) : std::optional<int64_t>();
       if (!lag.since || now - *lag.since < kLongWait ||
           (lag.notedAt && now - *lag.notedAt < kBetweenWaitingNotes))
         continue;
       lag.notedAt = now;
+      hasIdleTimeout = hasIdleTimeout && watermark.hasIdleTimeout();
       const std::string name = source.splitName(split);
       causes.push_back(
           fmt::format("table '{}'{}{}, which {}", spec.name, name.empty() ? "" : ", ", name,

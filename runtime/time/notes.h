@@ -30,13 +30,14 @@ class LateRowNotes {
 
  private:
   struct Total {
-    LateRows late;
+    LateRows::Tally tally;
+    uint32_t site = 0;
     uint64_t reported = 0;
   };
 
   const JobSpec& spec_;
   Note note_;
-  std::map<uint32_t, Total> totals_;  // by stage
+  std::map<std::pair<uint32_t, size_t>, Total> totals_;  // by stage and effect
   std::optional<std::chrono::steady_clock::time_point> reportedAt_;
 };
 
@@ -47,11 +48,12 @@ class WaitingNotes {
     const TableSpec& spec;
     const Source& source;
     const TableWatermark& watermark;
+    bool live;  // it has had nothing ready at some time, as a file never has
   };
 
   explicit WaitingNotes(Note note) : note_(std::move(note)) {}
 
-  void look(std::span<const Table> tables, bool hasIdleTimeout, int64_t now);
+  void look(std::span<const Table> tables, int64_t now);
 
  private:
   struct Lag {

@@ -5,7 +5,7 @@
 
 namespace headrace::rt {
 
-void StageWatermark::combine(std::span<const News> wave, std::vector<Mark>& marks) {
+void StageWatermark::combine(std::span<const News> wave, bool closing, std::vector<Mark>& marks) {
   const auto change = [&](StageSpec::Clock clock, uint32_t position, auto action) {
     LowestWatermark& lowest = lowest_[static_cast<size_t>(clock)];
     const int64_t before = lowest.value();
@@ -26,7 +26,7 @@ void StageWatermark::combine(std::span<const News> wave, std::vector<Mark>& mark
     });
   }
   for (const auto& [mark, sender] : sent_)
-    change(mark.clock, mark.position, [&](LowestWatermark& lowest) { lowest.raise(sender, mark.time); });
+    change(mark.clock, mark.position, [&](LowestWatermark& lowest) { lowest.raise(sender, mark.time, closing); });
   for (const News& news : wave) {
     change(StageSpec::Clock::Event, Mark::kAfterAllRows,
            [&](LowestWatermark& lowest) { lowest.setIdle(news.sender, news.idle); });

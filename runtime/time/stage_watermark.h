@@ -23,7 +23,7 @@ class StageWatermark {
   explicit StageWatermark(size_t senders) : lowest_{LowestWatermark(senders), LowestWatermark(senders)} {}
 
   /// Adds a mark wherever the stage's own watermark rises. Called for the waves in order.
-  void combine(std::span<const News> wave, std::vector<Mark>& marks);
+  void combine(std::span<const News> wave, bool closing, std::vector<Mark>& marks);
   bool isIdle() const { return lowest_[0].isIdle(); }
 
  private:

@@ -27,6 +27,8 @@ class TableWatermark {
   void ranDry(int64_t now, std::vector<Mark>& marks);
 
   const std::vector<uint32_t>& splits() const { return splits_; }
+  bool hasIdleTimeout() const { return idleTimeout_ != 0; }
+  int64_t highest() const { return lowest_.highest(); }
   int64_t of(uint32_t split) const { return lowest_.of(split); }
   bool isIdle(uint32_t split) const { return lowest_.isIdle(split); }
   bool isIdle() const { return lowest_.isIdle(); }

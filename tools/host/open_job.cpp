@@ -10,6 +10,7 @@
 
 #include "connectors/console.h"
 #include "connectors/io.h"
+#include "connectors/options.h"
 #include "tools/host/prepare.h"
 
 namespace headrace::host {
@@ -111,8 +112,14 @@ absl::Status OpenJob::run(rt::Clock clock) {
       .session = {settings.zone, clock, settings.batch ? std::optional(clock()) : std::nullopt},
       .note = say};
   options.commitInterval = settings.commitInterval.value_or(options.commitInterval);
-  options.watermarkInterval = settings.watermarkInterval.value_or(options.watermarkInterval);
-  options.idleTimeout = settings.idleTimeout.value_or(options.idleTimeout);
+  options.watermarkRules = [this](const rt::TableSpec& table) {
+    rt::WatermarkRules rules;
+    rules.interval = settings.watermarkInterval.value_or(rules.interval);
+    if (connectors::optionIs(table.options, "scan.watermark.emit.strategy", "on-event")) rules.interval = {};
+    rules.idleTimeout = connectors::durationOption(table.options, "scan.watermark.idle-timeout")
+                            .value_or(settings.idleTimeout.value_or(rules.idleTimeout));
+    return rules;
+  };
   return rt::runJob(spec, code, endpoints, options, control);
 }
 

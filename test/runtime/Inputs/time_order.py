@@ -94,7 +94,8 @@ def check(seed, prefix):
     for make in (interval_join, interval_join, chance.choice([sort, sort_without_ties, earliest])):
         query, expected, ordered = make(chance, t, u)
         threads, block = chance.choice([(1, "512kb"), (1, "64b"), (4, "64b")])
-        got = inserted(run(tables + query, "streaming", threads, block, "high" if seed % 30 == 0 else "low"))
+        mode = chance.choice(["streaming", "streaming", "batch"]) if make is interval_join else "streaming"
+        got = inserted(run(tables + query, mode, threads, block, "high" if seed % 30 == 0 else "low"))
         same = got == expected if ordered else Counter(got) == Counter(expected)
         assert same, f"seed {seed}: {query}\nexpected {expected}\ngot {got}"
 

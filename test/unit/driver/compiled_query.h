@@ -85,7 +85,7 @@ class CompiledQuery {
     rt::JobControl control;
     outcome.error = std::string(rt::runJob(spec, code_, endpoints,
                                            {.parallelism = how.parallelism,
-                                            .idleTimeout = how.idleTimeout,
+                                            .watermarkRules = [&](auto&) { return rt::WatermarkRules{.idleTimeout = how.idleTimeout}; },
                                             .session = how.session,
                                             .note = note},
                                            control)

@@ -80,6 +80,22 @@ TEST(Watermarks, CountLateRows) {
       HasSubstr("dropped 2 late rows; 1 min 15.002 s more delay in the WATERMARK would have kept them"));
 }
 
+TEST(Watermarks, CountRowsThatMissSomeWindows) {
+  const std::string hopping = counts("HOP(TABLE e, DESCRIPTOR(ts), INTERVAL '10' SECOND, INTERVAL '20' SECOND)");
+  EXPECT_THAT(run(hopping, 1, {{0, 0, "11\n25\n12\n"}}).notes,
+              HasSubstr("1 late row missed windows that had closed; 5.002 s more delay"));
+}
+
+TEST(Watermarks, CountRowsThatMissPartners) {
+  const auto notes = [](const std::string& query) { return run(query, 1, {{0, 0, "11\n25\n40\n5\n"}}).notes; };
+  EXPECT_THAT(notes("SELECT a.s FROM e a LEFT JOIN e b ON b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' SECOND"),
+              HasSubstr("2 late rows may have missed partners that had been freed; 35 s more delay"));
+  EXPECT_THAT(notes("CREATE VIEW v AS SELECT k, s, ts FROM (SELECT s / 100 AS k, s, ts, ROW_NUMBER() OVER "
+                    "(PARTITION BY s / 100 ORDER BY ts DESC) AS n FROM e) WHERE n = 1;"
+                    "SELECT e.s FROM e JOIN v FOR SYSTEM_TIME AS OF e.ts ON v.k = e.s / 100"),
+              HasSubstr("1 late row may have missed partners"));
+}
+
 TEST(Watermarks, CanBeRead) {
   EXPECT_EQ(
       run("SELECT s, SECOND(CURRENT_WATERMARK(ts)) FROM e", 1, {{0, 0, "5\n9\n2\n"}, {0, 0, "10\n"}}).rows,

@@ -194,7 +194,7 @@ constexpr Fault kStatements[] = {
 /// The message is what comes before "is not supported yet".
 constexpr Fault kNotSupportedYet[] = {
     {"SELECT * FROM t MATCH_RECOGNIZE (PATTERN (A ^| B))", "a choice in a PATTERN"},
-    {"SELECT * FROM t ^/*+ OPTIONS('a' = '*/') */", "a hint"},
+    {"SELECT * FROM t AS u ^/*+ OPTIONS('a' = '*/') */", "a hint in this place"},
     {"CREATE TABLE k ^(b, a) AS TABLE o", "a list of columns in CREATE TABLE AS"},
     {"CREATE TEMPORARY ^FUNCTION f AS 'F' LANGUAGE PYTHON", "CREATE FUNCTION"},
     {"^SHOW TABLES", "SHOW"},
