@@ -30,8 +30,9 @@ Int64 SortKey::size() const { return runtime::bytesBetween(b_, begin_, end_); }
 void SortKey::addNumber(Scalar value, bool isSigned, bool descending) {
   const size_t bytes = sizeOf(value.machine);
   const uint64_t sign = isSigned ? uint64_t{1} << (8 * bytes - 1) : 0;
-  end_ = runtime::appendNumberKey(b_, end_, toInt64(value), b_.int64(descending ? ~sign : sign),
+  end_ = runtime::mergeNumberKey(b_, end_, b_.int32(used_), toInt64(value), b_.int64(descending ? ~sign : sign),
                                   b_.int32(bytes));
+  used_ = (used_ + bytes) % sizeof(uint64_t);
 }
 
 SortKey& SortKey::add(const Datum& value, bool descending, bool nullsLast) {
@@ -42,6 +43,7 @@ SortKey& SortKey::add(const Datum& value, bool descending, bool nullsLast) {
   }
   for (const Part& part : value.payload()) {
     const Machine machine = part.value.machine;
+    if (part.isText()) used_ = 0;
     if (value.type.kind() == TypeKind::Array) {
       end_ = runtime::appendListKey(b_, end_, part.data(), *part.size,
                                     b_.constantText(ir::typeInfoOf(value.type)), b_.boolean(descending));

@@ -26,6 +26,7 @@ class SortKey {
   Builder& b_;
   Ptr begin_;
   Ptr end_;
+  int32_t used_ = 0;  // bytes of the last word
 };
 
 }  // namespace headrace::codegen

@@ -130,6 +130,10 @@ void StageBuilder::emitOutOfLine(const ir::Node& producer, const Row& row) {
   b.ifThen(runtime::hasFailed(b, frame), [&] { b.returnNow(); }, Builder::Odds::Rare);
 }
 
+void StageBuilder::prefetchFor(const ir::Node& node, Prefetch wanted) {
+  if (node.input().as<ir::Exchange>() != nullptr) prefetch_ = std::move(wanted);
+}
+
 Ptr StageBuilder::keyGroup(Int64 hash, int side) {
   return runtime::keyGroupFor(b, frame, hash, b.int32(side));
 }

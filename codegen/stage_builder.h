@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "codegen/builder.h"
@@ -76,6 +77,15 @@ class StageBuilder {
   Arrivals wholeGroup(Ptr group);
   void forEachArrival(const Arrivals& arrivals, absl::FunctionRef<void(Ptr group, Int32 offset)> body);
 
+  /// What the operator that reads the stage's exchange wants prefetched: its entries, and what `whenRowNears`
+  /// asks for when it is shown a row that is soon to come.
+  struct Prefetch {
+    int64_t entryBytes = 64;
+    std::function<void(const Row&)> whenRowNears;
+  };
+  void prefetchFor(const ir::Node& node, Prefetch wanted);
+  Prefetch takePrefetch() { return std::exchange(prefetch_, {}); }
+
   /// Code for when the current run has seen all its rows, and for when the stage's input has ended.
   void atEndOfRun(std::function<void()> body) { atEndOfRun_.push_back(std::move(body)); }
   void atEndOfInput(rt::StageSpec::Drain drain, std::function<void()> body) {
@@ -107,6 +117,7 @@ class StageBuilder {
   const rt::TableSpec& sourceTable() const {
     return fillsLookup_ ? job_.lookups[stage_] : job_.sources[job_.stages[stage_].source];
   }
+  const StagePlan& plan() const { return plan_; }
   uint32_t lookupNumber(const ir::Node& join) const;
   const rt::TableSpec& sinkTable(const ir::Node& sink) const { return job_.sinks[plan_.channel(sink)]; }
   /// The rt::Batch that takes the rows for a Sink or an Exchange, and a Sink's encoder.
@@ -132,6 +143,7 @@ class StageBuilder {
   // Of the function under way.
   Int32 position_;
   std::optional<Variable<Int64>> rowsSeen_;
+  Prefetch prefetch_;
   std::vector<std::function<void()>> atEndOfRun_;
   std::function<void()> atEndOfInput_;
   std::function<void()> beforeInput_;

@@ -177,6 +177,14 @@ void KeyedTable::ifFound(Ptr group, Int64 hash, std::span<const Datum> keys,
   group.builder->block([&](const Exit& missing) { body(probe(group, hash, keys, missing)); });
 }
 
+void KeyedTable::ifLikely(StageBuilder& stage, const Row& row, absl::FunctionRef<void(Ptr, Ptr)> body) const {
+  Builder& b = stage.b;
+  const Int64 hash = row.hash.value_or(b.int64(0));
+  const Ptr group = stage.keyGroup(hash);
+  const Int32 entry = runtime::likelyEntry(b, runtime::stateTable(b, group, b.int32(table_)), hash);
+  b.ifThen(!equal(entry, 0), [&] { body(group, runtime::readEntry(b, group, entry)); });
+}
+
 KeyedTable::Entry KeyedTable::findOrInsert(Ptr group, Int64 hash, std::span<const Datum> keys,
                                            const std::function<void(Int32)>& onInsert) const {
   Builder& b = *group.builder;
@@ -257,6 +265,8 @@ StoredMap::StoredMap(Layout& layout) : offset_(layout.add(sizeof(rt::OrderedMap)
 
 Int64 StoredMap::size(Ptr entry) const { return runtime::orderedSize(*entry.builder, entry + offset_); }
 
+void StoredMap::prefetch(Ptr group, Ptr entry) const { runtime::prefetchOrdered(*entry.builder, group, entry + offset_); }
+
 Int64 StoredMap::rank(Ptr group, Ptr entry, const SortKey& key) const {
   return runtime::orderedRank(*entry.builder, group, entry + offset_, key.data(), key.size());
 }
@@ -267,6 +277,10 @@ Bool StoredMap::startsWith(Ptr group, Ptr entry, Int64 rank, const SortKey& key)
 
 Ptr StoredMap::at(Ptr group, Ptr entry, Int64 rank) const {
   return runtime::orderedAt(*entry.builder, group, entry + offset_, rank);
+}
+
+Int64 StoredMap::keyBeginning(Ptr group, Ptr entry, Int64 rank) const {
+  return runtime::orderedKeyBeginning(*entry.builder, group, entry + offset_, rank);
 }
 
 Int32 StoredMap::itemAt(Ptr group, Ptr entry, Int64 rank) const {

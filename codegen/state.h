@@ -101,6 +101,8 @@ class KeyedTable {
   /// Runs `body` if there is such an entry.
   void ifFound(Ptr group, Int64 hash, std::span<const Datum> keys,
                absl::FunctionRef<void(const Entry&)> body) const;
+  /// For prefetching: runs `body` with what is most likely the row's entry, if there is one.
+  void ifLikely(StageBuilder& stage, const Row& row, absl::FunctionRef<void(Ptr group, Ptr entry)> body) const;
   /// `onInsert` runs for a new entry, off the hot path.
   Entry findOrInsert(Ptr group, Int64 hash, std::span<const Datum> keys,
                      const std::function<void(Int32 offset)>& onInsert = {}) const;
@@ -155,10 +157,12 @@ class StoredMap {
   Layout payload;
 
   Int64 size(Ptr entry) const;
+  void prefetch(Ptr group, Ptr entry) const;
   Int64 rank(Ptr group, Ptr entry, const SortKey& key) const;
   /// Whether there is a key of that rank, and it begins with `key`.
   Bool startsWith(Ptr group, Ptr entry, Int64 rank, const SortKey& key) const;
   Ptr at(Ptr group, Ptr entry, Int64 rank) const;
+  Int64 keyBeginning(Ptr group, Ptr entry, Int64 rank) const;
   /// The offset that runtime::itemPayload takes.
   Int32 itemAt(Ptr group, Ptr entry, Int64 rank) const;
   Ptr insert(Ptr group, Ptr entry, Int64 rank, const SortKey& key) const;

@@ -36,6 +36,11 @@ StoredSet::Found StoredSet::findOrInsert(Ptr group, Ptr entry, const Datum& valu
   return found;
 }
 
+void StoredSet::prefetch(Ptr group, Ptr entry, const Datum& value) const {
+  Builder& b = *entry.builder;
+  runtime::prefetchSlot(b, group, entry + offset_, runtime::slotTag(b, hashOf(b, {&value, 1})), slotBytes(b));
+}
+
 void StoredSet::erase(Ptr group, Ptr entry, const Found& found) const {
   Builder& b = *entry.builder;
   value_.release(group, found.slot);

@@ -17,6 +17,7 @@ class StoredSet {
     Int64 index;
   };
   Found findOrInsert(Ptr group, Ptr entry, const Datum& value) const;
+  void prefetch(Ptr group, Ptr entry, const Datum& value) const;
   void erase(Ptr group, Ptr entry, const Found& found) const;
   void release(Ptr group, Ptr entry) const;
 

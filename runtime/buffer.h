@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "runtime/values/values.h"
@@ -38,6 +39,26 @@ class Buffer {
   std::unique_ptr<char[]> bytes_;
   size_t size_ = 0;
   size_t capacity_ = 0;
+};
+
+/// A vector whose `add` is a few instructions wherever it is inlined.
+template <class Record>
+class Records {
+ public:
+  std::span<const Record> all() const {
+    return {reinterpret_cast<const Record*>(bytes_.data()), bytes_.size() / sizeof(Record)};
+  }
+  bool empty() const { return bytes_.size() == 0; }
+  /// Takes no branch on `wanted`.
+  [[gnu::always_inline]] void add(Record record, bool wanted = true) {
+    char* out = bytes_.reserve(sizeof record);
+    bytes_.setEnd(out + (wanted ? sizeof record : 0));
+    *reinterpret_cast<Record*>(out) = record;
+  }
+  void clear() { bytes_.clear(); }
+
+ private:
+  Buffer bytes_;
 };
 
 }  // namespace headrace::rt

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "runtime/arena.h"
@@ -26,13 +27,13 @@ class Context {
   /// Forgets all that belongs to the row before.
   void beginInputRow() {
     arena.rewind();
-    rowTime_.reset();
+    hasRowTime_ = false;
   }
 
   /// The session's clock, read once for a row, so that all of its expressions agree.
   int64_t rowTime() {
-    if (!rowTime_) rowTime_ = processingTime ? *processingTime : session.clock();
-    return *rowTime_;
+    if (!std::exchange(hasRowTime_, true)) rowTime_ = processingTime ? *processingTime : session.clock();
+    return rowTime_;
   }
 
   /// Says why the current call cannot give a value. Name the value: "cannot cast 'leek' to INT".
@@ -50,7 +51,8 @@ class Context {
  private:
   void addSites(int32_t last);
 
-  std::optional<int64_t> rowTime_;
+  int64_t rowTime_ = 0;
+  bool hasRowTime_ = false;  // an optional would test before it resets
   std::string error_;
   std::vector<std::shared_ptr<void>> prepared_;
 };

@@ -137,6 +137,7 @@ void readCsv(StageBuilder& stage, const TextInput& input, RecordBody body) {
     const Ptr base = runtime::csvRunBase(b, reader.decoder());
     const Ptr ends = runtime::csvRunEnds(b, reader.decoder());
     const Bool plain = runtime::csvRunIsPlain(b, reader.decoder());
+    const Int64 returnBytes = runtime::csvReturnBytes(b, reader.decoder());
     const Int8 quote = runtime::csvQuote(b, reader.decoder());
     reader.forEachRecord(records, [&](Int64 record) {
       const Ptr recordEnds = ends + record * (input.columns * kEntryBytes);
@@ -146,11 +147,13 @@ void readCsv(StageBuilder& stage, const TextInput& input, RecordBody body) {
       b.block([&](const Exit& skip) {
         const auto read = [&](const WantedColumn& column) {
           const Int64 begin = separator(int64_t{column.index} - 1) + 1;
-          const Bool asItStands = isNested(column.field.type.kind())
-                                      ? b.boolean(false)
-                                      : plain & !equal(b.load<Int8>(base + begin), quote);
-          return reader.read(
-              column, {base + begin, separator(column.index) - begin, b.boolean(false), asItStands}, skip);
+          Int64 size = separator(column.index) - begin;
+          if (column.index + 1 == input.columns) size = size - returnBytes;
+          const ir::Type& type = column.field.type;
+          const Bool asItStands =
+              isNested(type.kind()) ? b.boolean(false) : plain & !equal(b.load<Int8>(base + begin), quote);
+          const bool emptyIsNull = type.nullable() && (isNumeric(type.kind()) || isTimestamp(type.kind()));
+          return reader.read(column, {base + begin, size, emptyIsNull ? equal(size, 0) : b.boolean(false), asItStands}, skip);
         };
         body(read, rowKind(b, rt::RowKind::Insert), skip);
       });

@@ -68,6 +68,12 @@ class Accumulators::Distinct {
     });
   }
 
+  void prefetch(Ptr group, Ptr entry, const Datums& columns) const {
+    Builder& b = *entry.builder;
+    const Datum& value = columns[*first_->argument];
+    seen_.prefetch(group, entry, (first_->keepsNulls ? value : value.present()).as(b, type_));
+  }
+
   void merge(Ptr group, Ptr into, Ptr from) const {
     Builder& b = *into.builder;
     seen_.reserveLike(group, into, from);
@@ -164,6 +170,18 @@ void Accumulators::update(Ptr group, Ptr entry, const Datums& columns, Int64 wei
                  [&](const Datum& argument) { member.accumulator->add(group, entry, argument, weight); });
   }
   for (const Distinct& distinct : distincts_) distinct.update(group, entry, columns, weight);
+}
+
+void Accumulators::prefetchFor(const ir::Node& node, const KeyedTable& table) const {
+  StageBuilder::Prefetch wanted{.entryBytes = table.layout.size()};
+  if (!distincts_.empty()) {
+    wanted.whenRowNears = [this, &table](const Row& row) {
+      table.ifLikely(stage_, row, [&](Ptr group, Ptr entry) {
+        for (const Distinct& distinct : distincts_) distinct.prefetch(group, entry, row.columns);
+      });
+    };
+  }
+  stage_.prefetchFor(node, std::move(wanted));
 }
 
 Datums Accumulators::values(Ptr group, Ptr entry) const {

@@ -28,6 +28,7 @@ class GroupBy {
         accumulators_(stage, aggregate.accumulators, node.input().schema, node.input().changes.retracts(),
                       groups_.layout) {
     if (node.input().changes.retracts()) rows_.emplace(groups_.layout);
+    if (aggregate.emit != Emit::Partial) accumulators_.prefetchFor(node, groups_);
   }
 
   void accumulate(const Row& row) const {

@@ -23,7 +23,9 @@ class ChangingGroups {
         counts_(node.input().changes.retracts() ? std::optional(StoredCount(groups_.layout)) : std::nullopt),
         accumulators_(stage, aggregate.accumulators, node.input().schema, counts_.has_value(),
                       groups_.layout),
-        rows_(stage, node, groups_, aggregate.ttl, aggregate.merges, contents(node)) {}
+        rows_(stage, node, groups_, aggregate.ttl, aggregate.merges, contents(node)) {
+    accumulators_.prefetchFor(node, groups_);
+  }
 
   void consume(const Row& row) const {
     rows_.change(row.select(aggregate_.keys), row.hash, [&](const KeyedTable::Entry& group) {

@@ -3,6 +3,7 @@
 #include "codegen/operators/operators.h"
 #include "codegen/operators/packed_row.h"
 #include "derived/intrinsics.h"
+#include "runtime/exec/frame.h"
 
 namespace headrace::codegen {
 namespace {
@@ -40,9 +41,7 @@ Row unpack(Builder& b, const ir::Node& node, Ptr start) {
   return row;
 }
 
-}  // namespace
-
-void consume(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange, const Row& row) {
+void pack(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange, const Row& row) {
   Builder& b = stage.b;
   const Int64 hash = hashOf(b, row.select(exchange.keys));
   const Ptr batch = stage.outputFor(node);
@@ -63,23 +62,37 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exch
   runtime::endRow(b, batch, end, stage.position(), hash);
 }
 
+}  // namespace
+
+void consume(StageBuilder& stage, const ir::Node& node, const ir::Exchange& exchange, const Row& row) {
+  stage.b.ifThen(!isCutOff(stage, node, row), [&] { pack(stage, node, exchange, row); });
+}
+
 void forEachPackedRow(StageBuilder& stage, std::span<const ir::Node* const> exchanges,
                       absl::FunctionRef<void(int, const Row&)> body) {
   Builder& b = stage.b;
   const Ptr rows = runtime::inputRows(b, stage.frame);
-  const auto take = [&](Int64 index, int input) {
-    // A join looks among the other side's rows.
-    if (isKeyed(*exchanges[input]->as<ir::Exchange>()))
-      runtime::prefetchState(b, stage.frame, index, b.int32(exchanges.size() - 1 - input));
-    body(input, unpack(b, *exchanges[input], runtime::inputRowData(b, rows, index)));
+  const Int64 count = runtime::inputRowCount(b, stage.frame);
+  const auto rowAt = [&](Int64 index, int input) {
+    return unpack(b, *exchanges[input], runtime::inputRowData(b, rows, index));
   };
-  const auto takeAny = [&](Int64 index) {
+  const auto prefetchAfter = [&](Int64 index) {
+    const StageBuilder::Prefetch wanted = stage.takePrefetch();
+    // A join uses a side's state for as long as rows of the other may come.
+    for (size_t side = 0; side < exchanges.size() && isKeyed(*exchanges[0]->as<ir::Exchange>()); ++side) {
+      b.ifThen(exchanges.size() == 1 ? b.boolean(true) : !runtime::inputHasEnded(b, stage.frame, b.int32(1 - side)),
+               [&] { runtime::prefetchState(b, stage.frame, index, b.int32(side), b.int64(wanted.entryBytes)); });
+    }
+    const Int64 near = index + rt::kRowsAhead;
+    if (wanted.whenRowNears) b.ifThen(near < count, [&] { wanted.whenRowNears(rowAt(near, 0)); });
+  };
+  const auto take = [&](Int64 index) {
     const Bool first =
         exchanges.size() == 1 ? b.boolean(true) : equal(runtime::inputRowSide(b, rows, index), 0);
-    b.ifElse(first, [&] { take(index, 0); }, [&] { take(index, 1); });
+    b.ifElse(first, [&] { body(0, rowAt(index, 0)); }, [&] { body(1, rowAt(index, 1)); });
+    prefetchAfter(index);
   };
-  stage.forEachRow(runtime::inputRowCount(b, stage.frame), takeAny,
-                   [&](Int64 index) { return runtime::inputRowPosition(b, rows, index); });
+  stage.forEachRow(count, take, [&](Int64 index) { return runtime::inputRowPosition(b, rows, index); });
 }
 
 void produce(StageBuilder& stage, const ir::Node& node, const ir::Exchange& /*exchange*/) {

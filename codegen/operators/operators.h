@@ -39,6 +39,8 @@ void consume(StageBuilder& stage, const ir::Node& node, const ir::Sink& sink, co
 /// For an Aggregate that emits changes.
 void aggregateChanges(StageBuilder& stage, const ir::Node& node, const Row& row);
 /// For a TopN that merges.
+/// Whether the Top-N after an exchange is already known to have no place for the row.
+Bool isCutOff(StageBuilder& stage, const ir::Node& exchange, const Row& row);
 void rankMerged(StageBuilder& stage, const ir::Node& node, const Row& row);
 /// The loop over a block of the stage's source table.
 void forEachScannedRow(StageBuilder& stage, const ir::Scan& scan, absl::FunctionRef<void(const Row&)> take);

@@ -40,7 +40,13 @@ RankedRows::RankedRows(StageBuilder& stage, const ir::Node& node, const ir::TopN
       end_(top.offset + std::min(top.count, std::numeric_limits<int64_t>::max() - top.offset)),
       arrivals_(partitions_.layout),
       ranked_(partitions_.layout),
-      row_(ranked_.payload, typesOf(node.input().schema, others_)) {}
+      row_(ranked_.payload, typesOf(node.input().schema, others_)) {
+  // Copies, since the operator may be gone by then.
+  const auto prefetchRoot = [&stage, partitions = partitions_, ranked = ranked_](const Row& row) {
+    partitions.ifLikely(stage, row, [&](Ptr group, Ptr partition) { ranked.prefetch(group, partition); });
+  };
+  if (!top.keys.empty()) stage.prefetchFor(node, {.whenRowNears = prefetchRoot});
+}
 
 SortKey RankedRows::keyOf(const Row& row, Int64 arrival) const {
   return SortKey(stage_, row.columns, top_.order)

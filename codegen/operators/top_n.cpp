@@ -21,6 +21,14 @@ namespace {
 
 using rt::RowKind;
 
+/// One partition of insert-only input only ever gets harder to enter, so its senders can drop most rows.
+bool cutsOff(const StageBuilder& stage, const ir::Node& node) {
+  const auto* top = node.as<ir::TopN>();
+  return top != nullptr && top->keys.empty() && !top->order.empty() && !top->merges && !(top->ttl > 0) &&
+         top->count > 0 && !node.input().changes.retracts() && node.input().as<ir::Exchange>() != nullptr &&
+         stage.plan().readers(node.input()).size() == 1 && !ir::keepsEarliest(node);
+}
+
 class Ranking : RankedRows {
  public:
   Ranking(StageBuilder& stage, const ir::Node& node, const ir::TopN& top) : RankedRows(stage, node, top) {
@@ -44,7 +52,12 @@ class Ranking : RankedRows {
       partitions_.noteWrite(partition);
       row_.store(group, ranked_.insert(group, partition.data, rank, key), row.select(others_));
       if (top_.emit == ir::TopN::Emit::Changes) emitShift(partition, keys, rank, b_.boolean(false));
-      b_.ifThen(b_.int64(end_) < ranked_.size(partition.data), [&] { erase(partition, b_.int64(end_)); });
+      b_.ifThen(b_.int64(end_) < ranked_.size(partition.data), [&] {
+        erase(partition, b_.int64(end_));
+        if (!cutsOff(stage_, node_)) return;
+        runtime::setCutoff(b_, stage_.frame, b_.int32(stage_.plan().channel(node_.input())),
+                           ranked_.keyBeginning(group, partition.data, b_.int64(end_ - 1)));
+      });
     });
   }
 
@@ -142,11 +155,20 @@ class Ranking : RankedRows {
 
 }  // namespace
 
+Bool isCutOff(StageBuilder& stage, const ir::Node& exchange, const Row& row) {
+  const ir::Node& reader = *stage.plan().readers(exchange).front();
+  if (!cutsOff(stage, reader)) return stage.b.boolean(false);
+  // The rest of the key is taken for zeros, which can only keep a row.
+  const std::span first = std::span(reader.as<ir::TopN>()->order).first(1);
+  const SortKey key = SortKey(stage, row.columns, first).add(row.columns, first);
+  return runtime::isCutOff(stage.b, stage.frame, stage.b.int32(stage.plan().channel(exchange)), key.data(), key.size());
+}
+
 void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row) {
   if (ir::keepsEarliest(node)) return keepEarliest(stage, node, top, row);
   if (top.merges) return rankMerged(stage, node, row);
   const bool replaces = !top.order.empty() || top.newestFirst;
-  if (top.count == 1 && top.offset == 0 && replaces && !node.input().changes.retracts())
+  if (top.count == 1 && top.offset == 0 && replaces && !node.input().changes.retracts() && !cutsOff(stage, node))
     return keepBest(stage, node, top, row);
   const auto ranking = std::make_shared<Ranking>(stage, node, top);
   if (top.emit == ir::TopN::Emit::Windows) {

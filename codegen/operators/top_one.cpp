@@ -24,6 +24,7 @@ class BestRow : Partitions {
         row_(partitions_.layout, typesOf(node.input().schema, others_)) {
     partitions_.expireAfter(stage, top.ttl,
                             [this](const KeyedTable::Entry& partition) { release(partition); });
+    stage.prefetchFor(node, {.entryBytes = partitions_.layout.size()});
   }
 
   void consume(const Row& row, const WindowKeys* windows) const {

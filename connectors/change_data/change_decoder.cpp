@@ -171,10 +171,10 @@ bool ChangeDecoder::readRow(const Change& change) {
 void ChangeDecoder::findValues(const Change& change) {
   // A record's rows come in any order, so a span's place does not tell whether it is left from another.
   std::ranges::fill(spans, Span{});
-  shape_.read(change.row);
+  shape_.read(change.row, index_);
   if (change.overrides == nullptr) return;
 
-  const char* end = shape_.read(change.overrides).at;
+  const char* end = shape_.read(change.overrides, index_).at;
   const auto overridden = [&](uint32_t node) {
     return spans[node].data >= change.overrides && spans[node].data < end;
   };

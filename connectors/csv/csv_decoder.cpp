@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "connectors/csv/csv_scan.h"
+#include "runtime/values/unicode.h"
 
 namespace headrace::connectors {
 namespace {
@@ -38,6 +39,7 @@ CsvDecoder::CsvDecoder(const rt::TableSpec& table)
   for (const Node& node : nodes_) {
     if (node.column != nullptr && node.parent == 0) column = node.column - table.columns.data();
     columnOfNode_.push_back(column);
+    isColumnOfScalars_.push_back(node.column != nullptr && node.parent == 0 && !isNested(node.column->kind));
   }
   for (const rt::ColumnSpec& declared : table.columns) names_.push_back(normalName(declared.name));
 }
@@ -73,7 +75,7 @@ size_t CsvDecoder::nextRun() {
       ends = &index_[cursor_];
       cursor_ += records * columns_;
       position_ = base + index_[cursor_ - 1] + 1;
-      plain = indexPlain_;
+      plain = indexClean_ && !dialect_.nullLiteral;
       inRecord_ = false;
       return records;
     }
@@ -112,7 +114,10 @@ void CsvDecoder::buildIndex() {
   cursor_ = 1;
   indexed_ = 1 + scan.separators;
   while (indexed_ > 1 && base[index_[indexed_ - 1]] != '\n') --indexed_;
-  indexPlain_ = scan.plain && !dialect_.nullLiteral;
+  returnBytes = scan.returns != 0 && scan.returns == scan.lines ? 1 : 0;
+  indexClean_ = (scan.returns == 0 || returnBytes != 0) &&
+                (scan.isAscii || rt::isUtf8({base, static_cast<size_t>(index_[indexed_ - 1] + 1)}));
+  indexDoublesQuotes_ = scan.doublesQuotes;
 
   // If there is one line feed for each record, and each is where it should be, the rest are delimiters.
   indexRegular_ = indexed_ - 1 == scan.lines * columns_;
@@ -238,6 +243,14 @@ bool CsvDecoder::isHeader(const char* start) {
 }
 
 FieldState CsvDecoder::decodeField(uint32_t node, rt::String& text, rt::Context& context) {
+  if (plain && !indexDoublesQuotes_ && isColumnOfScalars_[node]) {
+    text = {text.data + 1, text.size - 2};
+    return FieldState::Value;
+  }
+  return decodeAnyField(node, text, context);
+}
+
+[[gnu::noinline]] FieldState CsvDecoder::decodeAnyField(uint32_t node, rt::String& text, rt::Context& context) {
   if (nodes_[node].parent != 0) return checkText(node, text);
   const size_t column = columnOfNode_[node];
   if (inRecord_) {
@@ -249,7 +262,7 @@ FieldState CsvDecoder::decodeField(uint32_t node, rt::String& text, rt::Context&
     if (text.view().ends_with('\r')) --text.size;
     if (text.size != 0 && *text.data == dialect_.quote) {
       text = {text.data + 1, text.size - 2};
-      if (text.view().find(*dialect_.quote) != std::string_view::npos) {
+      if (indexDoublesQuotes_ && text.view().find(*dialect_.quote) != std::string_view::npos) {
         char* out = context.arena.reserve(text.size);
         for (const char* at = text.data; at != text.end(); at += *at == dialect_.quote ? 2 : 1) *out++ = *at;
         text = context.arena.keep(out);
@@ -262,7 +275,8 @@ FieldState CsvDecoder::decodeField(uint32_t node, rt::String& text, rt::Context&
 }
 
 FieldState CsvDecoder::checkText(uint32_t node, rt::String text) {
-  return text.view() == dialect_.nullLiteral ? FieldState::Null : checkEncoding(node, text);
+  if (text.view() == dialect_.nullLiteral) return FieldState::Null;
+  return indexClean_ && !inRecord_ ? FieldState::Value : checkEncoding(node, text);
 }
 
 FieldState CsvDecoder::rejectValue(uint32_t node, rt::String text) {

@@ -23,10 +23,11 @@ class CsvDecoder final : public TextDecoder {
   FieldState rejectValue(uint32_t node, rt::String text) override;
 
   // The current run. Its field N, counting on from record to record, lies between the separators at
-  // `ends[N - 1]` and `ends[N]`, which are offsets from `base`. If `plain`, and unless it starts with
-  // `quote`, that is the value's text.
+  // `ends[N - 1]` and `ends[N]`, which are offsets from `base`; a record's last ends `returnBytes` earlier. If
+  // `plain`, and unless it starts with `quote`, that is the value's text.
   const char* base = nullptr;
   const int32_t* ends = nullptr;
+  int64_t returnBytes = 0;
   bool plain = false;
   char quote = 0;
 
@@ -45,6 +46,7 @@ class CsvDecoder final : public TextDecoder {
   static bool isBlank(std::string_view text) {
     return text.find_first_not_of(" \t") == std::string_view::npos;
   }
+  FieldState decodeAnyField(uint32_t node, rt::String& text, rt::Context& context);
   FieldState checkText(uint32_t node, rt::String text);
   FieldState readArray(uint32_t node, rt::String& text, rt::Context& context);
   FieldState splitRow(uint32_t node, rt::String text);
@@ -55,12 +57,14 @@ class CsvDecoder final : public TextDecoder {
   const CsvDialect dialect_;
   const size_t columns_;
   std::vector<uint32_t> columnOfNode_;
+  std::vector<uint8_t> isColumnOfScalars_;  // by node
   std::vector<std::string> names_;  // in lower case
 
   std::vector<int32_t> index_;  // -1, then the separators of whole records
   size_t indexed_ = 0;          // entries in index_
   size_t cursor_ = 0;           // the entry that ends the next field
-  bool indexPlain_ = false;
+  bool indexClean_ = false;     // its text is UTF-8, and its lines all end alike
+  bool indexDoublesQuotes_ = false;
   bool indexRegular_ = false;
 
   CsvRecord record_;
@@ -72,6 +76,7 @@ class CsvDecoder final : public TextDecoder {
 
 HEADRACE_INTRINSIC inline const char* csvRunBase(const CsvDecoder& decoder) { return decoder.base; }
 HEADRACE_INTRINSIC inline const int32_t* csvRunEnds(const CsvDecoder& decoder) { return decoder.ends; }
+HEADRACE_INTRINSIC inline int64_t csvReturnBytes(const CsvDecoder& decoder) { return decoder.returnBytes; }
 HEADRACE_INTRINSIC inline bool csvRunIsPlain(const CsvDecoder& decoder) { return decoder.plain; }
 HEADRACE_INTRINSIC inline int8_t csvQuote(const CsvDecoder& decoder) { return decoder.quote; }
 

@@ -7,11 +7,14 @@
 namespace headrace::connectors {
 
 struct CsvScan {
-  /// Delimiters and line feeds outside quotes, and how many of them are line feeds.
+  /// Delimiters and line feeds outside quotes, how many of them are line feeds, and the carriage returns
+  /// before those.
   uint32_t separators = 0;
   uint32_t lines = 0;
-  /// There is no carriage return or byte beyond ASCII, so every field that is not in quotes is its own text.
-  bool plain = true;
+  uint32_t returns = 0;
+  bool isAscii = true;
+  /// Some field has a quote within its quotes.
+  bool doublesQuotes = false;
   /// The scan stopped at a quote in the middle of a field, or at a carriage return with no line feed.
   bool stopped = false;
 };

@@ -34,21 +34,46 @@ JsonDecoder::JsonDecoder(const rt::TableSpec& table)
 void JsonDecoder::begin(const rt::Block& block) {
   TextDecoder::begin(block);
   shape_.forgetSpans();
+  isIndexed_ = false;
 }
 
 void JsonDecoder::beginMessage(std::string_view text) {
   TextDecoder::beginMessage(text);
+  isIndexed_ = false;
   openArrays_ = 0;
 }
 
 size_t JsonDecoder::nextRun() {
+  if (position_ == end_ || outcome.fault) return 0;
+  indexOnce();
+  const char* end = index_.isUtf8() && !(inMessage_ && openArrays_ != 0) ? templates_.read(position_, index_) : nullptr;
+  if (end == nullptr) return readAnyRecord() ? 1 : 0;
+  position_ = end;
+  return 1;
+}
+
+[[gnu::noinline]] bool JsonDecoder::readAnyRecord() {
   while (const char* start = nextRecord(shape_)) {
-    if ((shape_.traitsSeen() == JsonKey::kDeclared && !failOnMissingField_) || acceptKeys(start)) return 1;
+    const bool isUsual = shape_.traitsSeen() == JsonKey::kDeclared && !failOnMissingField_;
+    if (!isUsual && !acceptKeys(start)) continue;
+    const char* lineFeed = position_ + (*position_ == ',');
+    lineFeed += *lineFeed == '\r';
+    if (*lineFeed != '\n' || (inMessage_ && openArrays_ != 0)) return true;
+    position_ = lineFeed + 1;
+    if (isUsual && index_.isUtf8() && templates_.wantsAnother()) templates_.add(shape_.templateOf({start, position_}));
+    return true;
   }
-  return 0;
+  return false;
+}
+
+void JsonDecoder::indexOnce() {
+  if (isIndexed_) return;
+  index_.build({position_, end_});
+  isIndexed_ = true;
 }
 
 const char* JsonDecoder::nextRecord(JsonShape& shape) {
+  indexOnce();
   while (!outcome.fault && position_ != end_) {
     const char* start = position_ + (*position_ == '\n');
     // A block cannot know whether it starts inside an array of records, so brackets count as space.
@@ -60,7 +85,7 @@ const char* JsonDecoder::nextRecord(JsonShape& shape) {
       break;
     }
     const rt::JsonStep step =
-        *start == '{' ? shape.read(start) : rt::JsonStep{start, "'{' to begin a record"};
+        *start == '{' ? shape.read(start, index_) : rt::JsonStep{start, "'{' to begin a record"};
     if (step.expected != nullptr) [[unlikely]] {
       shape.forgetSpans();
       skipBrokenRecord(start, step);
@@ -135,7 +160,7 @@ FieldState JsonDecoder::decodeScalar(uint32_t node, Span::Form form, rt::String&
   } else if (text.view().find('\\') != std::string_view::npos) {
     text = rt::unescapeJson(text.view(), arena);
   }
-  return checkEncoding(node, text);
+  return index_.isUtf8() ? FieldState::Value : checkEncoding(node, text);
 }
 
 }  // namespace headrace::connectors

@@ -22,8 +22,11 @@ class JsonDecoder : public TextDecoder {
   bool acceptKeys(const char* start);
 
   JsonShape shape_;
+  JsonIndex index_;  // of the block, or of the message
 
  private:
+  void indexOnce();
+  bool readAnyRecord();
   void skipBrokenRecord(const char* start, rt::JsonStep fault);
   bool rejectMissingKey(uint32_t node, const char* object);
   FieldState decodeScalar(uint32_t node, Span::Form form, rt::String& text, rt::Arena& arena);
@@ -40,6 +43,8 @@ class JsonDecoder : public TextDecoder {
   FieldState addFields(uint32_t node, const char*& at, rt::ListBuilder& list, rt::Context& context);
 
   const bool failOnMissingField_;
+  JsonTemplates templates_;
+  bool isIndexed_ = false;
   int64_t openArrays_ = 0;  // around the records of a message
 };
 

@@ -47,6 +47,14 @@ char* FixedLayout::print(char* out, int64_t millis) const {
   return out + size_;
 }
 
+int64_t FixedLayout::resolution() const {
+  constexpr std::pair<Field, int64_t> kLengths[] = {{Nano, 1}, {Second, 1000}, {Minute, kMillisPerMinute}, {Hour, kMillisPerHour}};
+  for (const auto& [field, length] : kLengths) {
+    if (places_[static_cast<size_t>(field)] < kLongest) return length;
+  }
+  return kMillisPerDay;
+}
+
 std::optional<int64_t> FixedLayout::read(String text) const {
   if (text.size != size_) return std::nullopt;
   uint64_t faults = 0;

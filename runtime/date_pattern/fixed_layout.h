@@ -18,6 +18,8 @@ class FixedLayout {
 
   /// Gives the end of the text, or null. It writes up to kSlack bytes.
   char* print(char* out, int64_t millis) const;
+  /// How many milliseconds have the same text: up to a day's.
+  int64_t resolution() const;
   std::optional<int64_t> read(String text) const;
 
  private:

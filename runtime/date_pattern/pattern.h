@@ -68,6 +68,8 @@ class Pattern {
   [[gnu::cold]] Failure fail(Context& context) const { return context.fail(fault_); }
   /// Whether printing takes an instant.
   bool needsZone() const { return needsZone_; }
+  /// How many milliseconds are sure to have the same text, or zero.
+  int64_t resolution() const { return fixed_ ? fixed_->resolution() : 0; }
 
   String print(Arena& arena, Timestamp local) const;
   String print(Arena& arena, Instant instant, const TimeZone& zone) const;

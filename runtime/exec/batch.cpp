@@ -22,7 +22,7 @@ class Cursor {
 
   /// Stops early where another time begins.
   template <typename Visit>
-  void visitBefore(Rank rival, Visit visit) {
+  [[gnu::always_inline]] void visitBefore(Rank rival, Visit visit) {
     const uint64_t limit = static_cast<uint64_t>(rival >> 96) + (low_ < (rival << 32 >> 32) ? 1 : 0);
     const char* bytes = batch_->bytes.data();
     const Batch::Row* row = row_;
@@ -55,7 +55,7 @@ class Cursor {
 
 // Calls visit(bytes, row, sender) for every row of the senders, none of them empty, by rank.
 template <typename Visit>
-void forEachInOrder(std::span<const Batch* const> senders, Visit visit) {
+[[gnu::always_inline]] inline void forEachInOrder(std::span<const Batch* const> senders, Visit visit) {
   std::vector<Cursor> cursors;
   std::vector<Rank> heap;  // of each sender's next row
   for (const Batch* sender : senders) heap.push_back(cursors.emplace_back(*sender, cursors.size()).rank());
@@ -74,15 +74,14 @@ void forEachInOrder(std::span<const Batch* const> senders, Visit visit) {
 }  // namespace
 
 void route(std::span<const Batch* const> senders, size_t firstOfSecondInput, uint32_t keyGroups,
-           std::span<std::vector<InputRow>> owners, std::span<Mark> marks) {
+           std::span<Records<InputRow>> owners, std::span<Mark> marks) {
   auto mark = marks.begin();
   uint32_t position = 0;
-  const uint32_t ownerCount = owners.size();
+  const Owners ownerOfGroup(keyGroups, owners.size());
   forEachInOrder(senders, [&](std::string_view bytes, const Batch::Row& row, uint32_t sender) {
     for (; mark != marks.end() && mark->position < row.position; ++mark) mark->position = position++;
-    const uint32_t owner =
-        ownerCount == 1 ? 0 : ownerOf(keyGroupOf(row.highHash, keyGroups), keyGroups, ownerCount);
-    owners[owner].push_back({bytes.data(), position++, sender >= firstOfSecondInput});
+    const uint32_t owner = ownerOfGroup.of(keyGroupOf(row.highHash, keyGroups));
+    owners[owner].add({bytes.data(), position++, sender >= firstOfSecondInput});
   });
   for (; mark != marks.end(); ++mark) mark->position = position++;
 }

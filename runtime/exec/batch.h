@@ -30,14 +30,8 @@ class Batch {
 
   Buffer bytes;
 
-  std::span<const Row> rows() const {
-    return {reinterpret_cast<const Row*>(rows_.data()), rows_.size() / sizeof(Row)};
-  }
-  void add(Row row) {
-    char* out = rows_.reserve(sizeof row);
-    std::memcpy(out, &row, sizeof row);
-    rows_.setEnd(out + sizeof row);
-  }
+  std::span<const Row> rows() const { return rows_.all(); }
+  void add(Row row) { rows_.add(row); }
   std::span<const Firing> firings() const { return firings_; }
   void beginFiring(int64_t time) {
     if (!firings_.empty() && firings_.back().firstRow == rows().size()) firings_.pop_back();
@@ -50,7 +44,7 @@ class Batch {
   }
 
  private:
-  Buffer rows_;
+  Records<Row> rows_;
   std::vector<Firing> firings_;
 };
 
@@ -86,7 +80,7 @@ struct InputRow {
 /// positions the earlier sender comes first. The senders from `firstOfSecondInput` on are those of input 1.
 /// Each mark gets a position of its own among them.
 void route(std::span<const Batch* const> senders, size_t firstOfSecondInput, uint32_t keyGroups,
-           std::span<std::vector<InputRow>> owners, std::span<Mark> marks);
+           std::span<Records<InputRow>> owners, std::span<Mark> marks);
 
 /// The senders' bytes in that same order. They lie in `scratch`, unless there is only one sender.
 std::string_view concatenate(std::span<const Batch* const> senders, Buffer& scratch);

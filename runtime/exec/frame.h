@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -10,6 +11,7 @@
 #include "runtime/declare.h"
 #include "runtime/exec/wave.h"
 #include "runtime/state/key_group.h"
+#include "runtime/state/sort_key.h"
 #include "runtime/state/term_log.h"
 #include "runtime/time/timer_queue.h"
 
@@ -39,6 +41,9 @@ struct Frame {
   std::vector<LookupCache*> lookups;
   Batch* outputs = nullptr;               // by port
   const void* const* encoders = nullptr;  // by sink
+
+  /// By channel: the last row that its Top-N keeps. Senders leave out the rows that come after that.
+  std::atomic<uint64_t>* cutoffs = nullptr;
 
   /// For a source with a watermark.
   Rises* rises = nullptr;
@@ -105,18 +110,29 @@ HEADRACE_INTRINSIC inline int64_t timeOfRun(Frame& frame) {
 
 HEADRACE_INTRINSIC inline TermLog& frameTerms(Frame& frame) { return frame.terms; }
 
+/// About as many as pass while a line comes from memory.
+constexpr size_t kRowsAhead = 8;
+
 /// Starts to load the state that rows a little further on will need: first the slot, later the entry.
 /// A row that crossed a Hash exchange begins with its hash.
-HEADRACE_INTRINSIC inline void prefetchState(Frame& frame, size_t index, uint32_t side) {
-  constexpr size_t kSlotAhead = 16;
-  constexpr size_t kEntryAhead = 8;
+HEADRACE_INTRINSIC inline void prefetchState(Frame& frame, size_t index, uint32_t side, size_t entryBytes) {
+  constexpr size_t kSlotAhead = 3 * kRowsAhead;
+  constexpr size_t kEntryAhead = 2 * kRowsAhead;
   if (index + kSlotAhead >= frame.rows.size()) return;
   uint64_t far = 0, near = 0;
   std::memcpy(&far, frame.rows[index + kSlotAhead].data, sizeof far);
   std::memcpy(&near, frame.rows[index + kEntryAhead].data, sizeof near);
   __builtin_prefetch(keyGroupFor(frame, far, side).tables.front().home(far));
   const KeyGroup& group = keyGroupFor(frame, near, side);
-  if (const Offset entry = group.tables.front().entryAtHome(near)) __builtin_prefetch(group.heap.read(entry));
+  if (group.tables.front().size() != 0) prefetchBytes(group.heap.read(group.tables.front().entryAtHome(near)), entryBytes);
+}
+
+/// A cutoff is a key's first eight bytes, as a number, inverted so that zero cuts nothing off.
+HEADRACE_INTRINSIC inline void setCutoff(Frame& frame, uint32_t channel, uint64_t beginning) {
+  frame.cutoffs[channel].store(~beginning, std::memory_order_relaxed);
+}
+HEADRACE_INTRINSIC inline bool isCutOff(const Frame& frame, uint32_t channel, const char* key, size_t size) {
+  return ~wordOfKey({key, size}, 0) < frame.cutoffs[channel].load(std::memory_order_relaxed);
 }
 
 HEADRACE_INTRINSIC inline Batch& outputPort(Frame& frame, uint32_t port) { return frame.outputs[port]; }

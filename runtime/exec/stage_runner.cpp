@@ -47,6 +47,7 @@ StageRunner::StageRunner(const JobSpec& spec, const JobCode& code, const Endpoin
     : spec_(spec),
       endpoints_(endpoints),
       graph_(graph),
+      cutoffs_(spec.channels),
       stages_(spec.stages.size()),
       lookups_(spec, code, endpoints, options) {
   for (const auto& sink : endpoints.sinks) encoders_.push_back(sink->encoder());
@@ -111,7 +112,7 @@ void StageRunner::reset(Wave& wave) const {
     step.idle = false;
     step.unfinished = owners(stage);
     step.inputs.resize(owners(stage));
-    for (std::vector<InputRow>& rows : step.inputs) rows.clear();
+    for (Records<InputRow>& rows : step.inputs) rows.clear();
     step.shares.resize(owners(stage));
     for (Share& share : step.shares) {
       share = {.outputs = std::move(share.outputs)};
@@ -192,7 +193,7 @@ void StageRunner::runShare(Worker& worker, Wave& wave, uint32_t stage, uint32_t 
   Step& step = wave.steps[stage];
   Share& share = step.shares[owner];
   begin(stage, wave, frame, share);
-  frame.rows = step.inputs[owner];
+  frame.rows = step.inputs[owner].all();
   if (spec_.stages[stage].clock) {
     runBetweenMarks(stage, step, stages_[stage].times[owner], frame, share);
   } else {
@@ -205,8 +206,7 @@ void StageRunner::runBetweenMarks(uint32_t stage, const Step& step, OwnTime& tim
                                   Share& share) const {
   std::span<const InputRow> rest = frame.rows;
   const auto runBefore = [&](uint32_t position) {
-    frame.rows = {rest.begin(),
-                  std::ranges::find_if(rest, [&](const InputRow& row) { return row.position > position; })};
+    frame.rows = {rest.begin(), std::ranges::upper_bound(rest, position, {}, &InputRow::position)};
     rest = rest.subspan(frame.rows.size());
     if (!frame.rows.empty() && !frame.fault) call(stages_[stage].run, stage, frame);
   };
@@ -260,6 +260,7 @@ void StageRunner::begin(uint32_t stage, const Wave& wave, Frame& frame, Share& s
   frame.time.reset();
   lookups_.beginRun(frame);
   frame.outputs = share.outputs.data();
+  frame.cutoffs = cutoffs_.data();
   frame.encoders = encoders_.data();
   frame.fault.reset();
   frame.satisfied = false;

@@ -88,6 +88,7 @@ class StageRunner {
   const Endpoints& endpoints_;
   const StageGraph& graph_;
   std::vector<const void*> encoders_;
+  std::vector<std::atomic<uint64_t>> cutoffs_;
   PagePool pool_;
   std::vector<Stage> stages_;
   Lookups lookups_;

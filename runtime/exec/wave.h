@@ -31,7 +31,7 @@ struct Step {
   /// How many waves came to this stage before. Each owner takes them in that order.
   uint64_t turn = 0;
   uint32_t unfinished = 0;
-  std::vector<std::vector<InputRow>> inputs;  // by owner
+  std::vector<Records<InputRow>> inputs;  // by owner
   std::vector<Share> shares;                  // by owner
   /// In order. Every owner gets them, and then the stages after this one.
   std::vector<Mark> marks;

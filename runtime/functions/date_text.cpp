@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 
 #include "runtime/date_pattern/pattern.h"
@@ -20,6 +21,36 @@ using dates::Reading;
 class StrictPattern : public Pattern {
  public:
   explicit StrictPattern(std::string_view pattern) : Pattern(pattern, Dialect::Strict) {}
+
+  /// Most rows have the day or the minute of the row before. Each thread has patterns of its own.
+  String printAgain(Arena& arena, Timestamp local) const {
+    if (local.millis >= last_.from && local.millis < last_.to) {
+      char* out = arena.reserve(sizeof last_.text);
+      std::memcpy(out, last_.text, sizeof last_.text);
+      return arena.keep(out + last_.size);
+    }
+    const String text = print(arena, local);
+    if (resolution_ > 1 && text.size <= sizeof last_.text && ++misses_ % kMissesPerTry == 0) {
+      const int64_t from = local.millis - floorRemainder(local.millis, resolution_);
+      last_ = {from, from + resolution_, text.size};
+      std::memcpy(last_.text, text.data, sizeof last_.text);
+    }
+    return text;
+  }
+
+ private:
+  static constexpr uint32_t kMissesPerTry = 8;  // so that scattered times pay little
+
+  struct Printed {
+    int64_t from = 0;
+    int64_t to = 0;
+    size_t size = 0;
+    char text[32] = {};
+  };
+
+  const int64_t resolution_ = resolution();
+  mutable Printed last_;
+  mutable uint32_t misses_ = 0;
 };
 
 class LenientPattern : public Pattern {
@@ -86,11 +117,12 @@ Fallible<String> formatDate(Context& context, Timestamp value, Prepared<StrictPa
         fmt::format("the pattern shows a time zone, but the TIMESTAMP {} has none; cast it to TIMESTAMP_LTZ",
                     toString(value)));
   }
-  return pattern->print(context.arena, value);
+  return pattern->printAgain(context.arena, value);
 }
 
 Fallible<String> formatDate(Context& context, Instant value, Prepared<StrictPattern> pattern) {
   if (!pattern->valid()) return pattern->fail(context);
+  if (!pattern->needsZone()) return pattern->printAgain(context.arena, context.session.zone.toLocal(value));
   return pattern->print(context.arena, value, context.session.zone);
 }
 

@@ -80,7 +80,7 @@ inline const char* LikePattern::matchAtStart(const Piece& piece, String text) co
 const char* LikePattern::matchAnywhere(const Piece& piece, String text) const {
   const Run& first = piece.runs.front();
   const String wanted{bytes_.data() + first.offset, first.size};
-  String rest = withoutFirstCharacters(text, first.skipped);
+  String rest = first.skipped == 0 ? text : withoutFirstCharacters(text, first.skipped);
   while (const char* found = findText(rest, wanted)) {
     if (piece.runs.size() == 1 && first.skipped == 0) return found + wanted.size;
     const String before = textBefore(found, text);

@@ -22,9 +22,6 @@ enum class JsonRules : uint8_t {
   Strict,
 };
 
-/// From a backslash to the end of its escape, or null.
-const char* skipJsonEscape(const char* at);
-
 /// Finds where the plain text of a string stops. One comparison serves several short strings, which spares
 /// each the wait for a vector's result.
 template <JsonRules Rules>

@@ -39,6 +39,8 @@ inline const char* skipJsonSpace(const char* at) {
   }
 }
 
+/// From a backslash to the end of its escape, or null.
+const char* skipJsonEscape(const char* at);
 /// From a place inside a string to just past its closing quote.
 JsonStep finishJsonString(const char* at);
 /// Any value, which is checked throughout.

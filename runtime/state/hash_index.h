@@ -23,7 +23,10 @@ class HashIndex {
     }
   }
   const void* home(uint32_t hash) const { return &slots_[hash & mask_]; }
-  Offset entryAtHome(uint32_t hash) const { return slots_[hash & mask_].entry; }
+  /// A guess without a branch: nearly every entry is at home or next to it.
+  Offset entryAtHome(uint32_t hash) const {
+    return slots_[(hash + (slots_[hash & mask_].hash != hash)) & mask_].entry;
+  }
 
   void insert(uint32_t hash, Offset entry);
   void erase(uint32_t hash, Offset entry);

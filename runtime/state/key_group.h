@@ -23,8 +23,16 @@ struct KeyGroup {
 /// The high half of a hash picks the group, and the low half the slot within it.
 inline uint32_t keyGroupOf(uint32_t highHash, uint32_t groups) { return (uint64_t{highHash} * groups) >> 32; }
 
-/// Flink's formula, so that each owner holds one range of groups.
-inline uint32_t ownerOf(uint32_t group, uint32_t groups, uint32_t owners) { return group * owners / groups; }
+/// Flink's formula, group * owners / groups, so that each owner holds one range of groups. The reciprocal is
+/// exact for the 32,768 groups that there can be.
+class Owners {
+ public:
+  Owners(uint32_t groups, uint32_t owners) : share_(((uint64_t{owners} << 40) + groups - 1) / groups) {}
+  uint32_t of(uint32_t group) const { return group * share_ >> 40; }
+
+ private:
+  uint64_t share_;
+};
 
 HEADRACE_INTRINSIC inline HashIndex& stateTable(KeyGroup& group, uint32_t table) {
   return group.tables[table];
@@ -34,6 +42,9 @@ HEADRACE_INTRINSIC inline Offset nextCandidate(const HashIndex& table, uint64_t 
   return table.next(hash, cursor);
 }
 
+HEADRACE_INTRINSIC inline Offset likelyEntry(const HashIndex& table, uint64_t hash) { return table.entryAtHome(hash); }
+
+HEADRACE_INTRINSIC inline const char* readEntry(const KeyGroup& group, Offset entry) { return group.heap.read(entry); }
 HEADRACE_INTRINSIC inline char* writeEntry(KeyGroup& group, Offset entry) { return group.heap.write(entry); }
 
 /// A new entry is all zeros.

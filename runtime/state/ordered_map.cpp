@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/state/sort_key.h"
+
 namespace headrace::rt {
 namespace {
 
@@ -26,12 +28,26 @@ std::string_view keyOf(const PageHeap& heap, Offset item) {
   return {heap.read(item) + sizeof(Item) + header.payloadBytes, header.keyBytes};
 }
 
+bool precedes(std::string_view key, std::string_view other) {
+  return compareKeys(key.data(), key.size(), other.data(), other.size()) < 0;
+}
+
+// As the key was written, a moment ago. See mergeNumberKey.
+void copyWords(char* out, std::string_view key) {
+  for (size_t at = 0; at < key.size(); at += 8) {
+    uint64_t word = loadWord(key.data() + at);
+    asm("" : "+r"(word));
+    storeWord(out + at, word);
+  }
+}
+
 Offset makeItem(PageHeap& heap, std::string_view key, uint32_t payloadBytes) {
+  payloadBytes = (payloadBytes + 7) / 8 * 8;
   const Offset item = heap.allocate(sizeof(Item) + payloadBytes + key.size());
   char* bytes = heap.write(item);
   *reinterpret_cast<Item*>(bytes) = {payloadBytes, static_cast<uint32_t>(key.size())};
   std::memset(bytes + sizeof(Item), 0, payloadBytes);
-  key.copy(bytes + sizeof(Item) + payloadBytes, key.size());
+  copyWords(bytes + sizeof(Item) + payloadBytes, key);
   return item;
 }
 
@@ -40,13 +56,7 @@ struct [[gnu::packed]] Prefix {
   uint64_t high;
   uint64_t low;
 
-  explicit Prefix(std::string_view key) {
-    unsigned __int128 bytes = 0;
-    std::memcpy(&bytes, key.data(), sizeof bytes);
-    if (key.size() < sizeof bytes) bytes &= (static_cast<unsigned __int128>(1) << 8 * key.size()) - 1;
-    high = __builtin_bswap64(bytes);
-    low = __builtin_bswap64(bytes >> 64);
-  }
+  explicit Prefix(std::string_view key) : high(wordOfKey(key, 0)), low(wordOfKey(key, 8)) {}
   unsigned __int128 value() const { return static_cast<unsigned __int128>(high) << 64 | low; }
 };
 
@@ -193,7 +203,7 @@ size_t orderedRank(const KeyGroup& group, const OrderedMap& map, const char* key
   const unsigned __int128 prefix = Prefix(wanted).value();
   const auto isLess = [&](const Slot& slot) {
     return slot.prefix.value() != prefix ? slot.prefix.value() < prefix
-                                         : keyOf(group.heap, slot.item) < wanted;
+                                         : precedes(keyOf(group.heap, slot.item), wanted);
   };
   size_t rank = 0;
   for (Offset at = map.root; at != 0;) {
@@ -215,6 +225,10 @@ char* orderedAt(KeyGroup& group, const OrderedMap& map, size_t rank) {
 
 Offset orderedItem(const KeyGroup& group, const OrderedMap& map, size_t rank) {
   return itemOfRank(group.heap, map.root, rank);
+}
+
+uint64_t orderedKeyBeginning(const KeyGroup& group, const OrderedMap& map, size_t rank) {
+  return wordOfKey(keyOf(group.heap, itemOfRank(group.heap, map.root, rank)), 0);
 }
 
 bool orderedStartsWith(const KeyGroup& group, const OrderedMap& map, size_t rank, const char* key,

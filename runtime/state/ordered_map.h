@@ -17,12 +17,17 @@ struct [[gnu::packed]] OrderedMap {
 };
 
 HEADRACE_INTRINSIC inline size_t orderedSize(const OrderedMap& map) { return map.size; }
+HEADRACE_INTRINSIC inline void prefetchOrdered(const KeyGroup& group, const OrderedMap& map) {
+  if (map.root != 0) prefetchBytes(group.heap.read(map.root), 192);
+}
 /// How many keys are less than this one.
 HEADRACE_INTRINSIC size_t orderedRank(const KeyGroup& group, const OrderedMap& map, const char* key,
                                       size_t keyBytes);
 HEADRACE_INTRINSIC char* orderedAt(KeyGroup& group, const OrderedMap& map, size_t rank);
 /// For itemPayload.
 HEADRACE_INTRINSIC Offset orderedItem(const KeyGroup& group, const OrderedMap& map, size_t rank);
+/// See wordOfKey.
+HEADRACE_INTRINSIC uint64_t orderedKeyBeginning(const KeyGroup& group, const OrderedMap& map, size_t rank);
 /// Whether there is an item at `rank`, and its key begins with these bytes.
 HEADRACE_INTRINSIC bool orderedStartsWith(const KeyGroup& group, const OrderedMap& map, size_t rank,
                                           const char* key, size_t keyBytes);

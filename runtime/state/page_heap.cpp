@@ -68,9 +68,14 @@ Offset PageHeap::allocate(size_t bytes) {
   if (size.index < freeLists_.size() && freeLists_[size.index] != 0) {
     const Offset reused = freeLists_[size.index];
     std::memcpy(&freeLists_[size.index], read(reused), sizeof(Offset));
+    __builtin_prefetch(read(freeLists_[size.index]));
     return reused;
   }
   if (size.units > limit_ - next_) startRun(size.units);
+  // The heaps of all key groups grow side by side, which is more than the processor follows by itself.
+  const char* ahead = read(next_) + size.units * kUnitBytes;
+  __builtin_prefetch(ahead + 64);
+  __builtin_prefetch(ahead + 128);
   return std::exchange(next_, next_ + size.units);
 }
 

@@ -15,6 +15,16 @@ using Offset = uint32_t;
 
 constexpr size_t kPageBytes = 16 << 10;
 
+/// At most the first four lines' worth.
+inline void prefetchBytes(const char* bytes, size_t size) {
+  constexpr size_t kLineBytes = 64, kMostBytes = 4 * kLineBytes;
+#pragma unroll
+  for (size_t at = 0; at < kMostBytes; at += kLineBytes) {
+    if (at < size) __builtin_prefetch(bytes + at);
+  }
+  __builtin_prefetch(bytes + (size < kMostBytes ? size : kMostBytes) - 1);
+}
+
 /// Cuts the pages of a job's state from large chunks, which the kernel can back with huge pages.
 class PagePool {
  public:
@@ -47,6 +57,8 @@ class PageHeap {
   /// The bytes are not zeroed, and never move.
   Offset allocate(size_t bytes);
   void release(Offset offset, size_t bytes);
+  /// Whether what was allocated with the one size can be used, and released, with the other.
+  static bool fitsAlike(size_t bytes, size_t other) { return (bytes - 1) / kUnitBytes == (other - 1) / kUnitBytes; }
   /// Releases everything, and keeps the pages for what comes next.
   void clear();
   /// Returns the pages to the pool. Nothing may use the heap after this.

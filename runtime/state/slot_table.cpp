@@ -19,7 +19,7 @@ SlotTag tagOf(const char* slot) {
 
 [[clang::preserve_most]] void growSlots(KeyGroup& group, SlotTable& table, size_t keys, size_t slotBytes) {
   constexpr size_t kLeastSlots = 4;
-  const size_t capacity = std::bit_ceil(std::max(keys * 2, kLeastSlots));
+  const size_t capacity = std::bit_ceil(std::max((keys * 4 + 2) / 3, kLeastSlots));
   if (capacity > UINT32_MAX) throw std::bad_alloc();
   SlotTable old = std::exchange(
       table, {group.heap.allocate(capacity * slotBytes), table.size, static_cast<uint32_t>(capacity)});

@@ -29,12 +29,18 @@ HEADRACE_INTRINSIC inline char* slotAt(KeyGroup& group, const SlotTable& table, 
   return group.heap.write(table.slots + (index & (table.capacity - 1)) * (slotBytes / 8));
 }
 
+HEADRACE_INTRINSIC inline void prefetchSlot(const KeyGroup& group, const SlotTable& table, SlotTag tag,
+                                            size_t slotBytes) {
+  if (table.capacity != 0)
+    prefetchBytes(group.heap.read(table.slots + (tag & (table.capacity - 1)) * (slotBytes / 8)), 3 * slotBytes);
+}
+
 [[clang::preserve_most]] void growSlots(KeyGroup& group, SlotTable& table, size_t keys, size_t slotBytes);
 
 /// Makes room for this many keys in all.
 HEADRACE_INTRINSIC inline void reserveSlots(KeyGroup& group, SlotTable& table, size_t keys,
                                             size_t slotBytes) {
-  if (keys * 2 > table.capacity) [[unlikely]] {
+  if (keys * 4 > size_t{table.capacity} * 3) [[unlikely]] {
     growSlots(group, table, keys, slotBytes);
   }
 }

@@ -9,6 +9,11 @@ namespace headrace::rt {
 }
 
 void storeText(KeyGroup& group, StoredText& text, const char* data, size_t size) {
+  if (text.isLong() && size > StoredText::kInlineBytes && PageHeap::fitsAlike(size, storedTextSize(text))) {
+    std::memmove(group.heap.write(text.low), data, size);
+    text.high = size | StoredText::kLongMark;
+    return;
+  }
   StoredText stored{};
   if (size <= StoredText::kInlineBytes) {
     stored = StoredText::ofShort(data, size);

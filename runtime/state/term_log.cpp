@@ -7,7 +7,7 @@
 namespace headrace::rt {
 
 const char* TermLog::termsOf(const TermList& list) {
-  const std::span terms(reinterpret_cast<const Term*>(log_.data()), log_.size() / sizeof(Term));
+  const std::span terms = log_.all();
   auto* sorted = reinterpret_cast<double*>(sorted_.reserve(terms.size() * sizeof(double)));
   for (uint32_t free = 1; const Term term : terms) {
     // Without a branch, which would be mispredicted once for each group.

@@ -29,10 +29,7 @@ class TermLog {
  public:
   void add(TermList& list, double value) {
     ++list.count;
-    const Term term{&list, value};
-    char* out = log_.reserve(sizeof term);
-    std::memcpy(out, &term, sizeof term);
-    log_.setEnd(out + sizeof term);
+    log_.add({&list, value});
   }
 
   /// The list's doubles. Nothing may be added after this.
@@ -50,7 +47,7 @@ class TermLog {
     double value;
   };
 
-  Buffer log_;
+  Records<Term> log_;
   Buffer sorted_;
   std::vector<std::vector<double>> runs_;
   size_t runsInUse_ = 0;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <span>
 
 #include "runtime/buffer.h"
@@ -15,22 +14,17 @@ class Rises {
  public:
   void add(int64_t time, uint32_t position) {
     // No branch, since no pattern tells which rows do.
-    const Mark mark{time, position, StageSpec::Clock::Event};
-    char* out = marks_.reserve(sizeof mark);
-    std::memcpy(out, &mark, sizeof mark);
-    marks_.setEnd(out + (time > highest_ ? sizeof mark : 0));
+    marks_.add({time, position, StageSpec::Clock::Event}, time > highest_);
     highest_ = time > highest_ ? time : highest_;
   }
-  std::span<const Mark> marks() const {
-    return {reinterpret_cast<const Mark*>(marks_.data()), marks_.size() / sizeof(Mark)};
-  }
+  std::span<const Mark> marks() const { return marks_.all(); }
   void clear() {
     marks_.clear();
     highest_ = kNoWatermark;
   }
 
  private:
-  Buffer marks_;
+  Records<Mark> marks_;
   int64_t highest_ = kNoWatermark;
 };
 

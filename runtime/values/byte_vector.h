@@ -21,6 +21,7 @@ class ByteVector {
   [[gnu::always_inline]] Mask below(uint8_t bound) const { return toMask(bytes_ < bound); }
   [[gnu::always_inline]] Mask nonAscii() const { return toMask(bytes_ > uint8_t{0x7F}); }
   [[gnu::always_inline]] Mask digits() const { return toMask(bytes_ - uint8_t{'0'} < uint8_t{10}); }
+  [[gnu::always_inline]] void operator|=(const ByteVector& other) { bytes_ |= other.bytes_; }
   [[gnu::always_inline]] void copyTo(char* out) const { std::memcpy(out, &bytes_, Size); }
 
   /// The bits of the first `count` bytes.

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <cstdint>
+
 namespace headrace::rt {
+
+enum class CpuLevel : uint8_t { Baseline, Avx2, Avx512, Avx512Vbmi2 };
+
+/// This processor's, unless the environment's HEADRACE_CPU names a lower one. Baseline until it is set.
+extern const CpuLevel kCpuLevel;
 
 #ifdef __x86_64__
 template <auto Kernel, class... Arguments>
-[[gnu::target("arch=x86-64-v4")]] auto withAvx512(Arguments... arguments) {
+[[gnu::target("arch=x86-64-v4"), clang::min_vector_width(512)]] auto withAvx512(Arguments... arguments) {
   return Kernel(arguments...);
 }
 
@@ -23,8 +30,8 @@ template <auto Kernel, class... Arguments>
 template <auto Kernel, class... Arguments>
 auto withBestVectors(Arguments... arguments) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("x86-64-v4")) return withAvx512<Kernel>(arguments...);
-  if (__builtin_cpu_supports("x86-64-v3")) return withAvx2<Kernel>(arguments...);
+  if (kCpuLevel >= CpuLevel::Avx512) return withAvx512<Kernel>(arguments...);
+  if (kCpuLevel == CpuLevel::Avx2) return withAvx2<Kernel>(arguments...);
 #endif
   return withBaseline<Kernel>(arguments...);
 }

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "runtime/values/cpu_levels.h"
+
 namespace headrace::rt {
 
 String firstCharacters(String text, size_t count) {
@@ -18,12 +20,10 @@ String firstCharacters(String text, size_t count) {
   return {text.data, size};
 }
 
-const char* findText(String text, String wanted) {
-  if (wanted.size > text.size) return nullptr;
-  if (wanted.size == 0 || wanted.size > 32) {
-    return static_cast<const char*>(memmem(text.data, text.size, wanted.data, wanted.size));
-  }
-  // A short text is compared only where its first and last bytes are both in place.
+namespace {
+
+// It is compared only where its first and last bytes are both in place.
+[[gnu::always_inline]] inline const char* findShortText(String text, String wanted) {
   const size_t last = wanted.size - 1;
   const char* end = text.end() - last;
   using Vector = ByteVector<64>;
@@ -36,6 +36,16 @@ const char* findText(String text, String wanted) {
     }
   }
   return nullptr;
+}
+
+}  // namespace
+
+const char* findText(String text, String wanted) {
+  if (wanted.size > text.size) return nullptr;
+  if (wanted.size == 0 || wanted.size > 32) {
+    return static_cast<const char*>(memmem(text.data, text.size, wanted.data, wanted.size));
+  }
+  return withBestVectors<findShortText>(text, wanted);
 }
 
 }  // namespace headrace::rt

@@ -258,7 +258,9 @@ TEST(CsvScan, EachKernelFindsTheSeparatorsUpToTheFirstStrayQuote) {
       ASSERT_EQ(ends, expected) << "seed " << seed;
       ASSERT_EQ(scan.lines, std::ranges::count_if(ends, [&](int32_t at) { return text[at] == '\n'; }));
       ASSERT_EQ(scan.stopped, stray) << "seed " << seed;
-      ASSERT_EQ(scan.plain, text.find_first_of("\r\xC3") == std::string::npos) << "seed " << seed;
+      ASSERT_EQ(scan.isAscii, text.find('\xC3') == std::string::npos) << "seed " << seed;
+      ASSERT_EQ(scan.doublesQuotes, text.find(R"(""")") != std::string::npos) << "seed " << seed;
+      ASSERT_EQ(scan.returns, plain ? 0 : scan.lines) << "seed " << seed;
     }
   }
 }

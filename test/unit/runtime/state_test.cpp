@@ -168,11 +168,11 @@ TEST(Batches, MergeByPositionAndThenBySender) {
   Buffer scratch;
   EXPECT_EQ(concatenate(senders, scratch), "abcdefgh");
 
-  std::vector<InputRow> owners[2];
+  Records<InputRow> owners[2];
   route(senders, 2, 128, owners, {});
   std::string dealt;
-  for (const std::vector<InputRow>& rows : owners) {
-    for (const InputRow row : rows) dealt += *row.data + std::to_string(row.position);
+  for (const Records<InputRow>& rows : owners) {
+    for (const InputRow row : rows.all()) dealt += *row.data + std::to_string(row.position);
     dealt += ' ';
   }
   EXPECT_EQ(dealt, "a0b1d3f5 c2e4g6h7 ");
