@@ -109,10 +109,24 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine) {
   passes.run(module, modules);
 }
 
-constexpr const char* kOptimizedFlag = "headrace.optimized";
+/// Gives whether the back end should optimize too.
+bool optimizeFor(llvm::TargetMachine& machine, llvm::Module& ir, Effort effort) {
+  ir.setTargetTriple(machine.getTargetTriple().str());
+  ir.setDataLayout(machine.createDataLayout());
+  for (llvm::Function& function : ir) {
+    if (!function.isDeclaration()) llvm::EliminateUnreachableBlocks(function);
+  }
+  HEADRACE_CHECK(!llvm::verifyModule(ir, &llvm::errs()));
+  if (effort == Effort::Low || ir.getInstructionCount() > kMostOptimizedInstructions) return false;
+  inlineRuntime(ir);
+  runPasses(ir, machine);
+  return liveSpan(ir) <= kMostLiveSpan;
+}
 
-std::string emit(Module& module, const Target& target, llvm::CodeGenFileType type) {
-  const auto machine = machineFor(target, module.ir().getModuleFlag(kOptimizedFlag) != nullptr);
+std::string build(Module& module, const Target& target, llvm::CodeGenFileType type) {
+  // Describing the processor takes a millisecond or two, so one machine serves both steps if it can.
+  std::unique_ptr<llvm::TargetMachine> machine = machineFor(target, true);
+  if (!optimizeFor(*machine, module.ir(), target.effort)) machine = machineFor(target, false);
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;
@@ -124,26 +138,15 @@ std::string emit(Module& module, const Target& target, llvm::CodeGenFileType typ
 }  // namespace
 
 void optimize(Module& module, const Target& target) {
-  llvm::Module& ir = module.ir();
-  const auto machine = machineFor(target, true);
-  ir.setTargetTriple(machine->getTargetTriple().str());
-  ir.setDataLayout(machine->createDataLayout());
-  for (llvm::Function& function : ir) {
-    if (!function.isDeclaration()) llvm::EliminateUnreachableBlocks(function);
-  }
-  HEADRACE_CHECK(!llvm::verifyModule(ir, &llvm::errs()));
-  if (target.effort == Effort::Low || ir.getInstructionCount() > kMostOptimizedInstructions) return;
-  inlineRuntime(ir);
-  runPasses(ir, *machine);
-  if (liveSpan(ir) <= kMostLiveSpan) ir.addModuleFlag(llvm::Module::Warning, kOptimizedFlag, 1);
+  optimizeFor(*machineFor(target, true), module.ir(), target.effort);
 }
 
-std::string emitObject(Module& module, const Target& target) {
-  return emit(module, target, llvm::CodeGenFileType::ObjectFile);
+std::string buildObject(Module& module, const Target& target) {
+  return build(module, target, llvm::CodeGenFileType::ObjectFile);
 }
 
-std::string emitAssembly(Module& module, const Target& target) {
-  return emit(module, target, llvm::CodeGenFileType::AssemblyFile);
+std::string buildAssembly(Module& module, const Target& target) {
+  return build(module, target, llvm::CodeGenFileType::AssemblyFile);
 }
 
 std::string fingerprint(const Module& module, const Target& target) {

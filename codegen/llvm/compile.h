@@ -22,9 +22,9 @@ struct Target {
 /// Does to the module what the effort calls for.
 void optimize(Module& module, const Target& target);
 
-/// Each takes an optimized module. The object code is position-independent, and serves every host.
-std::string emitObject(Module& module, const Target& target);
-std::string emitAssembly(Module& module, const Target& target);
+/// Each does that first. The object code is position-independent, and serves every host.
+std::string buildObject(Module& module, const Target& target);
+std::string buildAssembly(Module& module, const Target& target);
 
 /// Everything that the object code of a module, not yet optimized, depends on.
 std::string fingerprint(const Module& module, const Target& target);

@@ -37,18 +37,18 @@ class OwnSymbols final : public orc::DefinitionGenerator {
   }
 };
 
-class LoadedObject {
+class LoadedObjects {
  public:
-  explicit LoadedObject(const std::string& object)
+  explicit LoadedObjects(const std::vector<std::string>& objects)
       : session_(must(orc::SelfExecutorProcessControl::Create())),
         layer_(session_),
         library_(session_.createBareJITDylib("job")) {
     layer_.addPlugin(std::make_unique<orc::EHFrameRegistrationPlugin>(
         session_, std::make_unique<llvm::jitlink::InProcessEHFrameRegistrar>()));
     library_.addGenerator(std::make_unique<OwnSymbols>());
-    must(layer_.add(library_, llvm::MemoryBuffer::getMemBufferCopy(object)));
+    for (const std::string& object : objects) must(layer_.add(library_, llvm::MemoryBuffer::getMemBufferCopy(object)));
   }
-  ~LoadedObject() { must(session_.endSession()); }
+  ~LoadedObjects() { must(session_.endSession()); }
 
   void* find(const std::string& name) {
     return must(session_.lookup({&library_}, name)).getAddress().toPtr<void*>();
@@ -62,8 +62,8 @@ class LoadedObject {
 
 }  // namespace
 
-rt::JobCode loadObject(const std::string& object) {
-  return [loaded = std::make_shared<LoadedObject>(object)](const std::string& name) {
+rt::JobCode loadObjects(const std::vector<std::string>& objects) {
+  return [loaded = std::make_shared<LoadedObjects>(objects)](const std::string& name) {
     return loaded->find(name);
   };
 }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 
 namespace llvm {
 class LLVMContext;
@@ -14,6 +15,7 @@ namespace headrace::codegen {
 class Module {
  public:
   Module();
+  explicit Module(std::string_view bitcode);
   Module(Module&&) noexcept;
   ~Module();
 

@@ -6,11 +6,13 @@
 #include "codegen/llvm/compile.h"
 #include "codegen/llvm/jit.h"
 #include "codegen/llvm/link.h"
+#include "codegen/llvm/parallel.h"
 #include "connectors/options.h"
 #include "frontend/script.h"
 #include "ir/text.h"
 #include "tools/driver/object_cache.h"
 #include "tools/driver/script.h"
+#include "tools/host/settings.h"
 #include "tools/package/package.h"
 
 namespace headrace::driver {
@@ -30,18 +32,14 @@ Effort chooseEffort(rt::Options settings, const rt::Options& defines, std::optio
              : Effort::High;
 }
 
-std::string buildObject(codegen::Module& module, const codegen::Target& target) {
-  codegen::optimize(module, target);
-  return codegen::emitObject(module, target);
-}
-
-std::string buildOrReuseObject(codegen::Module& module, const codegen::Target& target) {
-  if (target.effort == Effort::Low) return buildObject(module, target);
-  const CachedObject cached(codegen::fingerprint(module, target));
-  if (std::optional<std::string> object = cached.load()) return *std::move(object);
-  std::string object = buildObject(module, target);
-  cached.store(object);
-  return object;
+std::vector<std::string> buildOrReuseObjects(codegen::Module& module, const codegen::Target& target,
+                                             size_t threads) {
+  if (target.effort == Effort::Low) return {codegen::buildObject(module, target)};
+  const CachedObjects cached(codegen::fingerprint(module, target));
+  if (std::optional<std::vector<std::string>> objects = cached.load()) return *std::move(objects);
+  std::vector<std::string> objects = codegen::buildObjects(module, target, threads);
+  cached.store(objects);
+  return objects;
 }
 
 // An executable chooses the format of a result when it runs, so it holds the code for each.
@@ -57,8 +55,8 @@ std::vector<rt::JobSpec> variantsOf(const rt::JobSpec& job) {
 
 rt::JobCode loadJob(const Job& job, rt::JobSpec prepared, std::optional<uint64_t> inputSize) {
   codegen::Module module = codegen::generate(job.stages, prepared);
-  return codegen::loadObject(
-      buildOrReuseObject(module, {chooseEffort(prepared.settings, {}, inputSize), ""}));
+  return codegen::loadObjects(buildOrReuseObjects(module, {chooseEffort(prepared.settings, {}, inputSize), ""},
+                                                  host::readRunSettings(prepared.settings).parallelism));
 }
 
 std::string explainJob(Job& job, const rt::Options& defines, std::string_view form) {
@@ -67,8 +65,9 @@ std::string explainJob(Job& job, const rt::Options& defines, std::string_view fo
   if (form == "stages") return fmt::format("job {}\n{}", job.spec.name, job.stages.toString());
   codegen::Module module = codegen::generate(job.stages, job.spec);
   const codegen::Target target{chooseEffort(job.spec.settings, defines, std::nullopt), ""};
+  if (form == "asm") return codegen::buildAssembly(module, target);
   codegen::optimize(module, target);
-  return form == "llvm" ? module.toString() : codegen::emitAssembly(module, target);
+  return module.toString();
 }
 
 int run(const Script& script, const host::HostOptions& options) {
@@ -86,7 +85,7 @@ std::string compile(const Script& script, const rt::Options& defines, const std:
   for (size_t index = 0; index < jobs.size(); ++index) {
     for (rt::JobSpec& variant : variantsOf(jobs[index].spec)) {
       codegen::Module module = codegen::generate(jobs[index].stages, variant, symbolPrefix(index, variant));
-      objects.push_back(buildObject(module, {chooseEffort(variant.settings, defines, std::nullopt), cpu}));
+      objects.push_back(codegen::buildObject(module, {chooseEffort(variant.settings, defines, std::nullopt), cpu}));
     }
   }
   if (objects.empty())

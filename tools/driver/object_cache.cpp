@@ -3,8 +3,12 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
 #include <cstdlib>
 #include <filesystem>
+#include <sstream>
 
 #include "connectors/io.h"
 #include "tools/driver/replace_file.h"
@@ -28,27 +32,33 @@ std::string cacheFolder() {
 
 }  // namespace
 
-CachedObject::CachedObject(std::string_view fingerprint) : key_(digest(fingerprint)) {
+CachedObjects::CachedObjects(std::string_view fingerprint) : key_(digest(fingerprint)) {
   if (const std::string folder = cacheFolder(); !folder.empty()) {
     path_ = fmt::format("{}/{}.o", folder, XXH3_64bits(key_.data(), key_.size()) % kPlaces);
   }
 }
 
-std::string CachedObject::seal(std::string_view object) const { return key_ + digest(object); }
+std::string CachedObjects::seal(std::string_view bytes) const { return key_ + digest(bytes); }
 
-std::optional<std::string> CachedObject::load() const {
+std::optional<std::vector<std::string>> CachedObjects::load() const {
   const absl::StatusOr<std::string> stored = connectors::readFile(path_);
   const size_t sealSize = 2 * key_.size();
   if (!stored.ok() || stored->size() < sealSize) return std::nullopt;
-  std::string object = stored->substr(0, stored->size() - sealSize);
-  return stored->ends_with(seal(object)) ? std::optional(std::move(object)) : std::nullopt;
+  const std::string bytes = stored->substr(0, stored->size() - sealSize);
+  if (!stored->ends_with(seal(bytes))) return std::nullopt;
+  std::istringstream in(bytes);
+  std::vector<std::string> objects;
+  cereal::BinaryInputArchive{in}(objects);
+  return objects;
 }
 
-void CachedObject::store(const std::string& object) const {
+void CachedObjects::store(const std::vector<std::string>& objects) const {
   if (path_.empty()) return;
+  std::ostringstream out;
+  cereal::BinaryOutputArchive{out}(objects);
   std::error_code ignored;
   std::filesystem::create_directories(std::filesystem::path(path_).parent_path(), ignored);
-  replaceFile(path_, object + seal(object), 0600).IgnoreError();
+  replaceFile(path_, out.str() + seal(out.view()), 0600).IgnoreError();
 }
 
 }  // namespace headrace::driver

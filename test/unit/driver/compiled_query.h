@@ -11,6 +11,7 @@
 #include "codegen/generate.h"
 #include "codegen/llvm/compile.h"
 #include "codegen/llvm/jit.h"
+#include "codegen/llvm/parallel.h"
 #include "connectors/connector.h"
 #include "runtime/exec/job.h"
 #include "tools/driver/script.h"
@@ -63,8 +64,7 @@ class CompiledQuery {
     spec_.sinks.front().options["format"] = format;
     codegen::Module module = codegen::generate(jobs.back().stages, spec_);
     const codegen::Target target{effort, ""};
-    codegen::optimize(module, target);
-    code_ = codegen::loadObject(codegen::emitObject(module, target));
+    code_ = codegen::loadObjects(codegen::buildObjects(module, target, 1));
   }
 
   Outcome run(const Run& how) const {
