@@ -1,4 +1,7 @@
-"""The engines that the jobs on raw files are timed beside. Each is ready before its clock starts."""
+"""The engines that the jobs on raw files are timed beside. Each is ready before its clock starts.
+
+Polars and Hyper are given CSV only.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ class Source:
     path: Path
     columns: str
     is_json: bool = False
-    within: str = ""  # the object that holds the columns, in the records whose `kind` is 2
+    duckdb_view: str = ""  # where the columns alone do not say how to read it
 
     def types(self, spelt: dict[str, str]) -> dict[str, str]:
         pairs = (column.split() for column in self.columns.split(", "))
@@ -38,6 +41,13 @@ def quoted(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def duckdb_view(source: Source) -> str:
+    reader = "read_json" if source.is_json else "read_csv"
+    how = "format = 'newline_delimited'" if source.is_json else "auto_detect = false"
+    files = quoted(source.path / "*" if source.path.is_dir() else source.path)
+    return f"CREATE VIEW {source.name} AS FROM {reader}({files}, {how}, columns = {source.types(SQL_TYPES)})"
+
+
 @contextmanager
 def duckdb(sources: list[Source], cores: int) -> Iterator[Write]:
     import duckdb
@@ -45,19 +55,7 @@ def duckdb(sources: list[Source], cores: int) -> Iterator[Write]:
     with duckdb.connect(config={"threads": cores}) as database:
         database.execute("SET enable_progress_bar = false")
         for source in sources:
-            types = source.types(SQL_TYPES)
-            select, rest = "*", ""
-            if source.within:
-                fields = ", ".join(f"{name} {kind}" for name, kind in types.items())
-                types = {"kind": "INT", source.within: f"STRUCT({fields})"}
-                select, rest = f"UNNEST({source.within})", "WHERE kind = 2"
-            reader = "read_json" if source.is_json else "read_csv"
-            how = "format = 'newline_delimited'" if source.is_json else "auto_detect = false"
-            files = ", ".join(map(quoted, source.files()))
-            database.execute(
-                f"CREATE VIEW {source.name} AS SELECT {select} "
-                f"FROM {reader}([{files}], {how}, columns = {types}) {rest}"
-            )
+            database.execute(source.duckdb_view or duckdb_view(source))
         yield lambda query, out: database.execute(f"COPY ({query}) TO {quoted(out)} (HEADER false)")
 
 
@@ -70,12 +68,7 @@ def polars(sources: list[Source], cores: int) -> Iterator[Write]:
 
     def scan(source: Source) -> pl.LazyFrame:
         schema = {name: own[kind] for name, kind in source.types({}).items()}
-        if not source.is_json:
-            return pl.scan_csv(source.files(), has_header=False, schema=schema)
-        if not source.within:
-            return pl.scan_ndjson(source.files(), schema=schema)
-        records = pl.scan_ndjson(source.files(), schema={"kind": pl.Int32, source.within: pl.Struct(schema)})
-        return records.filter(pl.col("kind") == 2).select(source.within).unnest(source.within)
+        return pl.scan_csv(source.path, has_header=False, schema=schema)
 
     tables = pl.SQLContext({source.name: scan(source) for source in sources})
     yield lambda query, out: tables.execute(query).sink_csv(out, include_header=False)
@@ -94,7 +87,7 @@ def hyper(sources: list[Source], cores: int) -> Iterator[Write]:
             types = source.types({**SQL_TYPES, "DOUBLE": "DOUBLE PRECISION"})
             connection.execute_command(
                 f"CREATE TEMPORARY EXTERNAL TABLE {source.name} ({', '.join(map(' '.join, types.items()))}) "
-                f"FOR ARRAY[{', '.join(map(quoted, source.files()))}] WITH (FORMAT => 'csv')"
+                f"FOR {quoted(source.path)} WITH (FORMAT => 'csv')"
             )
         yield lambda query, out: connection.execute_command(
             f"COPY ({query}) TO {quoted(out)} WITH (FORMAT => 'csv')"
@@ -102,11 +95,6 @@ def hyper(sources: list[Source], cores: int) -> Iterator[Write]:
 
 
 ENGINES: dict[str, Engine] = {"duckdb": duckdb, "polars": polars, "hyper": hyper}
-
-
-def reads(engine: str, sources: list[Source]) -> bool:
-    """Hyper has no reader for JSON files."""
-    return engine != "hyper" or not any(source.is_json for source in sources)
 
 
 def seconds_for(engine: str, sources: list[Source], query: str, out: Path, cores: int) -> float:
