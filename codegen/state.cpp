@@ -77,6 +77,18 @@ void StoredValue::release(Ptr group, Ptr entry) const {
   }
 }
 
+void StoredValue::prefetchText(Ptr group, Ptr entry) const {
+  for (size_t index = 0; index < shape_.size(); ++index) {
+    if (shape_[index] == Machine::Ptr) runtime::prefetchText(*entry.builder, group, entry + offsets_[index]);
+  }
+}
+
+bool StoredRow::hasText() const { return std::ranges::any_of(values_, &StoredValue::hasText); }
+
+void StoredRow::prefetchText(Ptr group, Ptr entry) const {
+  for (const StoredValue& value : values_) value.prefetchText(group, entry);
+}
+
 StoredRow::StoredRow(Layout& layout, const Types& types) {
   for (const ir::Type& type : types) values_.emplace_back(layout, type);
 }
@@ -177,12 +189,22 @@ void KeyedTable::ifFound(Ptr group, Int64 hash, std::span<const Datum> keys,
   group.builder->block([&](const Exit& missing) { body(probe(group, hash, keys, missing)); });
 }
 
-void KeyedTable::ifLikely(StageBuilder& stage, const Row& row, absl::FunctionRef<void(Ptr, Ptr)> body) const {
-  Builder& b = stage.b;
-  const Int64 hash = row.hash.value_or(b.int64(0));
-  const Ptr group = stage.keyGroup(hash);
-  const Int32 entry = runtime::likelyEntry(b, runtime::stateTable(b, group, b.int32(table_)), hash);
-  b.ifThen(!equal(entry, 0), [&] { body(group, runtime::readEntry(b, group, entry)); });
+void KeyedTable::prefetchFor(StageBuilder& stage, const ir::Node& node, Nearing more) const {
+  StageBuilder::Prefetch wanted{.entryBytes = layout.size()};
+  if (more || keys_.hasText()) {
+    wanted.whenRowNears = [&stage, table = table_, keys = keys_, more = std::move(more)](const Row& row) {
+      Builder& b = stage.b;
+      const Int64 hash = row.hash.value_or(b.int64(0));
+      const Ptr group = stage.keyGroup(hash);
+      const Int32 offset = runtime::likelyEntry(b, runtime::stateTable(b, group, b.int32(table)), hash);
+      b.ifThen(!equal(offset, 0), [&] {
+        const Ptr entry = runtime::readEntry(b, group, offset);
+        keys.prefetchText(group, entry);
+        if (more) more(group, entry, row);
+      });
+    };
+  }
+  stage.prefetchFor(node, std::move(wanted));
 }
 
 KeyedTable::Entry KeyedTable::findOrInsert(Ptr group, Int64 hash, std::span<const Datum> keys,

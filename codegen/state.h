@@ -38,6 +38,7 @@ class StoredValue {
   Bool holds(Ptr group, Ptr entry, const Datum& value) const;
   void release(Ptr group, Ptr entry) const;
   bool hasText() const;
+  void prefetchText(Ptr group, Ptr entry) const;
 
  private:
   ir::Type type_;
@@ -54,6 +55,8 @@ class StoredRow {
   void store(Ptr group, Ptr entry, std::span<const Datum> values) const;
   Bool holds(Ptr group, Ptr entry, std::span<const Datum> values) const;
   void release(Ptr group, Ptr entry) const;
+  bool hasText() const;
+  void prefetchText(Ptr group, Ptr entry) const;
 
  private:
   std::vector<StoredValue> values_;
@@ -101,8 +104,10 @@ class KeyedTable {
   /// Runs `body` if there is such an entry.
   void ifFound(Ptr group, Int64 hash, std::span<const Datum> keys,
                absl::FunctionRef<void(const Entry&)> body) const;
-  /// For prefetching: runs `body` with what is most likely the row's entry, if there is one.
-  void ifLikely(StageBuilder& stage, const Row& row, absl::FunctionRef<void(Ptr group, Ptr entry)> body) const;
+  /// Has the entries of coming rows prefetched, with their long keys, for an operator whose layout is complete.
+  /// `more` is shown such a row and what is most likely its entry, after the operator has generated its code.
+  using Nearing = std::function<void(Ptr group, Ptr entry, const Row&)>;
+  void prefetchFor(StageBuilder& stage, const ir::Node& node, Nearing more = {}) const;
   /// `onInsert` runs for a new entry, off the hot path.
   Entry findOrInsert(Ptr group, Int64 hash, std::span<const Datum> keys,
                      const std::function<void(Int32 offset)>& onInsert = {}) const;

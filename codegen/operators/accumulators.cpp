@@ -173,15 +173,10 @@ void Accumulators::update(Ptr group, Ptr entry, const Datums& columns, Int64 wei
 }
 
 void Accumulators::prefetchFor(const ir::Node& node, const KeyedTable& table) const {
-  StageBuilder::Prefetch wanted{.entryBytes = table.layout.size()};
-  if (!distincts_.empty()) {
-    wanted.whenRowNears = [this, &table](const Row& row) {
-      table.ifLikely(stage_, row, [&](Ptr group, Ptr entry) {
-        for (const Distinct& distinct : distincts_) distinct.prefetch(group, entry, row.columns);
-      });
-    };
-  }
-  stage_.prefetchFor(node, std::move(wanted));
+  if (distincts_.empty()) return table.prefetchFor(stage_, node);
+  table.prefetchFor(stage_, node, [this](Ptr group, Ptr entry, const Row& row) {
+    for (const Distinct& distinct : distincts_) distinct.prefetch(group, entry, row.columns);
+  });
 }
 
 Datums Accumulators::values(Ptr group, Ptr entry) const {

@@ -41,11 +41,10 @@ RankedRows::RankedRows(StageBuilder& stage, const ir::Node& node, const ir::TopN
       arrivals_(partitions_.layout),
       ranked_(partitions_.layout),
       row_(ranked_.payload, typesOf(node.input().schema, others_)) {
-  // Copies, since the operator may be gone by then.
-  const auto prefetchRoot = [&stage, partitions = partitions_, ranked = ranked_](const Row& row) {
-    partitions.ifLikely(stage, row, [&](Ptr group, Ptr partition) { ranked.prefetch(group, partition); });
-  };
-  if (!top.keys.empty()) stage.prefetchFor(node, {.whenRowNears = prefetchRoot});
+  if (top.keys.empty()) return;
+  partitions_.prefetchFor(stage, node, [ranked = ranked_](Ptr group, Ptr partition, const Row& /*row*/) {
+    ranked.prefetch(group, partition);
+  });
 }
 
 SortKey RankedRows::keyOf(const Row& row, Int64 arrival) const {

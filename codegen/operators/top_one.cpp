@@ -24,7 +24,9 @@ class BestRow : Partitions {
         row_(partitions_.layout, typesOf(node.input().schema, others_)) {
     partitions_.expireAfter(stage, top.ttl,
                             [this](const KeyedTable::Entry& partition) { release(partition); });
-    stage.prefetchFor(node, {.entryBytes = partitions_.layout.size()});
+    partitions_.prefetchFor(stage, node, [stored = row_](Ptr group, Ptr partition, const Row& /*row*/) {
+      stored.prefetchText(group, partition);
+    });
   }
 
   void consume(const Row& row, const WindowKeys* windows) const {

@@ -134,6 +134,7 @@ class SlicedGroups {
       stacks_ = {keys_.layout.add(1), StoredCount(keys_.layout), StoredCount(keys_.layout),
                  sets_.placeIn(keys_.layout), sets_.placeIn(slices_.payload())};
     }
+    keys_.prefetchFor(stage, node);
   }
 
   const Timers timers;

@@ -192,6 +192,7 @@ bool CsvDecoder::acceptFieldCount(const char* start) {
 bool CsvDecoder::namesColumns(const CsvRecord& record) const {
   if (record.size() != columns_ && (record.size() != columns_ + 1 || record.text(columns_).size != 0))
     return false;
+  if (std::ranges::count(names_, normalName(record.text(0).view())) == 0) return false;
   std::vector<std::string> found, declared = names_;
   for (size_t field = 0; field < columns_; ++field) found.push_back(normalName(record.text(field).view()));
   std::ranges::sort(found);

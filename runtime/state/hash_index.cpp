@@ -13,7 +13,7 @@ void HashIndex::place(Slot slot) {
 
 void HashIndex::insert(uint32_t hash, Offset entry) {
   if (size_t{++size_} * sparseness_ > slots_.size()) {
-    const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
+    const Slots old = std::exchange(slots_, Slots(slots_.size() * 2, slots_.get_allocator()));
     mask_ = slots_.size() - 1;
     for (const Slot slot : old) {
       if (slot.entry != 0) place(slot);

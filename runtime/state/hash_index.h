@@ -11,7 +11,7 @@ namespace headrace::rt {
 class HashIndex {
  public:
   /// At most one slot in `sparseness` is filled. More room means fewer mispredicted probes.
-  explicit HashIndex(uint32_t sparseness) : slots_(kFirstSlots), sparseness_(sparseness) {}
+  HashIndex(PagePool& pool, uint32_t sparseness) : slots_(kFirstSlots, PoolAllocator<Slot>{&pool}), sparseness_(sparseness) {}
 
   /// The next entry that has this hash, or zero. `cursor` starts as the hash.
   Offset next(uint32_t hash, uint32_t& cursor) const {
@@ -45,9 +45,11 @@ class HashIndex {
     Offset entry;
   };
 
+  using Slots = std::vector<Slot, PoolAllocator<Slot>>;
+
   void place(Slot slot);
 
-  std::vector<Slot> slots_;
+  Slots slots_;
   uint32_t mask_ = kFirstSlots - 1;
   uint32_t size_ = 0;
   uint32_t sparseness_;

@@ -12,7 +12,7 @@ namespace headrace::rt {
 /// The state of the keys that hash to one group: the unit that is owned, drained and rescaled.
 struct KeyGroup {
   KeyGroup(PagePool& pool, uint32_t tableCount, uint32_t sparseness)
-      : heap(pool), tables(tableCount, HashIndex(sparseness)) {}
+      : heap(pool), tables(tableCount, HashIndex(pool, sparseness)) {}
 
   PageHeap heap;
   std::vector<HashIndex> tables;

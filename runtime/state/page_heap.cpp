@@ -14,6 +14,7 @@ namespace headrace::rt {
 namespace {
 
 constexpr size_t kHugePageBytes = 2 << 20;
+constexpr size_t kMostHugePages = 16;
 constexpr size_t kExactUnits = 32;
 
 struct SizeClass {
@@ -40,23 +41,37 @@ char* PagePool::take(size_t pages) {
   // The slack also staggers the pages, which would otherwise all begin in the same cache sets.
   const size_t bytes = pages * kPageBytes + kSlack;
   const std::lock_guard lock(mutex_);
-  if (const auto spare = spare_.find(pages); spare != spare_.end()) return spare_.extract(spare).mapped();
-  if (bytes > left_) {
-    const size_t size = (bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;
-    void* chunk = std::aligned_alloc(kHugePageBytes, size);
-    if (chunk == nullptr) throw std::bad_alloc();
-    chunks_.push_back(chunk);
-    madvise(chunk, size, MADV_HUGEPAGE);
-    next_ = static_cast<char*>(chunk);
-    left_ = size;
+  if (std::vector<char*>& spare = spare_[pages]; !spare.empty()) {
+    char* memory = spare.back();
+    spare.pop_back();
+    return memory;
   }
+  if (bytes > left_) addChunk(bytes);
   left_ -= bytes;
   return std::exchange(next_, next_ + bytes);
 }
 
+void PagePool::addChunk(size_t bytes) {
+  for (; left_ >= kPageBytes + kSlack; left_ -= kPageBytes, next_ += kPageBytes) spare_[1].push_back(next_);
+  // What is never touched costs nothing, and larger chunks leave less over.
+  const size_t size = (bytes / kHugePageBytes + 1 + std::min(chunks_.size(), kMostHugePages)) * kHugePageBytes;
+  void* chunk = std::aligned_alloc(kHugePageBytes, size);
+  if (chunk == nullptr) throw std::bad_alloc();
+  chunks_.push_back(chunk);
+  madvise(chunk, size, MADV_HUGEPAGE);
+  next_ = static_cast<char*>(chunk);
+  left_ = size;
+}
+
 void PagePool::giveBack(char* memory, size_t pages) {
   const std::lock_guard lock(mutex_);
-  spare_.emplace(pages, memory);
+  spare_[pages].push_back(memory);
+}
+
+// A page's slack is only read, so it may be the next page.
+void PagePool::giveBackSingly(char* memory, size_t pages) {
+  const std::lock_guard lock(mutex_);
+  while (pages-- > 0) spare_[1].push_back(memory + pages * kPageBytes);
 }
 
 void PageHeap::giveBack() {

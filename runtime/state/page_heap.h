@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
+#include <type_traits>
 #include <vector>
 
 #include "runtime/values/values.h"
@@ -36,13 +38,37 @@ class PagePool {
   /// `pages` adjoining pages, and kSlack after them.
   char* take(size_t pages);
   void giveBack(char* memory, size_t pages);
+  /// For a size that is unlikely to be wanted again.
+  void giveBackSingly(char* memory, size_t pages);
 
  private:
+  void addChunk(size_t bytes);
+
   std::mutex mutex_;
   std::vector<void*> chunks_;
-  std::multimap<size_t, char*> spare_;  // by count of pages
+  std::map<size_t, std::vector<char*>> spare_;  // by count of pages
   char* next_ = nullptr;
   size_t left_ = 0;
+};
+
+/// For the large arrays that are read at random, which would otherwise miss the TLB each time.
+template <class T>
+struct PoolAllocator {
+  using value_type = T;
+  using propagate_on_container_move_assignment = std::true_type;
+
+  /// Their sizes must be powers of two.
+  T* allocate(size_t count) const {
+    const size_t pages = count * sizeof(T) / kPageBytes;
+    return pages == 0 ? std::allocator<T>().allocate(count) : reinterpret_cast<T*>(pool->take(pages));
+  }
+  void deallocate(T* array, size_t count) const {
+    const size_t pages = count * sizeof(T) / kPageBytes;
+    pages == 0 ? std::allocator<T>().deallocate(array, count) : pool->giveBackSingly(reinterpret_cast<char*>(array), pages);
+  }
+  bool operator==(const PoolAllocator&) const = default;
+
+  PagePool* pool;
 };
 
 /// The memory of one key group. What is stored in it refers to the rest by offset, never by address.

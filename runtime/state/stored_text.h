@@ -38,6 +38,10 @@ HEADRACE_INTRINSIC inline const char* storedTextData(const KeyGroup& group, cons
   return text.isLong() ? group.heap.read(text.low) : reinterpret_cast<const char*>(&text);
 }
 
+HEADRACE_INTRINSIC inline void prefetchText(const KeyGroup& group, const StoredText& text) {
+  if (text.isLong()) prefetchBytes(group.heap.read(text.low), 64);
+}
+
 /// It saves its caller's registers, so that a loop over short keys need not keep them on the stack.
 [[clang::preserve_most]] bool longTextEquals(const KeyGroup& group, const StoredText& text, const char* data,
                                              size_t size);

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <chrono>
 #include <cmath>
+#include <span>
 
 namespace headrace::python {
 namespace {
@@ -21,7 +22,10 @@ constexpr size_t kMostShown = 80;
 struct Classes {
   nb::handle decimal = nb::object(nb::module_::import_("decimal").attr("Decimal")).release();
   nb::handle row = nb::object(nb::module_::import_("headrace.common.types").attr("Row")).release();
-  nb::handle makeRow = nb::object(row.attr("_of")).release();
+  // The descriptors of a Row's slots.
+  nb::handle rowValues = nb::object(row.attr("_values")).release();
+  nb::handle rowKind = nb::object(row.attr("_kind")).release();
+  nb::handle rowNames = nb::object(row.attr("_names")).release();
 };
 
 const Classes& classes() {
@@ -277,8 +281,9 @@ struct Writer {
   nb::object operator()(Millis millis) const { return span(millis.count, 0); }
 
   nb::object operator()(const Array& elements) const {
-    nb::list list;
-    for (const Value& element : elements) list.append(write(element));
+    nb::object list = own(PyList_New(std::ssize(elements)));
+    for (Py_ssize_t index = 0; const Value& element : elements)
+      PyList_SET_ITEM(list.ptr(), index++, write(element).release().ptr());
     return list;
   }
 
@@ -290,7 +295,20 @@ struct Writer {
   }
 
   nb::object operator()(const Row& row) const {
-    return callPython(classes().makeRow, nb::make_tuple((*this)(row.values), static_cast<int>(row.kind)));
+    const nb::object values = (*this)(row.values);
+    nb::object made = own(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(classes().row.ptr()), 0));
+    const auto set = [&](nb::handle slot, nb::handle value) {
+      if (Py_TYPE(slot.ptr())->tp_descr_set(slot.ptr(), made.ptr(), value.ptr()) != 0) throw nb::python_error();
+    };
+    set(classes().rowValues, values);
+    set(classes().rowKind, nb::int_(static_cast<int>(row.kind)));
+    set(classes().rowNames, nb::none());
+    // As Python does for a tuple of scalars. Its collector would otherwise take most of the time to keep rows.
+    if (std::ranges::none_of(std::span(PySequence_Fast_ITEMS(values.ptr()), row.values.size()), PyObject_IS_GC)) {
+      PyObject_GC_UnTrack(values.ptr());
+      PyObject_GC_UnTrack(made.ptr());
+    }
+    return made;
   }
 
  private:
