@@ -38,7 +38,16 @@ SETTINGS = {
 }
 COLUMNS = {
     "nexmark": ["Flink, s", "Headrace, s", "× Flink", "× one core", "MiB", "Compiling, ms", "Cached, ms"],
-    "files": ["DuckDB, s", "Polars, s", "Hyper, s", "Headrace, s", "× DuckDB", "× the faster", "× one core", "MiB"],
+    "files": [
+        "DuckDB, s",
+        "Polars, s",
+        "Hyper, s",
+        "Headrace, s",
+        "× DuckDB",
+        "× the faster",
+        "× one core",
+        "MiB",
+    ],
 }
 DOCUMENTED_EVENTS = {"nexmark": 5_000_000, "files": 10_000_000}
 CSV_TABLES = (HERE / "tables-csv.sql").read_text()
@@ -111,7 +120,9 @@ def pin(cores: int) -> None:
     os.sched_setaffinity(0, PROCESSORS[:cores])
 
 
-def time_headrace(query: Path, form: str, data: Path, lines: int, command: str, cores: int) -> tuple[float, int]:
+def time_headrace(
+    query: Path, form: str, data: Path, lines: int, command: str, cores: int
+) -> tuple[float, int]:
     runs = []
     for _ in range(3):
         with tempfile.TemporaryDirectory() as out:
@@ -126,7 +137,9 @@ def time_compiling(query: Path, form: str, data: Path, command: str) -> Row:
 
     def milliseconds(cache: Path, *words: str) -> float:
         start = time.perf_counter()
-        subprocess.run(words, env={**os.environ, "XDG_CACHE_HOME": str(cache)}, capture_output=True, check=True)
+        subprocess.run(
+            words, env={**os.environ, "XDG_CACHE_HOME": str(cache)}, capture_output=True, check=True
+        )
         return 1000 * (time.perf_counter() - start)
 
     runs = []
@@ -137,7 +150,9 @@ def time_compiling(query: Path, form: str, data: Path, command: str) -> Row:
                 (folder / file.name).touch()
             job = ["-D", "headrace.compile.effort=high", "-e", script(query, form, folder, f"{folder}/sink")]
             words = shlex.split(command)
-            runs.append([milliseconds(folder, *each) for each in ([words[0], "--version"], words + job, words + job)])
+            runs.append(
+                [milliseconds(folder, *each) for each in ([words[0], "--version"], words + job, words + job)]
+            )
     idle, fresh, cached = map(min, zip(*runs, strict=True))
     return {"Compiling, ms": fresh - idle, "Cached, ms": cached - idle}
 
@@ -212,7 +227,11 @@ def measure(flink: Flink, query: Path, form: str, data: Path, options: argparse.
     known = json.loads(peer_file.read_text()) if peer_file.exists() else {}
     row: Row = {}
     counts = set()
-    for peer in ["Flink"] if options.suite == "nexmark" else ["DuckDB", "Polars", "Hyper"][: 3 if form == "csv" else 1]:
+    for peer in (
+        ["Flink"]
+        if options.suite == "nexmark"
+        else ["DuckDB", "Polars", "Hyper"][: 3 if form == "csv" else 1]
+    ):
         key = f"{query.stem}/{form}/{peer}"
         if not (options.reuse_peer and key in known):
             warm(data, script(query, form, data, None))
@@ -251,7 +270,9 @@ def main() -> int:
     parser.add_argument("suite", choices=SINKS)
     parser.add_argument("--events", type=int, default=10_000_000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--reuse-peer", action="store_true", help="take the peers' last times on this machine")
+    parser.add_argument(
+        "--reuse-peer", action="store_true", help="take the peers' last times on this machine"
+    )
     parser.add_argument("--peer-only", action="store_true")
     parser.add_argument("--record", action="store_true", help="rewrite the table in docs/performance.md")
     options = parser.parse_args()

@@ -51,7 +51,8 @@ def recorded(suite: str) -> Table:
 
 def with_means(table: Table, columns: list[str]) -> Table:
     ratios = {
-        column: [row[column] for row in table.values() if column in row] for column in filter(is_ratio, columns)
+        column: [row[column] for row in table.values() if column in row]
+        for column in filter(is_ratio, columns)
     }
     means = {column: statistics.geometric_mean(values) for column, values in ratios.items() if values}
     return {**table, "geometric mean": means}
@@ -90,7 +91,9 @@ class Report:
 
     def finish(self, record: bool) -> int:
         """Recording keeps the rows that were not run. Gives the exit status."""
-        self.print_cells("geometric mean", self.cells_of(with_means(self.table, self.columns)["geometric mean"]))
+        self.print_cells(
+            "geometric mean", self.cells_of(with_means(self.table, self.columns)["geometric mean"])
+        )
         print(f"{self.suite}: {self.faults} failed or fell back")
         if record:
             kept = {name: row for name, row in self.before.items() if name != "geometric mean"}
@@ -110,7 +113,9 @@ def panel(suite: str, column: str, title: str, top: int) -> list[str]:
     mean = table.pop("geometric mean", 0)
     queries = list(dict.fromkeys(name.split("/")[0] for name in table))
     floor, height, width = top + 170, 130, 860 / max(len(queries), 1)
-    shapes = [f'<text x="10" y="{top + 14}" class="title">{escape(title)}: {mean} in the geometric mean</text>']
+    shapes = [
+        f'<text x="10" y="{top + 14}" class="title">{escape(title)}: {mean} in the geometric mean</text>'
+    ]
     for name, ratio in table.items():
         query, form = name.split("/")
         middle = 10 + width * (queries.index(query) + 0.5)

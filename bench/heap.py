@@ -11,9 +11,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-from figures import Report
-
 from bench import HERE, Flink, common_arguments, input_folder, run_flink, run_headrace, script
+from figures import Report
 
 SMALL_MIB = 100
 
@@ -49,7 +48,9 @@ def main() -> int:
                     continue
                 ours = run_headrace(options.command, script(query, form, data, f"{folder}/{name}"), 1)[1]
                 if ours > SMALL_MIB:
-                    theirs = live_heap(flink, log, script(query, form, data, f"{folder}/{name}"), options.pause)
+                    theirs = live_heap(
+                        flink, log, script(query, form, data, f"{folder}/{name}"), options.pause
+                    )
                     report.add(name, {"Flink, MiB": theirs, "Headrace, MiB": ours, "× less": theirs / ours})
         flink.close()
     return report.finish(options.record)

@@ -55,7 +55,8 @@ class Shape:
             return f"concat_ws(',', {', '.join(values.values())}) || '{self.line_end}'"
         space = " " if self.spaces else ""
         pairs = ", ".join(
-            f"{quoted(f'{json.dumps(name)}:{space}')} || {value}" for name, value in {**self.undeclared, **values}.items()
+            f"{quoted(f'{json.dumps(name)}:{space}')} || {value}"
+            for name, value in {**self.undeclared, **values}.items()
         )
         return f"'{{' || array_to_string({self.order.format(f'[{pairs}]')}, ',{space}') || '}}'"
 

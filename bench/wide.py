@@ -19,11 +19,10 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 import duckdb
 import peers
+from bench import HERE, SETTINGS, common_arguments
 from figures import Report, Row
 from peers import Source, quoted
 from shapes import SHAPES, source_of
-
-from bench import HERE, SETTINGS, common_arguments
 
 GROUPS = """SELECT k, COUNT(*) AS n, SUM(v) AS total, MAX(x) AS top, COALESCE(MAX(LENGTH(note)), 0) AS longest
 FROM t WHERE ts >= TIMESTAMP '2026-01-01 00:00:00.010' GROUP BY k"""
@@ -99,7 +98,11 @@ class Contests:
         return f"SET threads = {self.cores}; SET enable_progress_bar = false; {peers.duckdb_view(source)}"
 
     def duckdb_process(self, source: Source, query: str) -> list[str | Path]:
-        return ["duckdb", "-c", f"{self.duckdb_setup(source)}; COPY ({query}) TO '/dev/stdout' (HEADER false)"]
+        return [
+            "duckdb",
+            "-c",
+            f"{self.duckdb_setup(source)}; COPY ({query}) TO '/dev/stdout' (HEADER false)",
+        ]
 
     def of_shape(self, source: Source) -> Contest:
         theirs = partial(peers.seconds_for, "duckdb", [source], GROUPS, cores=self.cores)
@@ -113,7 +116,11 @@ class Contests:
     def from_pipe(self, source: Source) -> Contest:
         ours = [*self.run, script(replace(source, path=Path("-")), GROUPS)]
         theirs = self.duckdb_process(replace(source, path=Path("/dev/stdin")), GROUPS)
-        return partial(timed, ours, piped_in=source.path), partial(timed, theirs, piped_in=source.path), check_groups
+        return (
+            partial(timed, ours, piped_in=source.path),
+            partial(timed, theirs, piped_in=source.path),
+            check_groups,
+        )
 
     def compiled(self, source: Source) -> Contest:
         job = self.folder / "job"
@@ -134,7 +141,10 @@ class Contests:
             "CSV, a compiled executable": ("CSV", self.compiled),
             "rows printed into a pipe": ("CSV", partial(self.as_processes, query=ROWS)),
             "rows collected in C++": ("CSV", partial(self.collected, program=[BUILD / "bin/bench-collect"])),
-            "rows collected in Python": ("CSV", partial(self.collected, program=[sys.executable, "-c", COLLECT])),
+            "rows collected in Python": (
+                "CSV",
+                partial(self.collected, program=[sys.executable, "-c", COLLECT]),
+            ),
         }
 
 
@@ -168,7 +178,9 @@ def main() -> int:
                 continue
             plain = {**report.before, **report.table, name: row}.get(name.split(",")[0])
             if plain and row["MB"] > 1 and not name.startswith("rows"):
-                row["Per byte, over plain"] = row["Headrace, s"] / row["MB"] / (plain["Headrace, s"] / plain["MB"])
+                row["Per byte, over plain"] = (
+                    row["Headrace, s"] / row["MB"] / (plain["Headrace, s"] / plain["MB"])
+                )
             report.add(name, row)
     return report.finish(options.record and options.cores == 1)
 

@@ -30,8 +30,8 @@ Int64 SortKey::size() const { return runtime::bytesBetween(b_, begin_, end_); }
 void SortKey::addNumber(Scalar value, bool isSigned, bool descending) {
   const size_t bytes = sizeOf(value.machine);
   const uint64_t sign = isSigned ? uint64_t{1} << (8 * bytes - 1) : 0;
-  end_ = runtime::mergeNumberKey(b_, end_, b_.int32(used_), toInt64(value), b_.int64(descending ? ~sign : sign),
-                                  b_.int32(bytes));
+  end_ = runtime::mergeNumberKey(b_, end_, b_.int32(used_), toInt64(value),
+                                 b_.int64(descending ? ~sign : sign), b_.int32(bytes));
   used_ = (used_ + bytes) % sizeof(uint64_t);
 }
 

@@ -287,7 +287,9 @@ StoredMap::StoredMap(Layout& layout) : offset_(layout.add(sizeof(rt::OrderedMap)
 
 Int64 StoredMap::size(Ptr entry) const { return runtime::orderedSize(*entry.builder, entry + offset_); }
 
-void StoredMap::prefetch(Ptr group, Ptr entry) const { runtime::prefetchOrdered(*entry.builder, group, entry + offset_); }
+void StoredMap::prefetch(Ptr group, Ptr entry) const {
+  runtime::prefetchOrdered(*entry.builder, group, entry + offset_);
+}
 
 Int64 StoredMap::rank(Ptr group, Ptr entry, const SortKey& key) const {
   return runtime::orderedRank(*entry.builder, group, entry + offset_, key.data(), key.size());

@@ -104,8 +104,9 @@ class KeyedTable {
   /// Runs `body` if there is such an entry.
   void ifFound(Ptr group, Int64 hash, std::span<const Datum> keys,
                absl::FunctionRef<void(const Entry&)> body) const;
-  /// Has the entries of coming rows prefetched, with their long keys, for an operator whose layout is complete.
-  /// `more` is shown such a row and what is most likely its entry, after the operator has generated its code.
+  /// Has the entries of coming rows prefetched, with their long keys, for an operator whose layout is
+  /// complete. `more` is shown such a row and what is most likely its entry, after the operator has generated
+  /// its code.
   using Nearing = std::function<void(Ptr group, Ptr entry, const Row&)>;
   void prefetchFor(StageBuilder& stage, const ir::Node& node, Nearing more = {}) const;
   /// `onInsert` runs for a new entry, off the hot path.

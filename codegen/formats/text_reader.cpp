@@ -153,7 +153,9 @@ void readCsv(StageBuilder& stage, const TextInput& input, RecordBody body) {
           const Bool asItStands =
               isNested(type.kind()) ? b.boolean(false) : plain & !equal(b.load<Int8>(base + begin), quote);
           const bool emptyIsNull = type.nullable() && (isNumeric(type.kind()) || isTimestamp(type.kind()));
-          return reader.read(column, {base + begin, size, emptyIsNull ? equal(size, 0) : b.boolean(false), asItStands}, skip);
+          return reader.read(
+              column, {base + begin, size, emptyIsNull ? equal(size, 0) : b.boolean(false), asItStands},
+              skip);
         };
         body(read, rowKind(b, rt::RowKind::Insert), skip);
       });

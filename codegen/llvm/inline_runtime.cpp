@@ -71,7 +71,8 @@ void inlineRuntime(llvm::Module& module) {
       llvm::cantFail(llvm::getLazyBitcodeModule({runtimeBitcode(), "runtime"}, module.getContext()));
   runtime->setTargetTriple(module.getTargetTriple());
   // It only starts <iostream>, and nothing would run it.
-  if (llvm::GlobalVariable* constructors = runtime->getNamedGlobal("llvm.global_ctors")) constructors->eraseFromParent();
+  if (llvm::GlobalVariable* constructors = runtime->getNamedGlobal("llvm.global_ctors"))
+    constructors->eraseFromParent();
   const std::vector<std::string> chosen = chooseWithinBudget(module, *runtime);
   HEADRACE_CHECK(!llvm::Linker::linkModules(module, std::move(runtime), llvm::Linker::LinkOnlyNeeded));
 

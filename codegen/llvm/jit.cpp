@@ -46,7 +46,8 @@ class LoadedObjects {
     layer_.addPlugin(std::make_unique<orc::EHFrameRegistrationPlugin>(
         session_, std::make_unique<llvm::jitlink::InProcessEHFrameRegistrar>()));
     library_.addGenerator(std::make_unique<OwnSymbols>());
-    for (const std::string& object : objects) must(layer_.add(library_, llvm::MemoryBuffer::getMemBufferCopy(object)));
+    for (const std::string& object : objects)
+      must(layer_.add(library_, llvm::MemoryBuffer::getMemBufferCopy(object)));
   }
   ~LoadedObjects() { must(session_.endSession()); }
 

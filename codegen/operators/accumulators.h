@@ -21,7 +21,8 @@ class Accumulators {
 
   /// Takes a row of the input. `weight` is 1, or -1 for a retraction.
   void update(Ptr group, Ptr entry, const Datums& columns, Int64 weight) const;
-  /// Has the operator prefetch its entries, and what `update` needs beyond them. This must outlast the row loop.
+  /// Has the operator prefetch its entries, and what `update` needs beyond them. This must outlast the row
+  /// loop.
   void prefetchFor(const ir::Node& node, const KeyedTable& table) const;
   /// As in ir::accumulatorSchema. Their strings are borrowed from the set, or lie in the arena.
   Datums values(Ptr group, Ptr entry) const;

@@ -80,8 +80,10 @@ void forEachPackedRow(StageBuilder& stage, std::span<const ir::Node* const> exch
     const StageBuilder::Prefetch wanted = stage.takePrefetch();
     // A join uses a side's state for as long as rows of the other may come.
     for (size_t side = 0; side < exchanges.size() && isKeyed(*exchanges[0]->as<ir::Exchange>()); ++side) {
-      b.ifThen(exchanges.size() == 1 ? b.boolean(true) : !runtime::inputHasEnded(b, stage.frame, b.int32(1 - side)),
-               [&] { runtime::prefetchState(b, stage.frame, index, b.int32(side), b.int64(wanted.entryBytes)); });
+      b.ifThen(
+          exchanges.size() == 1 ? b.boolean(true)
+                                : !runtime::inputHasEnded(b, stage.frame, b.int32(1 - side)),
+          [&] { runtime::prefetchState(b, stage.frame, index, b.int32(side), b.int64(wanted.entryBytes)); });
     }
     const Int64 near = index + rt::kRowsAhead;
     if (wanted.whenRowNears) b.ifThen(near < count, [&] { wanted.whenRowNears(rowAt(near, 0)); });

@@ -46,7 +46,8 @@ class Tally final : public Accumulator {
     forEachCount(group, from, [&](const Datum& value, Int64 copies) { add(group, into, value, copies); });
   }
   void subtract(Ptr group, Ptr into, Ptr from) const override {
-    forEachCount(group, from, [&](const Datum& value, Int64 copies) { add(group, into, value, copies * -1); });
+    forEachCount(group, from,
+                 [&](const Datum& value, Int64 copies) { add(group, into, value, copies * -1); });
   }
   bool isSmall() const override { return false; }
 

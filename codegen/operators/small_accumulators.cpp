@@ -27,7 +27,9 @@ class Count final : public Accumulator {
     return Datum::of(TypeKind::BigInt, count_.load(entry));
   }
   void merge(Ptr /*group*/, Ptr into, Ptr from) const override { count_.add(into, count_.load(from)); }
-  void subtract(Ptr /*group*/, Ptr into, Ptr from) const override { count_.add(into, count_.load(from) * -1); }
+  void subtract(Ptr /*group*/, Ptr into, Ptr from) const override {
+    count_.add(into, count_.load(from) * -1);
+  }
 
  private:
   StoredCount count_;

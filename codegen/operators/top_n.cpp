@@ -161,14 +161,16 @@ Bool isCutOff(StageBuilder& stage, const ir::Node& exchange, const Row& row) {
   // The rest of the key is taken for zeros, which can only keep a row.
   const std::span first = std::span(reader.as<ir::TopN>()->order).first(1);
   const SortKey key = SortKey(stage, row.columns, first).add(row.columns, first);
-  return runtime::isCutOff(stage.b, stage.frame, stage.b.int32(stage.plan().channel(exchange)), key.data(), key.size());
+  return runtime::isCutOff(stage.b, stage.frame, stage.b.int32(stage.plan().channel(exchange)), key.data(),
+                           key.size());
 }
 
 void consume(StageBuilder& stage, const ir::Node& node, const ir::TopN& top, const Row& row) {
   if (ir::keepsEarliest(node)) return keepEarliest(stage, node, top, row);
   if (top.merges) return rankMerged(stage, node, row);
   const bool replaces = !top.order.empty() || top.newestFirst;
-  if (top.count == 1 && top.offset == 0 && replaces && !node.input().changes.retracts() && !cutsOff(stage, node))
+  if (top.count == 1 && top.offset == 0 && replaces && !node.input().changes.retracts() &&
+      !cutsOff(stage, node))
     return keepBest(stage, node, top, row);
   const auto ranking = std::make_shared<Ranking>(stage, node, top);
   if (top.emit == ir::TopN::Emit::Windows) {

@@ -41,8 +41,8 @@ class Sets {
       : stage_(stage),
         node_(node),
         aggregate_(node.as<ir::WindowAggregate>()->aggregate),
-        accumulators_(stage, aggregate_.accumulators, node.input().schema, node.input().changes.retracts() || slides(node),
-                      layout_) {
+        accumulators_(stage, aggregate_.accumulators, node.input().schema,
+                      node.input().changes.retracts() || slides(node), layout_) {
     if (node.input().changes.retracts()) rows_.emplace(layout_);
   }
 
@@ -150,7 +150,8 @@ class SlicedGroups {
           sets_.update(key.group, sliceAt(key, start) + own_, row);
           timers.countIfLate(bounds_.closing(bounds_.firstEnd(time)), rt::LateRows::Effect::MissedWindows);
           if (slidTo_)
-            b_.ifThen(start < slidTo_->load(key.data), [&] { sets_.update(key.group, key.data + total_, row); });
+            b_.ifThen(start < slidTo_->load(key.data),
+                      [&] { sets_.update(key.group, key.data + total_, row); });
           if (stacks_)
             b_.ifThen(start < stacks_->end.load(key.data),
                       [&] { b_.store(b_.boolean(false), key.data + stacks_->valid); });

@@ -251,7 +251,8 @@ FieldState CsvDecoder::decodeField(uint32_t node, rt::String& text, rt::Context&
   return decodeAnyField(node, text, context);
 }
 
-[[gnu::noinline]] FieldState CsvDecoder::decodeAnyField(uint32_t node, rt::String& text, rt::Context& context) {
+[[gnu::noinline]] FieldState CsvDecoder::decodeAnyField(uint32_t node, rt::String& text,
+                                                        rt::Context& context) {
   if (nodes_[node].parent != 0) return checkText(node, text);
   const size_t column = columnOfNode_[node];
   if (inRecord_) {

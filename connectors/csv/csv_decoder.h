@@ -23,8 +23,8 @@ class CsvDecoder final : public TextDecoder {
   FieldState rejectValue(uint32_t node, rt::String text) override;
 
   // The current run. Its field N, counting on from record to record, lies between the separators at
-  // `ends[N - 1]` and `ends[N]`, which are offsets from `base`; a record's last ends `returnBytes` earlier. If
-  // `plain`, and unless it starts with `quote`, that is the value's text.
+  // `ends[N - 1]` and `ends[N]`, which are offsets from `base`; a record's last ends `returnBytes` earlier.
+  // If `plain`, and unless it starts with `quote`, that is the value's text.
   const char* base = nullptr;
   const int32_t* ends = nullptr;
   int64_t returnBytes = 0;
@@ -58,7 +58,7 @@ class CsvDecoder final : public TextDecoder {
   const size_t columns_;
   std::vector<uint32_t> columnOfNode_;
   std::vector<uint8_t> isColumnOfScalars_;  // by node
-  std::vector<std::string> names_;  // in lower case
+  std::vector<std::string> names_;          // in lower case
 
   std::vector<int32_t> index_;  // -1, then the separators of whole records
   size_t indexed_ = 0;          // entries in index_

@@ -18,8 +18,8 @@ uint64_t runningParity(uint64_t bits) {
 
 template <class ListBits>
 struct Scan {
-  [[gnu::always_inline]] static CsvScan run(std::string_view text, char delimiter, std::optional<char> quoting,
-                                            int32_t* ends) {
+  [[gnu::always_inline]] static CsvScan run(std::string_view text, char delimiter,
+                                            std::optional<char> quoting, int32_t* ends) {
     const char quote = quoting.value_or('\r');
     const uint64_t quotesCount = quoting ? ~uint64_t{0} : 0;
     const auto bordersField = [&](char byte) -> uint64_t {
@@ -36,7 +36,8 @@ struct Scan {
       uint64_t separators = bytes.equals(delimiter) | lineFeeds;
       const uint64_t returns = bytes.equals('\r');
       uint64_t quotes = bytes.equals(quote);
-      const bool usual = (quotes | returns | bytes.nonAscii() | inQuotes) == 0 && at + sizeof(Vector) <= text.size();
+      const bool usual =
+          (quotes | returns | bytes.nonAscii() | inQuotes) == 0 && at + sizeof(Vector) <= text.size();
       if (!usual) [[unlikely]] {
         uint64_t counted = Vector::first(text.size() - at);
         nonAscii |= bytes.nonAscii();
@@ -44,12 +45,14 @@ struct Scan {
         const uint64_t beforeLineFeed = lineFeeds >> 1 | uint64_t{data[64] == '\n'} << 63;
         irregular = counted & returns & ~beforeLineFeed;
         if ((quotes | inQuotes) != 0) {
-          const uint64_t inside = runningParity(quotes) ^ inQuotes;  // from an opening quote up to a closing one
+          const uint64_t inside =
+              runningParity(quotes) ^ inQuotes;  // from an opening quote up to a closing one
           inQuotes = static_cast<int64_t>(inside) >> 63;
           const uint64_t borders = separators | returns | quotes;
           const uint64_t afterBorder = borders << 1 | (at == 0 ? 1 : bordersField(data[-1]));
           const uint64_t beforeBorder = borders >> 1 | bordersField(data[64]) << 63;
-          irregular = (irregular & ~inside) | (counted & quotes & ((inside & ~afterBorder) | (~inside & ~beforeBorder)));
+          irregular = (irregular & ~inside) |
+                      (counted & quotes & ((inside & ~afterBorder) | (~inside & ~beforeBorder)));
           doubled |= quotes & ~inside & (quotes >> 1 | uint64_t{data[64] == quote} << 63);
           counted &= ~inside;
         }
@@ -63,8 +66,12 @@ struct Scan {
       out += std::popcount(separators);
       lines += std::popcount(lineFeeds);
     }
-    return {static_cast<uint32_t>(out - ends), static_cast<uint32_t>(lines), static_cast<uint32_t>(returnCount),
-            nonAscii == 0, doubled != 0, irregular != 0};
+    return {static_cast<uint32_t>(out - ends),
+            static_cast<uint32_t>(lines),
+            static_cast<uint32_t>(returnCount),
+            nonAscii == 0,
+            doubled != 0,
+            irregular != 0};
   }
 };
 

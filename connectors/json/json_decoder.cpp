@@ -46,7 +46,8 @@ void JsonDecoder::beginMessage(std::string_view text) {
 size_t JsonDecoder::nextRun() {
   if (position_ == end_ || outcome.fault) return 0;
   indexOnce();
-  const char* end = index_.isUtf8() && !(inMessage_ && openArrays_ != 0) ? templates_.read(position_, index_) : nullptr;
+  const char* end =
+      index_.isUtf8() && !(inMessage_ && openArrays_ != 0) ? templates_.read(position_, index_) : nullptr;
   if (end == nullptr) return readAnyRecord() ? 1 : 0;
   position_ = end;
   return 1;
@@ -60,7 +61,8 @@ size_t JsonDecoder::nextRun() {
     lineFeed += *lineFeed == '\r';
     if (*lineFeed != '\n' || (inMessage_ && openArrays_ != 0)) return true;
     position_ = lineFeed + 1;
-    if (isUsual && index_.isUtf8() && templates_.wantsAnother()) templates_.add(shape_.templateOf({start, position_}));
+    if (isUsual && index_.isUtf8() && templates_.wantsAnother())
+      templates_.add(shape_.templateOf({start, position_}));
     return true;
   }
   return false;

@@ -111,7 +111,8 @@ class JsonReading {
 
   [[gnu::always_inline]] bool isNext(const JsonGap& gap) const {
     if ((Vector(at_).equals(Vector(gap.head)) & gap.compared) != gap.wanted) return false;
-    for (size_t done = sizeof(Vector); gap.isLong && done < gap.text.size(); done += sizeof(Vector)) [[unlikely]] {
+    for (size_t done = sizeof(Vector); gap.isLong && done < gap.text.size(); done += sizeof(Vector))
+        [[unlikely]] {
       const size_t from = std::min(done, gap.text.size() - sizeof(Vector));
       if (~Vector(at_ + from).equals(Vector(gap.text.data() + from)) != 0) return false;
     }
@@ -125,7 +126,8 @@ class JsonReading {
     const uint64_t hash = rt::hashWord((rt::loadWord(at_) & mask) * 31 + reinterpret_cast<uintptr_t>(&object),
                                        (rt::loadWord(at_ + size - std::min<size_t>(size, 8)) & mask) + size);
     JsonGap*& gap = shape_.recent_[hash % shape_.recent_.size()];
-    if (gap != nullptr && gap->object == &object && gap->isFirst == (at_[-1] == '{') && isNext(*gap)) return gap;
+    if (gap != nullptr && gap->object == &object && gap->isFirst == (at_[-1] == '{') && isNext(*gap))
+      return gap;
     return gap = shape_.learn(object, at_, fault);
   }
 
@@ -213,7 +215,8 @@ JsonGap* JsonShape::learn(JsonKey& object, const char* at, rt::JsonStep& fault) 
   const char* end = next + 1;
   std::string_view name;
   if (*next != '}') {
-    fault = first || *next == ',' ? rt::readJsonKey(first ? next : next + 1, name) : rt::JsonStep{next, "',' or '}'"};
+    fault = first || *next == ',' ? rt::readJsonKey(first ? next : next + 1, name)
+                                  : rt::JsonStep{next, "',' or '}'"};
     if (fault.expected != nullptr) return nullptr;
     end = fault.at;
   }
@@ -232,7 +235,8 @@ JsonGap* JsonShape::learn(JsonKey& object, const char* at, rt::JsonStep& fault) 
   gap = {.compared = place == &unkept_ ? 0 : compared,
          .wanted = compared,
          .stops = static_cast<uint32_t>(std::ranges::count_if(text, JsonIndex::isStop)),
-         .afterStops = static_cast<int32_t>(std::find_if(text.rbegin(), text.rend(), JsonIndex::isStop) - text.rbegin() + 1),
+         .afterStops = static_cast<int32_t>(std::find_if(text.rbegin(), text.rend(), JsonIndex::isStop) -
+                                            text.rbegin() + 1),
          .next = &none_,
          .inside = &none_,
          .isLong = text.size() > sizeof gap.head,

@@ -23,11 +23,11 @@ struct JsonKey;
 /// the gap that came after it the last time, and so they learn the writer's key order and spacing alike.
 struct alignas(64) JsonGap {
   char head[32] = {};
-  uint32_t compared = 0;  // a bit for each byte of `head`
-  uint32_t wanted = 1;    // the same bits; in the gap that is none, something that no comparison gives
-  uint32_t stops = 0;     // see JsonIndex
+  uint32_t compared = 0;   // a bit for each byte of `head`
+  uint32_t wanted = 1;     // the same bits; in the gap that is none, something that no comparison gives
+  uint32_t stops = 0;      // see JsonIndex
   int32_t afterStops = 0;  // from the last of them to the value
-  Span* span = nullptr;   // null at an object's end
+  Span* span = nullptr;    // null at an object's end
   JsonGap* next = nullptr;
 
   JsonGap* inside = nullptr;  // the first gap of a ROW

@@ -21,7 +21,8 @@ constexpr uint32_t kRecordsOfRest = 4096;
 struct TemplateReading {
   using Hole = JsonTemplate::Hole;
 
-  [[gnu::always_inline]] static const char* read(const JsonTemplate* known, const char* at, JsonIndex* index) {
+  [[gnu::always_inline]] static const char* read(const JsonTemplate* known, const char* at,
+                                                 JsonIndex* index) {
     const char* const base = index->base();
     const int32_t* const stops = index->seek(index->cursor, at);
     *known->record_ = {at, 0, Span::Form::Object};
@@ -77,7 +78,8 @@ JsonTemplate JsonTemplate::of(std::string_view line, Span& record, std::vector<V
     // A key whose span is not set counts as null.
     if (span->form == Span::Form::Null) continue;
     if (span->form == Span::Form::Nested) return {};
-    // A span is set only once the bytes have shown what kind of value it is, since a later try may not set it.
+    // A span is set only once the bytes have shown what kind of value it is, since a later try may not set
+    // it.
     const bool isObject = span->form == Span::Form::Object;
     Step& step = addBytesUpTo(span->data + isObject);
     at += span->size;

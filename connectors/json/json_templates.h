@@ -20,8 +20,8 @@ class JsonTemplate {
     bool wantsInteger;
   };
 
-  /// `values` are those of all the keys of `line`, in any order. The result is empty if the record has a value
-  /// of another kind, or a key twice.
+  /// `values` are those of all the keys of `line`, in any order. The result is empty if the record has a
+  /// value of another kind, or a key twice.
   static JsonTemplate of(std::string_view line, Span& record, std::vector<Value> values);
 
   bool empty() const { return steps_.empty(); }

@@ -142,9 +142,8 @@ class TreePrinter {
 
   void print(const Hint& hint) {
     const Line options(*this, "hint " + hint.name.text + " ");
-    out_.list(hint.options, [&](const auto& option) {
-      out_.string(option.first).text(" = ").string(option.second.value);
-    });
+    out_.list(hint.options,
+              [&](const auto& option) { out_.string(option.first).text(" = ").string(option.second.value); });
   }
 
   void print(const Alias& alias) {

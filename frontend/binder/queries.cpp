@@ -51,7 +51,8 @@ class QueryBinder {
  private:
   Relation bind(const ast::TableName& table, const ir::Location& location) {
     if (const Relation* named = findWithName(table.name)) {
-      if (!table.options.empty()) throw ir::Diagnostic(location, "OPTIONS is a hint for tables, and this is a query");
+      if (!table.options.empty())
+        throw ir::Diagnostic(location, "OPTIONS is a hint for tables, and this is a query");
       return *named;
     }
     const CatalogObject* object = catalog_.tryFind(table.name);

@@ -178,7 +178,8 @@ Table withOptions(const CatalogObject& object, const std::map<std::string, ir::O
                   const Settings& settings) {
   const auto* table = std::get_if<Table>(&object);
   if (table == nullptr)
-    throw ir::Diagnostic(options.begin()->second.keyLocation, "OPTIONS is a hint for tables, and this is a view");
+    throw ir::Diagnostic(options.begin()->second.keyLocation,
+                         "OPTIONS is a hint for tables, and this is a view");
   ast::CreateTable definition = table->definition;
   for (const auto& [key, option] : options) definition.options[key] = option;
   return definition.columns.empty() ? defineTable(definition, table->stored->columns)

@@ -127,7 +127,8 @@ class Bounder {
     for (const Bound& own : boundsOf(join.condition)) bounds.push_back(own);
     // A correlated join is rebuilt for each outer row, whose coming no watermark tells.
     if (!bounds.empty() && readsOuterQuery(*node)) bounds.clear();
-    if (std::optional<ir::IntervalJoin> interval = intervalOf(inputs, bounds, join.emit == ir::Join::Emit::Final)) {
+    if (std::optional<ir::IntervalJoin> interval =
+            intervalOf(inputs, bounds, join.emit == ir::Join::Emit::Final)) {
       join.emit = ir::Join::Emit::Final;
       join.condition = remaining(join.condition);
       interval->join = std::move(join);
@@ -186,7 +187,8 @@ class Bounder {
 
   /// Of the first two time attributes that are bounded both ways. In batch mode, any timestamps in
   /// milliseconds will do.
-  std::optional<ir::IntervalJoin> intervalOf(const std::vector<ir::NodePtr>& inputs, const Bounds& bounds, bool batch) {
+  std::optional<ir::IntervalJoin> intervalOf(const std::vector<ir::NodePtr>& inputs, const Bounds& bounds,
+                                             bool batch) {
     const ir::Node& left = *inputs[0];
     const ir::Node& right = *inputs[1];
     const auto width = static_cast<int>(left.schema.size());
@@ -194,8 +196,12 @@ class Bounder {
     for (const Bound& upper : bounds) {
       if (upper.minus == kNoColumn || upper.minus >= width || upper.plus < width) continue;
       const ir::TimeAttribute time = left.times[upper.minus];
-      const ir::Type &leftType = left.schema[upper.minus].type, &rightType = right.schema[upper.plus - width].type;
-      const bool ordered = batch ? !time.is(ir::Clock::Processing) && !right.times[upper.plus - width].is(ir::Clock::Processing) && time.clock == right.times[upper.plus - width].clock && leftType.precision() <= 3 && rightType.precision() <= 3
+      const ir::Type &leftType = left.schema[upper.minus].type,
+                     &rightType = right.schema[upper.plus - width].type;
+      const bool ordered = batch ? !time.is(ir::Clock::Processing) &&
+                                       !right.times[upper.plus - width].is(ir::Clock::Processing) &&
+                                       time.clock == right.times[upper.plus - width].clock &&
+                                       leftType.precision() <= 3 && rightType.precision() <= 3
                                  : time.isTime() && right.times[upper.plus - width].is(time.clock);
       if (!ordered || leftType.kind() != rightType.kind()) continue;
       const auto isLower = [&](const Bound& one) {

@@ -42,7 +42,8 @@ int64_t millisOf(const ir::Expr& interval, std::string_view what) {
   }
   const std::optional<int64_t> millis = constantOf(interval);
   if (millis && isInteger(interval.type.kind())) {
-    ir::notSupportedYet(interval.location, fmt::format("a window whose {} is a number of rows, and no INTERVAL,", what));
+    ir::notSupportedYet(interval.location,
+                        fmt::format("a window whose {} is a number of rows, and no INTERVAL,", what));
   }
   if (interval.type.kind() != TypeKind::IntervalMillis || !millis) {
     throw ir::Diagnostic(interval.location,

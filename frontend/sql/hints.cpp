@@ -35,7 +35,8 @@ std::vector<ast::Hint> parseHints(Tokens& tokens, std::initializer_list<std::str
 
 std::vector<ast::Hint> optionalHints(Tokens& tokens) {
   // All but STATE_TTL are advice on how to join, which changes no result.
-  return parseHints(tokens, {"BROADCAST", "SHUFFLE_HASH", "SHUFFLE_MERGE", "NEST_LOOP", "LOOKUP", "STATE_TTL"});
+  return parseHints(tokens,
+                    {"BROADCAST", "SHUFFLE_HASH", "SHUFFLE_MERGE", "NEST_LOOP", "LOOKUP", "STATE_TTL"});
 }
 
 std::map<std::string, ir::Option> optionalTableHints(Tokens& tokens) {

@@ -17,7 +17,8 @@ void expectStatementEnd(Tokens& tokens) {
 ast::Insert parseInsert(Tokens& tokens) {
   const bool overwrite = tokens.accept("OVERWRITE");
   if (!overwrite) tokens.expect("INTO");
-  ast::Insert insert{.table = tokens.name("a table name"), .overwrite = overwrite, .options = optionalTableHints(tokens)};
+  ast::Insert insert{
+      .table = tokens.name("a table name"), .overwrite = overwrite, .options = optionalTableHints(tokens)};
   if (tokens.accept("PARTITION (")) {
     do {
       const ast::Identifier key = tokens.identifier("a partition key");

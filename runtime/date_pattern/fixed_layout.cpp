@@ -48,7 +48,8 @@ char* FixedLayout::print(char* out, int64_t millis) const {
 }
 
 int64_t FixedLayout::resolution() const {
-  constexpr std::pair<Field, int64_t> kLengths[] = {{Nano, 1}, {Second, 1000}, {Minute, kMillisPerMinute}, {Hour, kMillisPerHour}};
+  constexpr std::pair<Field, int64_t> kLengths[] = {
+      {Nano, 1}, {Second, 1000}, {Minute, kMillisPerMinute}, {Hour, kMillisPerHour}};
   for (const auto& [field, length] : kLengths) {
     if (places_[static_cast<size_t>(field)] < kLongest) return length;
   }

@@ -124,7 +124,8 @@ HEADRACE_INTRINSIC inline void prefetchState(Frame& frame, size_t index, uint32_
   std::memcpy(&near, frame.rows[index + kEntryAhead].data, sizeof near);
   __builtin_prefetch(keyGroupFor(frame, far, side).tables.front().home(far));
   const KeyGroup& group = keyGroupFor(frame, near, side);
-  if (group.tables.front().size() != 0) prefetchBytes(group.heap.read(group.tables.front().entryAtHome(near)), entryBytes);
+  if (group.tables.front().size() != 0)
+    prefetchBytes(group.heap.read(group.tables.front().entryAtHome(near)), entryBytes);
 }
 
 /// A cutoff is a key's first eight bytes, as a number, inverted so that zero cuts nothing off.

@@ -88,7 +88,8 @@ void JobTime::lookForLaggards() {
   std::vector<WaitingNotes::Table> tables;
   for (uint32_t source = 0; source < inputs_.size(); ++source) {
     if (const auto& watermark = inputs_[source].watermark)
-      tables.push_back({spec_.sources[source], *endpoints_.sources[source], *watermark, inputs_[source].live});
+      tables.push_back(
+          {spec_.sources[source], *endpoints_.sources[source], *watermark, inputs_[source].live});
   }
   waiting_.look(tables, now_);
 }

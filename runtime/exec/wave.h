@@ -32,7 +32,7 @@ struct Step {
   uint64_t turn = 0;
   uint32_t unfinished = 0;
   std::vector<Records<InputRow>> inputs;  // by owner
-  std::vector<Share> shares;                  // by owner
+  std::vector<Share> shares;              // by owner
   /// In order. Every owner gets them, and then the stages after this one.
   std::vector<Mark> marks;
   /// After this wave, event time is not to wait for the stage.

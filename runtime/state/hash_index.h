@@ -11,7 +11,8 @@ namespace headrace::rt {
 class HashIndex {
  public:
   /// At most one slot in `sparseness` is filled. More room means fewer mispredicted probes.
-  HashIndex(PagePool& pool, uint32_t sparseness) : slots_(kFirstSlots, PoolAllocator<Slot>{&pool}), sparseness_(sparseness) {}
+  HashIndex(PagePool& pool, uint32_t sparseness)
+      : slots_(kFirstSlots, PoolAllocator<Slot>{&pool}), sparseness_(sparseness) {}
 
   /// The next entry that has this hash, or zero. `cursor` starts as the hash.
   Offset next(uint32_t hash, uint32_t& cursor) const {

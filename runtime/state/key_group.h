@@ -42,9 +42,13 @@ HEADRACE_INTRINSIC inline Offset nextCandidate(const HashIndex& table, uint64_t 
   return table.next(hash, cursor);
 }
 
-HEADRACE_INTRINSIC inline Offset likelyEntry(const HashIndex& table, uint64_t hash) { return table.entryAtHome(hash); }
+HEADRACE_INTRINSIC inline Offset likelyEntry(const HashIndex& table, uint64_t hash) {
+  return table.entryAtHome(hash);
+}
 
-HEADRACE_INTRINSIC inline const char* readEntry(const KeyGroup& group, Offset entry) { return group.heap.read(entry); }
+HEADRACE_INTRINSIC inline const char* readEntry(const KeyGroup& group, Offset entry) {
+  return group.heap.read(entry);
+}
 HEADRACE_INTRINSIC inline char* writeEntry(KeyGroup& group, Offset entry) { return group.heap.write(entry); }
 
 /// A new entry is all zeros.

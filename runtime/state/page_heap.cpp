@@ -54,7 +54,8 @@ char* PagePool::take(size_t pages) {
 void PagePool::addChunk(size_t bytes) {
   for (; left_ >= kPageBytes + kSlack; left_ -= kPageBytes, next_ += kPageBytes) spare_[1].push_back(next_);
   // What is never touched costs nothing, and larger chunks leave less over.
-  const size_t size = (bytes / kHugePageBytes + 1 + std::min(chunks_.size(), kMostHugePages)) * kHugePageBytes;
+  const size_t size =
+      (bytes / kHugePageBytes + 1 + std::min(chunks_.size(), kMostHugePages)) * kHugePageBytes;
   void* chunk = std::aligned_alloc(kHugePageBytes, size);
   if (chunk == nullptr) throw std::bad_alloc();
   chunks_.push_back(chunk);

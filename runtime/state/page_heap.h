@@ -64,7 +64,8 @@ struct PoolAllocator {
   }
   void deallocate(T* array, size_t count) const {
     const size_t pages = count * sizeof(T) / kPageBytes;
-    pages == 0 ? std::allocator<T>().deallocate(array, count) : pool->giveBackSingly(reinterpret_cast<char*>(array), pages);
+    pages == 0 ? std::allocator<T>().deallocate(array, count)
+               : pool->giveBackSingly(reinterpret_cast<char*>(array), pages);
   }
   bool operator==(const PoolAllocator&) const = default;
 
@@ -84,7 +85,9 @@ class PageHeap {
   Offset allocate(size_t bytes);
   void release(Offset offset, size_t bytes);
   /// Whether what was allocated with the one size can be used, and released, with the other.
-  static bool fitsAlike(size_t bytes, size_t other) { return (bytes - 1) / kUnitBytes == (other - 1) / kUnitBytes; }
+  static bool fitsAlike(size_t bytes, size_t other) {
+    return (bytes - 1) / kUnitBytes == (other - 1) / kUnitBytes;
+  }
   /// Releases everything, and keeps the pages for what comes next.
   void clear();
   /// Returns the pages to the pool. Nothing may use the heap after this.

@@ -32,7 +32,8 @@ HEADRACE_INTRINSIC inline char* slotAt(KeyGroup& group, const SlotTable& table, 
 HEADRACE_INTRINSIC inline void prefetchSlot(const KeyGroup& group, const SlotTable& table, SlotTag tag,
                                             size_t slotBytes) {
   if (table.capacity != 0)
-    prefetchBytes(group.heap.read(table.slots + (tag & (table.capacity - 1)) * (slotBytes / 8)), 3 * slotBytes);
+    prefetchBytes(group.heap.read(table.slots + (tag & (table.capacity - 1)) * (slotBytes / 8)),
+                  3 * slotBytes);
 }
 
 [[clang::preserve_most]] void growSlots(KeyGroup& group, SlotTable& table, size_t keys, size_t slotBytes);

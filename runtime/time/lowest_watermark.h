@@ -8,8 +8,8 @@
 namespace headrace::rt {
 
 /// The watermark of several inputs together, by Flink's rules: the lowest of those that are not idle, or the
-/// highest if all are or have ended. It never falls. Unlike in Flink, an input's end does not end time for one
-/// that is idle.
+/// highest if all are or have ended. It never falls. Unlike in Flink, an input's end does not end time for
+/// one that is idle.
 class LowestWatermark {
  public:
   explicit LowestWatermark(size_t inputs = 0) { resize(inputs); }

@@ -57,9 +57,9 @@ void LateRowNotes::report() {
     const auto [count, lateness] = total.tally;
     if (std::exchange(total.reported, count) == count || !note_) continue;
     const auto& [place, excerpt] = spec_.sites[total.site];
-    const std::string what =
-        fmt::format(fmt::runtime(kEffects[key.second]), fmt::format("{} late row{}", count, count == 1 ? "" : "s"),
-                    spelt(lateness) + " more delay in the WATERMARK", count == 1 ? "it" : "them");
+    const std::string what = fmt::format(
+        fmt::runtime(kEffects[key.second]), fmt::format("{} late row{}", count, count == 1 ? "" : "s"),
+        spelt(lateness) + " more delay in the WATERMARK", count == 1 ? "it" : "them");
     note_(fmt::format("{}: note: {}\n{}", place.empty() ? "headrace" : place, what, excerpt));
   }
 }

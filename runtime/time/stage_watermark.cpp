@@ -26,7 +26,8 @@ void StageWatermark::combine(std::span<const News> wave, bool closing, std::vect
     });
   }
   for (const auto& [mark, sender] : sent_)
-    change(mark.clock, mark.position, [&](LowestWatermark& lowest) { lowest.raise(sender, mark.time, closing); });
+    change(mark.clock, mark.position,
+           [&](LowestWatermark& lowest) { lowest.raise(sender, mark.time, closing); });
   for (const News& news : wave) {
     change(StageSpec::Clock::Event, Mark::kAfterAllRows,
            [&](LowestWatermark& lowest) { lowest.setIdle(news.sender, news.idle); });

@@ -1,8 +1,7 @@
 #include "runtime/values/cpu_levels.h"
 
-#include <algorithm>
 #include <cstdlib>
-#include <string_view>
+#include <utility>
 
 namespace headrace::rt {
 namespace {
@@ -17,16 +16,20 @@ CpuLevel ofThisProcessor() {
   return CpuLevel::Baseline;
 }
 
-CpuLevel allowed() {
-  const char* value = std::getenv("HEADRACE_CPU");
-  const std::string_view name = value == nullptr ? "" : value;
-  if (name == "x86-64-v2") return CpuLevel::Baseline;
-  if (name == "x86-64-v3") return CpuLevel::Avx2;
-  return name == "x86-64-v4" ? CpuLevel::Avx512 : CpuLevel::Avx512Vbmi2;
+std::pair<CpuLevel, std::string_view> chosen() {
+  constexpr std::pair<CpuLevel, std::string_view> kNamed[] = {
+      {CpuLevel::Baseline, "x86-64"}, {CpuLevel::Avx2, "x86-64-v3"}, {CpuLevel::Avx512, "x86-64-v4"}};
+  const char* wanted = std::getenv("HEADRACE_CPU");
+  for (const auto& named : kNamed) {
+    if (wanted != nullptr && named.second == wanted && named.first < ofThisProcessor()) return named;
+  }
+  return {ofThisProcessor(), ""};
 }
 
 }  // namespace
 
-const CpuLevel kCpuLevel = std::min(ofThisProcessor(), allowed());
+const CpuLevel kCpuLevel = chosen().first;
+
+std::string_view loweredCpu() { return chosen().second; }
 
 }  // namespace headrace::rt

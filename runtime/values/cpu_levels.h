@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace headrace::rt {
 
@@ -8,6 +9,8 @@ enum class CpuLevel : uint8_t { Baseline, Avx2, Avx512, Avx512Vbmi2 };
 
 /// This processor's, unless the environment's HEADRACE_CPU names a lower one. Baseline until it is set.
 extern const CpuLevel kCpuLevel;
+/// That name, or none.
+std::string_view loweredCpu();
 
 #ifdef __x86_64__
 template <auto Kernel, class... Arguments>

@@ -55,12 +55,12 @@ inline std::optional<int64_t> parseInteger(String text, Spelling spelling) {
   const char* digits = text.data + negative;
   const size_t count = text.size - negative;
   if (count - 1 < 16) [[likely]] {
-    const size_t leading = (count - 1) % 8 + 1;
-    const uint64_t first = loadDigits(digits, leading);
+    // A shift counts modulo 64, so this takes the digits before the last eight, if there are any.
+    const uint64_t first = (loadWord(digits) ^ kZeros) << (-8 * count & 63);
     uint64_t faults = nonDigits(first);
     int64_t value = joinDigits(first);
     if (count > 8) {
-      const uint64_t second = loadDigits(digits + leading, 8);
+      const uint64_t second = loadDigits(text.end() - 8, 8);
       faults |= nonDigits(second);
       value = value * int64_t{kEightDigits} + joinDigits(second);
     }

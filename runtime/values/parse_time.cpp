@@ -209,13 +209,16 @@ struct Minute {
   uint64_t time;
   int64_t millis;
 };
-constinit thread_local Minute lastMinute = {0x2D31'302D'3037'3931, 0x3030'3A30'3020'3130, 0};  // 1970-01-01 00:00
+constinit thread_local Minute lastMinute = {0x2D31'302D'3037'3931, 0x3030'3A30'3020'3130,
+                                            0};  // 1970-01-01 00:00
 
-[[gnu::noinline]] std::optional<Timestamp> parseNewTimestamp(String text, int32_t precision, Spelling spelling) {
+[[gnu::noinline]] std::optional<Timestamp> parseNewTimestamp(String text, int32_t precision,
+                                                             Spelling spelling) {
   const std::optional<Timestamp> value = parseFixedTimestamp(text, precision, spelling);
   if (!value) return parseAnyTimestamp(text, precision, spelling);
   if (text.data[10] == ' ') {  // which every Spelling takes
-    lastMinute = {loadWord(text.data), loadWord(text.data + 8), value->millis - floorRemainder(value->millis, kMillisPerMinute)};
+    lastMinute = {loadWord(text.data), loadWord(text.data + 8),
+                  value->millis - floorRemainder(value->millis, kMillisPerMinute)};
   }
   return value;
 }
@@ -240,10 +243,13 @@ std::optional<Timestamp> parseTimestamp(String text, int32_t precision, Spelling
   const uint64_t digits = (loadWord(text.data + 16) ^ loadWord(":00.0000")) & firstBytes(7);
   const uint64_t pairs = digits * 10 + (digits >> 8);
   const uint64_t seconds = pairs >> 8 & 0xFF;
-  const uint64_t differences = (loadWord(text.data) ^ lastMinute.date) | (loadWord(text.data + 8) ^ lastMinute.time) |
-                               nonDigits(digits) | (digits & 0xFF00'00FF) | (text.size ^ 23);
+  const uint64_t differences = (loadWord(text.data) ^ lastMinute.date) |
+                               (loadWord(text.data + 8) ^ lastMinute.time) | nonDigits(digits) |
+                               (digits & 0xFF00'00FF) | (text.size ^ 23);
   if (differences != 0 || seconds >= 60 || precision < 3) return parseNewTimestamp(text, precision, spelling);
-  return Timestamp{lastMinute.millis + static_cast<int64_t>(seconds * 1000 + (pairs >> 32 & 0xFF) * 10 + (digits >> 48)), 0, precision};
+  return Timestamp{
+      lastMinute.millis + static_cast<int64_t>(seconds * 1000 + (pairs >> 32 & 0xFF) * 10 + (digits >> 48)),
+      0, precision};
 }
 
 std::optional<Instant> parseInstant(String text, int32_t precision) {

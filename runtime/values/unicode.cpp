@@ -36,7 +36,8 @@ Stretch firstStretch(std::string_view bytes) {
     const Vector bytes(text.data + at);
     const uint64_t counted = Vector::first(text.size - at), high = bytes.nonAscii() & counted;
     if ((high | owed) == 0) continue;
-    const uint64_t two = high & ~bytes.below(0xC0), three = high & ~bytes.below(0xE0), four = high & ~bytes.below(0xF0);
+    const uint64_t two = high & ~bytes.below(0xC0), three = high & ~bytes.below(0xE0),
+                   four = high & ~bytes.below(0xF0);
     faults |= (owed | two << 1 | three << 2 | four << 3) ^ (high & ~two);
     owed = two >> 63 | three >> 62 | four >> 61;
     // Too long a spelling, a surrogate, or past the last character.

@@ -10,6 +10,7 @@
 #include "connectors/options.h"
 #include "frontend/script.h"
 #include "ir/text.h"
+#include "runtime/values/cpu_levels.h"
 #include "tools/driver/object_cache.h"
 #include "tools/driver/script.h"
 #include "tools/host/settings.h"
@@ -55,8 +56,9 @@ std::vector<rt::JobSpec> variantsOf(const rt::JobSpec& job) {
 
 rt::JobCode loadJob(const Job& job, rt::JobSpec prepared, std::optional<uint64_t> inputSize) {
   codegen::Module module = codegen::generate(job.stages, prepared);
-  return codegen::loadObjects(buildOrReuseObjects(module, {chooseEffort(prepared.settings, {}, inputSize), ""},
-                                                  host::readRunSettings(prepared.settings).parallelism));
+  return codegen::loadObjects(buildOrReuseObjects(
+      module, {chooseEffort(prepared.settings, {}, inputSize), std::string(rt::loweredCpu())},
+      host::readRunSettings(prepared.settings).parallelism));
 }
 
 std::string explainJob(Job& job, const rt::Options& defines, std::string_view form) {
@@ -85,7 +87,8 @@ std::string compile(const Script& script, const rt::Options& defines, const std:
   for (size_t index = 0; index < jobs.size(); ++index) {
     for (rt::JobSpec& variant : variantsOf(jobs[index].spec)) {
       codegen::Module module = codegen::generate(jobs[index].stages, variant, symbolPrefix(index, variant));
-      objects.push_back(codegen::buildObject(module, {chooseEffort(variant.settings, defines, std::nullopt), cpu}));
+      objects.push_back(
+          codegen::buildObject(module, {chooseEffort(variant.settings, defines, std::nullopt), cpu}));
     }
   }
   if (objects.empty())

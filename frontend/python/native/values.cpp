@@ -298,13 +298,16 @@ struct Writer {
     const nb::object values = (*this)(row.values);
     nb::object made = own(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(classes().row.ptr()), 0));
     const auto set = [&](nb::handle slot, nb::handle value) {
-      if (Py_TYPE(slot.ptr())->tp_descr_set(slot.ptr(), made.ptr(), value.ptr()) != 0) throw nb::python_error();
+      if (Py_TYPE(slot.ptr())->tp_descr_set(slot.ptr(), made.ptr(), value.ptr()) != 0)
+        throw nb::python_error();
     };
     set(classes().rowValues, values);
     set(classes().rowKind, nb::int_(static_cast<int>(row.kind)));
     set(classes().rowNames, nb::none());
-    // As Python does for a tuple of scalars. Its collector would otherwise take most of the time to keep rows.
-    if (std::ranges::none_of(std::span(PySequence_Fast_ITEMS(values.ptr()), row.values.size()), PyObject_IS_GC)) {
+    // As Python does for a tuple of scalars. Its collector would otherwise take most of the time to keep
+    // rows.
+    if (std::ranges::none_of(std::span(PySequence_Fast_ITEMS(values.ptr()), row.values.size()),
+                             PyObject_IS_GC)) {
       PyObject_GC_UnTrack(values.ptr());
       PyObject_GC_UnTrack(made.ptr());
     }

@@ -83,13 +83,15 @@ class CompiledQuery {
     endpoints.sinks.push_back(std::make_unique<Capture>(spec.sinks.front(), outcome.rows));
     const auto note = [&](const std::string& line) { outcome.notes += line + '\n'; };
     rt::JobControl control;
-    outcome.error = std::string(rt::runJob(spec, code_, endpoints,
-                                           {.parallelism = how.parallelism,
-                                            .watermarkRules = [&](auto&) { return rt::WatermarkRules{.idleTimeout = how.idleTimeout}; },
-                                            .session = how.session,
-                                            .note = note},
-                                           control)
-                                    .message());
+    outcome.error = std::string(
+        rt::runJob(
+            spec, code_, endpoints,
+            {.parallelism = how.parallelism,
+             .watermarkRules = [&](auto&) { return rt::WatermarkRules{.idleTimeout = how.idleTimeout}; },
+             .session = how.session,
+             .note = note},
+            control)
+            .message());
     return outcome;
   }
 

@@ -224,6 +224,61 @@ TEST(JsonCollections, CheckAndConvertEachSpellingOfAnElement) {
     EXPECT_THAT(read(broken).error, HasSubstr("invalid JSON")) << broken;
 }
 
+// Most records are read by a template of an earlier one. With a space before it, a record never is.
+TEST(JsonTemplates, GiveWhatTheGeneralReaderDoes) {
+  const CompiledQuery query(
+      table("s STRING, n BIGINT, d DOUBLE, r ROW<ok BOOLEAN, s STRING>", "json") + "SELECT * FROM t",
+      Effort::Low);
+  for (uint32_t seed = 0; seed < 150; ++seed) {
+    Chance chance(seed);
+    const auto rarely = [&](const std::string& usual) {
+      if (!chance.oneIn(12)) return usual;
+      return chance.pick({"null", "true", "-4", "07", "1.5", "2e3", "1.", "", R"("8")", R"("a\"b")",
+                          R"("\x")", "\"é\"", "[1]", "{}", "9 ", "1,\"n\":null", std::string(40, '1')});
+    };
+    std::vector<std::string> layouts;
+    for (size_t count = 1 + chance.below(5); count > 0; --count) {
+      layouts.push_back(
+          chance.pick({R"({{"s":{0},"n":{1},"d":{2},"r":{{"ok":{3},"s":{0}}}}})",
+                       R"({{"s":{0},"n":{1},"d":{2},"r":null}})",
+                       R"({{"s":{0},"n":null,"r":{{}},"a key that is longer than a vector":{1}}})",
+                       R"({{"n": {1}, "r": {{"s": {0}}}, "d": {2}}},)", R"({{"n":{1},"n":null,"s":{0}}})",
+                       "{{\"r\":{{\"ok\":{3}}},\n\"n\":{1}}}\r"}));
+    }
+    std::string usual, spaced;
+    for (int record = 0; record < 300; ++record) {
+      const std::string line =
+          fmt::format(fmt::runtime(layouts[chance.below(layouts.size())]),
+                      rarely('"' + std::string(chance.below(70), 'x') + '"'),
+                      rarely(std::to_string(chance.below(2000))), rarely("0.25"), rarely("false"));
+      usual += line + '\n';
+      spaced += ' ' + line + '\n';
+    }
+    const auto rowsOf = [&](const std::string& bytes) {
+      const TemporaryFile file(bytes);
+      return query.run({.source = {{"path", file.path()}, {"json.ignore-parse-errors", "true"}}}).rows;
+    };
+    const std::string rows = rowsOf(usual);
+    ASSERT_GT(std::ranges::count(rows, '\n'), 200);
+    ASSERT_EQ(rows, rowsOf(spaced)) << "seed " << seed;
+  }
+}
+
+TEST(JsonRecords, MayHaveMoreKeysThanAreRemembered) {
+  std::string record = "{";
+  for (int key = 0; key < 50'000; ++key) record += fmt::format(R"("k{}":"v",)", key);
+  const TemporaryFile file(record +
+                           R"("n":1})"
+                           "\n" +
+                           record +
+                           R"("n":2})"
+                           "\n");
+  EXPECT_EQ(CompiledQuery(table("n INT", "json") + "SELECT n FROM t", Effort::Low)
+                .run({.source = {{"path", file.path()}}})
+                .rows,
+            "+I\t1\n+I\t2\n");
+}
+
 // A byte at a time, for text in which every quote is in its place.
 std::vector<int32_t> separatorsOf(std::string_view text) {
   std::vector<int32_t> separators;

@@ -81,13 +81,16 @@ TEST(Watermarks, CountLateRows) {
 }
 
 TEST(Watermarks, CountRowsThatMissSomeWindows) {
-  const std::string hopping = counts("HOP(TABLE e, DESCRIPTOR(ts), INTERVAL '10' SECOND, INTERVAL '20' SECOND)");
+  const std::string hopping =
+      counts("HOP(TABLE e, DESCRIPTOR(ts), INTERVAL '10' SECOND, INTERVAL '20' SECOND)");
   EXPECT_THAT(run(hopping, 1, {{0, 0, "11\n25\n12\n"}}).notes,
               HasSubstr("1 late row missed windows that had closed; 5.002 s more delay"));
 }
 
 TEST(Watermarks, CountRowsThatMissPartners) {
-  const auto notes = [](const std::string& query) { return run(query, 1, {{0, 0, "11\n25\n40\n5\n"}}).notes; };
+  const auto notes = [](const std::string& query) {
+    return run(query, 1, {{0, 0, "11\n25\n40\n5\n"}}).notes;
+  };
   EXPECT_THAT(notes("SELECT a.s FROM e a LEFT JOIN e b ON b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' SECOND"),
               HasSubstr("2 late rows may have missed partners that had been freed; 35 s more delay"));
   EXPECT_THAT(notes("CREATE VIEW v AS SELECT k, s, ts FROM (SELECT s / 100 AS k, s, ts, ROW_NUMBER() OVER "

@@ -10,6 +10,7 @@
 #include "runtime/values/format.h"
 #include "runtime/values/parse.h"
 #include "runtime/values/text.h"
+#include "runtime/values/unicode.h"
 #include "test/unit/runtime/samples.h"
 
 namespace headrace::rt {
@@ -262,6 +263,45 @@ TEST_F(Values, RareSpellingsOfTimes) {
                         {{"2024-6-1", "2024-06-01 00:00:00"},
                          {"2024-02-03 24:00:00", "2024-02-04 00:00:00"},
                          {"2024-02-03T04:05:06", "-"}});
+}
+
+TEST_F(Values, TimestampsOfOneMinuteAreCheckedAsAnyOthers) {
+  for (int round = 0; round < kRounds; ++round) {
+    std::string spelt =
+        "1969-12-31 23:58:" + std::to_string(between(10, 62)) + "." + std::to_string(between(100, 999));
+    if (between(0, 3) == 0) spelt[between(14, 22)] = pick({'0', '9', ':', '.', 'x', ' '});
+    const ResultType type{pick({0, 3, 3, 9}), 0};
+    const auto read = [&](const char* before) {
+      parse<Timestamp>(before, type);
+      const std::optional<Timestamp> value = parse<Timestamp>(spelt, type);
+      return value ? written(formatTimestampTrimmed, *value) : "none";
+    };
+    ASSERT_EQ(read("1969-12-31 23:58:07.250"), read("2001-01-01 00:00:00.000")) << spelt;
+  }
+}
+
+TEST_F(Values, Utf8IsWhatNeedsNoRepair) {
+  Arena arena;
+  for (int round = 0; round < kRounds; ++round) {
+    std::string bytes(between(0, 70), 'a');
+    for (int count = between(0, 40); count > 0; --count) {
+      char spelt[4];
+      bytes.append(
+          spelt,
+          putCharacter(spelt, pick({0x7F, 0x80, 0x7FF, 0x800, 0xD7FF, 0xE000, 0xFFFF, 0x10000, 0x10FFFF})));
+    }
+    if (!bytes.empty() && between(0, 1) == 0)
+      bytes[between(0, bytes.size() - 1)] =
+          static_cast<char>(pick({0x41, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xC1, 0xE0, 0xED, 0xF0, 0xF4, 0xF5}));
+    const size_t size = bytes.size() - std::min<size_t>(bytes.size(), between(0, 5) / 5);
+    // A last byte that is surely wrong makes the repair go through them all, one by one.
+    const std::string spoilt = bytes.substr(0, size) + std::string(1 + kSlack, '\xFF');
+    const bool intact =
+        repairUtf8(arena, {spoilt.data(), size + 1}).view() == bytes.substr(0, size) + "\uFFFD";
+    bytes.append(kSlack, '\x80');
+    ASSERT_EQ(isUtf8({bytes.data(), size}), intact) << testing::PrintToString(bytes.substr(0, size));
+    arena.trim();
+  }
 }
 
 TEST_F(Values, TimestampsAsFormatsAndJavaSpellThem) {

@@ -28,7 +28,9 @@ def _condition(predicate: Expression | None) -> _native.Expression:
     return native(True) if predicate is None else _natives([predicate])[0]
 
 
-@_unbuilt.methods("join_lateral left_outer_join_lateral map flat_map aggregate flat_aggregate to_pandas create_temporal_table_function")
+@_unbuilt.methods(
+    "join_lateral left_outer_join_lateral map flat_map aggregate flat_aggregate to_pandas create_temporal_table_function"
+)
 class Table(Executable[_native.Table]):
     """A query. Each operation checks its names and types at once, and gives a new Table."""
 
