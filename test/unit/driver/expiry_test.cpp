@@ -50,8 +50,8 @@ TEST(Expiry, ATopNStartsAfresh) {
 }
 
 TEST(Expiry, APartitionOfOverStartsAfresh) {
-  const std::string query = "SELECT k, SUM(v) OVER (PARTITION BY k ORDER BY v) FROM t WHERE k = 'a'";
-  EXPECT_EQ(changesOf(query, "a,1\na,2\nb,0\nb,0\nb,0\nb,0\na,4\n"), "+I,a,1 +I,a,3 +I,a,4 ");
+  const std::string query = "SELECT k, SUM(v) OVER (PARTITION BY k ORDER BY v) FROM t";
+  EXPECT_EQ(changesOf(query, "a,1\na,2\nb,0\nc,0\nd,0\na,4\n"), "+I,a,1 +I,a,3 +I,b,0 +I,c,0 +I,d,0 +I,a,4 ");
   const std::string timed = "SELECT k, SUM(v) OVER (PARTITION BY k ORDER BY now) FROM t WHERE k = 'a'";
   EXPECT_EQ(changesOf(timed, "a,1\na,2\n", "1 h"), "a,1 a,3 ");
   EXPECT_EQ(changesOf(timed, "a,1\na,2\n", "1 ms"), "a,1 a,2 ");

@@ -93,10 +93,11 @@ TEST(Watermarks, CountRowsThatMissPartners) {
   };
   EXPECT_THAT(notes("SELECT a.s FROM e a LEFT JOIN e b ON b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' SECOND"),
               HasSubstr("2 late rows may have missed partners that had been freed; 35 s more delay"));
-  EXPECT_THAT(notes("CREATE VIEW v AS SELECT k, s, ts FROM (SELECT s / 100 AS k, s, ts, ROW_NUMBER() OVER "
-                    "(PARTITION BY s / 100 ORDER BY ts DESC) AS n FROM e) WHERE n = 1;"
-                    "SELECT e.s FROM e JOIN v FOR SYSTEM_TIME AS OF e.ts ON v.k = e.s / 100"),
-              HasSubstr("1 late row may have missed partners"));
+  EXPECT_THAT(
+      notes("CREATE VIEW v AS SELECT k, s, ts FROM (SELECT *, ROW_NUMBER() OVER "
+            "(PARTITION BY k ORDER BY ts DESC) AS n FROM (SELECT s / 100 AS k, * FROM e)) WHERE n = 1;"
+            "SELECT e.s FROM e JOIN v FOR SYSTEM_TIME AS OF e.ts ON v.k = e.s / 100"),
+      HasSubstr("1 late row may have missed partners"));
 }
 
 TEST(Watermarks, CanBeRead) {
