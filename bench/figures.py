@@ -1,4 +1,4 @@
-"""The tables of docs/performance.md. They are what a new run is compared with, and what `--record` rewrites."""
+"""The tables of docs/performance.md, which a new run is compared with and `--record` rewrites."""
 
 from __future__ import annotations
 

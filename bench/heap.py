@@ -10,9 +10,10 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-sys.dont_write_bytecode = True
-from bench import HERE, Flink, common_arguments, input_folder, run_flink, run_headrace, script
+from bench import HERE, common_arguments, input_folder, run_flink, run_headrace, script
 from figures import Report
+
+from flink import Flink
 
 SMALL_MIB = 100
 

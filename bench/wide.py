@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times one job beside DuckDB on many shapes of input, and through each interface. README.md has the method."""
+"""Times one job beside DuckDB on many shapes of input, and through each interface. See README.md."""
 
 from __future__ import annotations
 
@@ -11,12 +11,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-sys.dont_write_bytecode = True
 import duckdb
 import peers
 from bench import HERE, SETTINGS, common_arguments
@@ -51,7 +50,7 @@ def script(source: Source, query: str) -> str:
     return f"{SETTINGS['files']}{declared(source)};\n{query.replace('LENGTH', 'CHAR_LENGTH')}"
 
 
-def timed(command: list[str | Path], out: Path, piped_in: Path | None = None) -> float:
+def timed(command: Sequence[str | Path], out: Path, piped_in: Path | None = None) -> float:
     """The whole process, with an empty code cache. What it prints goes through a pipe to `out`."""
     pipeline = f"{shlex.join(map(str, command))} | cat > {shlex.quote(str(out))}"
     if piped_in:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Shows that a row's cost does not grow with the overlap of windows, and that closed windows free their memory."""
+"""Shows that a row's cost does not grow with the overlap of windows, and that closed ones free memory."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ import re
 import shlex
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-sys.dont_write_bytecode = True
-from bench import HEADRACE_RUN, HERE, input_folder, run_headrace
+from bench import HERE, input_folder, run_headrace
+
+from conformance import HEADRACE_RUN
 
 HOUR = "INTERVAL '1' HOUR"
 OVERLAPS = {
@@ -29,12 +29,14 @@ FROM {} GROUP BY MOD(bidder, 16), window_start, window_end;
 """
 ENDLESS = """
 CREATE TABLE t (k BIGINT, note STRING, ts AS LOCALTIMESTAMP, WATERMARK FOR ts AS ts - INTERVAL '1' SECOND)
-WITH ('connector' = 'datagen', 'rows-per-second' = '20000', 'fields.k.min' = '0', 'fields.k.max' = '10000000');
+WITH ('connector' = 'datagen', 'rows-per-second' = '20000',
+      'fields.k.min' = '0', 'fields.k.max' = '10000000');
 CREATE TABLE sink (k BIGINT, n BIGINT) WITH ('connector' = 'blackhole');
 CREATE VIEW w AS SELECT * FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '2' SECOND);
 INSERT INTO sink
 SELECT k, COUNT(DISTINCT note) FROM w GROUP BY k, window_start, window_end
-UNION ALL SELECT k, COUNT(DISTINCT note) FROM HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '1' SECOND, INTERVAL '5' SECOND)
+UNION ALL SELECT k, COUNT(DISTINCT note)
+  FROM HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '1' SECOND, INTERVAL '5' SECOND)
   GROUP BY k, window_start, window_end
 UNION ALL SELECT k, CHAR_LENGTH(MAX(note)) FROM t GROUP BY k, SESSION(ts, INTERVAL '2' SECOND)
 UNION ALL SELECT k, CHAR_LENGTH(note) FROM w

@@ -22,7 +22,8 @@ llvm::StringMap<size_t> deal(const llvm::Module& module, size_t parts) {
     if (!function.isDeclaration()) sizes[callerOf(function)] += function.getInstructionCount();
   }
   std::vector<std::pair<llvm::StringRef, size_t>> largestFirst(sizes.begin(), sizes.end());
-  std::ranges::stable_sort(largestFirst, std::greater{}, [](const auto& one) { return one.second; });
+  std::ranges::sort(largestFirst, std::greater{},
+                    [](const auto& one) { return std::pair(one.second, one.first); });
   std::vector<size_t> loads(parts);
   llvm::StringMap<size_t> partOf;
   for (const auto& [name, size] : largestFirst) {

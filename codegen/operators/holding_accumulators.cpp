@@ -181,7 +181,9 @@ class Percentiles final : public Accumulator {
   bool isSmall() const override { return false; }
 
  private:
-  Bool isEmpty(Ptr entry) const { return equal(b_.load<Int32>(entry + numbers_), 0); }
+  Bool isEmpty(Ptr entry) const {
+    return equal(b_.load<Int64>(entry + numbers_), 0);
+  }  // its root, and the count that waits
   Datum run(std::string_view name, Ptr group, Ptr entry, Datums arguments,
             const ir::Type& result = ir::Type::boolean()) const {
     arguments.insert(arguments.begin(), {address(group), address(entry + numbers_)});

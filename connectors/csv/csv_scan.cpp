@@ -59,7 +59,8 @@ struct Scan {
         counted &= ~irregular & (irregular - 1);
         separators &= counted;
         lineFeeds &= counted;
-        returnCount += std::popcount(returns & counted);
+        // The line of one that is the last byte has not ended.
+        returnCount += std::popcount(returns & counted & Vector::first(text.size() - at - 1));
         if (irregular != 0) text = {text.data(), at};
       }
       ListBits::list(separators, at, out);

@@ -23,6 +23,7 @@ Span takeValue(const char*& at, bool wantsInteger) {
     return spanOf(start, at - 1, plain ? Span::Form::Plain : Span::Form::Encoded);
   }
   at = rt::skipDigits(start + (*start == '-'));
+  if (*at == '.' && !wantsInteger) at = rt::skipDigits(at + 1);
   if (*at == ',' || *at == ']' || *at == '}') return spanOf(start, at, Span::Form::Plain);
   at = rt::skipJsonValue(start).at;
   return spanOfRareValue(start, at, wantsInteger);
@@ -102,10 +103,11 @@ FieldState JsonDecoder::addFields(uint32_t node, const char*& at, rt::ListBuilde
   std::ranges::fill(values, nullptr);
   const char* start = at;
   size_t next = 0;
-  for (at = nextItem(at + 1); *at != '}'; at = nextItem(rt::skipJsonValue(at).at)) {
-    std::string_view key;
-    at = rt::readJsonKey(at, key).at;
-    if (key.find('\\') != std::string_view::npos) key = rt::unescapeJson(key, context.arena).view();
+  for (at = nextItem(at + 1); *at != '}'; takeValue(at, false), at = nextItem(at)) {
+    const Span name = takeValue(at, false);
+    at = rt::skipJsonSpace(rt::skipJsonSpace(at) + 1);
+    std::string_view key(name.data, name.size);
+    if (name.form == Span::Form::Encoded) key = rt::unescapeJson(key, context.arena).view();
     if (next == fields.size() || fields[next].name != key) {
       const auto known = nodes_[node].fieldNumbers.find(key);
       if (known == nodes_[node].fieldNumbers.end()) continue;

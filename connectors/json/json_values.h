@@ -24,7 +24,7 @@ namespace headrace::connectors {
     return start + 4;
   }
   const bool no = std::memcmp(start, "false", 5) == 0;
-  return no | (std::memcmp(start, "true", 4) == 0) ? start + 4 + no : nullptr;
+  return (no | (std::memcmp(start, "true", 4) == 0)) ? start + 4 + no : nullptr;
 }
 
 }  // namespace headrace::connectors

@@ -137,7 +137,7 @@ class TreePrinter {
   void print(const TableName& table) {
     const Line line(*this, "table ");
     name(table.name);
-    if (!table.options.empty()) print(Hint{{"OPTIONS"}, table.options});
+    if (!table.options.empty()) print(Hint{{.text = "OPTIONS"}, table.options});
   }
 
   void print(const Hint& hint) {
@@ -334,7 +334,7 @@ class TreePrinter {
       name(insert.table);
       columns(insert.columns);
       named("partition", insert.partition);
-      if (!insert.options.empty()) print(Hint{{"OPTIONS"}, insert.options});
+      if (!insert.options.empty()) print(Hint{{.text = "OPTIONS"}, insert.options});
       print(insert.query);
     }
   }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/state/ordered_map.h"
+#include "runtime/state/sort_items.h"
 
 namespace headrace::rt {
 namespace {

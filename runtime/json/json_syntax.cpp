@@ -4,6 +4,7 @@
 
 #include "runtime/json/json_scan.h"
 #include "runtime/values/byte_codes.h"
+#include "runtime/values/cpu_levels.h"
 #include "runtime/values/unicode.h"
 
 namespace headrace::rt {
@@ -14,6 +15,11 @@ constexpr std::string_view kUnescaped = "\"\\/\b\f\n\r\t";
 
 char32_t hexUnit(const char* at) {
   return hexDigit(at[0]) << 12 | hexDigit(at[1]) << 8 | hexDigit(at[2]) << 4 | hexDigit(at[3]);
+}
+
+[[gnu::always_inline]] inline JsonStep skipValue(const char* at) {
+  JsonVisitor nobody;
+  return scanJson<JsonRules::Lenient>(at, nobody);
 }
 
 }  // namespace
@@ -37,10 +43,7 @@ JsonStep readJsonKey(const char* at, std::string_view& key) {
   return value;
 }
 
-JsonStep skipJsonValue(const char* at) {
-  JsonVisitor nobody;
-  return scanJson<JsonRules::Lenient>(at, nobody);
-}
+JsonStep skipJsonValue(const char* at) { return withBestVectors<skipValue>(at); }
 
 String unescapeJson(std::string_view text, Arena& arena) {
   char* out = arena.reserve(text.size());

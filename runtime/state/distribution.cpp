@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "runtime/state/hash.h"
@@ -14,6 +15,8 @@
 
 namespace headrace::rt {
 namespace {
+
+constexpr uint32_t kMostWaiting = 1U << 27;
 
 struct Node {
   double number;
@@ -81,39 +84,99 @@ double numberAt(const PageHeap& heap, Offset root, double position) {
   }
 }
 
+/// As orderOf gives them.
+std::span<int64_t> waitingIn(PageHeap& heap, const Distribution& numbers) {
+  if (numbers.waiting == 0) return {};
+  return {reinterpret_cast<int64_t*>(heap.write(numbers.array)), numbers.waiting};
+}
+double numberOf(int64_t order) { return std::bit_cast<double>(order < 0 ? order ^ INT64_MAX : order); }
+
+void releaseArray(PageHeap& heap, Distribution& numbers) {
+  if (numbers.capacity != 0) heap.release(numbers.array, numbers.capacity * sizeof(int64_t));
+  numbers.waiting = numbers.capacity = 0;
+}
+
+void addWaiting(PageHeap& heap, Distribution& numbers, double number) {
+  if (numbers.waiting == numbers.capacity) {
+    const std::span<int64_t> old = waitingIn(heap, numbers);
+    const auto capacity = std::max<uint32_t>(2 * old.size(), 4);
+    const Offset array = heap.allocate(capacity * sizeof(int64_t));
+    std::ranges::copy(old, reinterpret_cast<int64_t*>(heap.write(array)));
+    releaseArray(heap, numbers);
+    numbers = {numbers.root, static_cast<uint32_t>(old.size()), array, capacity, numbers.asked};
+  }
+  ++numbers.waiting;
+  waitingIn(heap, numbers).back() = orderOf(number);
+}
+
+void plantWaiting(PageHeap& heap, Distribution& numbers) {
+  for (const int64_t order : waitingIn(heap, numbers)) {
+    int64_t one = 1;
+    numbers.root = added(heap, numbers.root, numberOf(order), one);
+  }
+  releaseArray(heap, numbers);
+}
+
+int64_t countOf(const PageHeap& heap, const Distribution& numbers) {
+  return totalOf(heap, numbers.root) + numbers.waiting;
+}
+
+/// The same as numberAt, where all the numbers wait.
+double selected(std::span<int64_t> orders, double position) {
+  const auto place =
+      orders.begin() + std::min<int64_t>(static_cast<int64_t>(position), std::ssize(orders)) - 1;
+  std::ranges::nth_element(orders, place);
+  return numberOf(*place);
+}
+
 }  // namespace
 
 Fallible<bool> addOccurrences(Context& context, KeyGroup& group, Distribution& numbers, double number,
                               int64_t frequency) {
-  if (frequency > INT64_MAX - totalOf(group.heap, numbers.root))
+  if (frequency > INT64_MAX - countOf(group.heap, numbers))
     return context.fail("the frequencies of PERCENTILE add up to more than a BIGINT holds");
+  if (frequency == 1 && !numbers.asked && numbers.waiting < kMostWaiting)
+    return addWaiting(group.heap, numbers, number), true;
+  if (frequency < 0) plantWaiting(group.heap, numbers);
   numbers.root = added(group.heap, numbers.root, number, frequency);
   return true;
 }
 
 Fallible<bool> mergeOccurrences(Context& context, KeyGroup& group, Distribution& into,
                                 const Distribution& from) {
+  for (const int64_t order : waitingIn(group.heap, from)) {
+    if (!addOccurrences(context, group, into, numberOf(order), 1).ok()) return Failure{};
+  }
   if (from.root == 0) return true;
   const Node node = read(group.heap, from.root);
   if (!addOccurrences(context, group, into, node.number, node.frequency).ok() ||
-      !mergeOccurrences(context, group, into, {node.children[0]}).ok())
+      !mergeOccurrences(context, group, into, {.root = node.children[0]}).ok())
     return Failure{};
-  return mergeOccurrences(context, group, into, {node.children[1]});
+  return mergeOccurrences(context, group, into, {.root = node.children[1]});
 }
 
 void releaseOccurrences(KeyGroup& group, Distribution& numbers) {
-  if (numbers.root == 0) return;
-  for (const Offset child : read(group.heap, numbers.root).children) {
-    Distribution below{child};
-    releaseOccurrences(group, below);
+  releaseArray(group.heap, numbers);
+  if (numbers.root != 0) {
+    for (const Offset child : read(group.heap, numbers.root).children) {
+      Distribution below{.root = child};
+      releaseOccurrences(group, below);
+    }
+    group.heap.release(numbers.root, sizeof(Node));
   }
-  group.heap.release(numbers.root, sizeof(Node));
   numbers = {};
 }
 
-Fallible<std::optional<Array>> percentiles(Context& context, const TypeInfo& type, const KeyGroup& group,
-                                           const Distribution& numbers, Array fractions) {
-  if (numbers.root == 0 || fractions.count() == 0) return std::optional<Array>();
+Fallible<std::optional<Array>> percentiles(Context& context, const TypeInfo& type, KeyGroup& group,
+                                           Distribution& numbers, Array fractions) {
+  const int64_t count = countOf(group.heap, numbers);
+  if (count == 0 || fractions.count() == 0) return std::optional<Array>();
+  if (numbers.asked || numbers.root != 0) plantWaiting(group.heap, numbers);
+  numbers.asked = true;
+  const auto at = [&](double position) {
+    return numbers.root != 0 ? numberAt(group.heap, numbers.root, position)
+                             : selected(waitingIn(group.heap, numbers), position);
+  };
   ListBuilder results(context.arena);
   for (size_t index = 0; index < fractions.count(); ++index) {
     const std::optional<Any> given = fractions[index];
@@ -121,10 +184,9 @@ Fallible<std::optional<Array>> percentiles(Context& context, const TypeInfo& typ
     const auto fraction = given->as<double>();
     if (std::isnan(fraction) || fraction < 0 || fraction > 1)
       return context.fail(fmt::format("a fraction of PERCENTILE must be from 0 to 1, not {}", fraction));
-    const double position = fraction * static_cast<double>(totalOf(group.heap, numbers.root) - 1) + 1;
+    const double position = fraction * static_cast<double>(count - 1) + 1;
     const double below = std::floor(position), above = std::ceil(position);
-    const double low = numberAt(group.heap, numbers.root, below);
-    const double high = numberAt(group.heap, numbers.root, above);
+    const double low = at(below), high = at(above);
     results.add(orderOf(low) == orderOf(high) ? low : (above - position) * low + (position - below) * high);
   }
   return std::optional(results.finish<Array>(type));

@@ -10,9 +10,14 @@
 namespace headrace::rt {
 
 /// Numbers and how often each occurs, within one entry. All zeros is an empty one. A change and a percentile
-/// each take logarithmic time.
+/// each take logarithmic time. New numbers wait in an array, so that the tree is never built for one that is
+/// asked only once.
 struct [[gnu::packed]] Distribution {
   Offset root;
+  uint32_t waiting;
+  Offset array;
+  uint32_t capacity;
+  bool asked;
 };
 
 /// A negative frequency takes occurrences away. Fails if there are then more than a BIGINT can count.
@@ -26,7 +31,7 @@ HEADRACE_INTRINSIC void releaseOccurrences(KeyGroup& group, Distribution& number
 
 /// One for each fraction, interpolated between the two nearest numbers. NULL without numbers or fractions.
 HEADRACE_SCALAR(Names("$PERCENTILES"), Returns::Given)
-Fallible<std::optional<Array>> percentiles(Context& context, const TypeInfo& type, const KeyGroup& group,
-                                           const Distribution& numbers, Array fractions);
+Fallible<std::optional<Array>> percentiles(Context& context, const TypeInfo& type, KeyGroup& group,
+                                           Distribution& numbers, Array fractions);
 
 }  // namespace headrace::rt

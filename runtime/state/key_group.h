@@ -65,6 +65,10 @@ HEADRACE_INTRINSIC inline void releaseEntry(KeyGroup& group, Offset entry, uint3
 HEADRACE_INTRINSIC void noteArrival(KeyGroup& group, Offset entry);
 HEADRACE_INTRINSIC inline size_t arrivalCount(const KeyGroup& group) { return group.arrivals.size(); }
 HEADRACE_INTRINSIC inline Offset arrivalAt(const KeyGroup& group, size_t index) {
+  // They are taken in order, and once sorted they lie anywhere.
+  constexpr size_t kAhead = 12;
+  if (index + kAhead < group.arrivals.size())
+    prefetchBytes(group.heap.read(group.arrivals[index + kAhead]), 128);
   return group.arrivals[index];
 }
 

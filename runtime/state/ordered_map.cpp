@@ -6,7 +6,6 @@
 #include <cstring>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "runtime/state/sort_key.h"
 
@@ -254,26 +253,6 @@ char* appendItem(KeyGroup& group, const char* key, size_t keyBytes, uint32_t pay
 
 char* itemPayload(KeyGroup& group, Offset item) { return group.heap.write(item) + sizeof(Item); }
 
-void sortItems(KeyGroup& group) {
-  struct Sorted {
-    Prefix prefix;
-    Offset item;  // these rise with arrival, since nothing has been freed
-    bool prefixIsAll;
-  };
-  std::vector<Sorted> sorted;
-  sorted.reserve(group.arrivals.size());
-  for (const Offset item : group.arrivals) {
-    const std::string_view key = keyOf(group.heap, item);
-    sorted.push_back({Prefix(key), item, key.size() <= sizeof(Prefix)});
-  }
-  std::ranges::sort(sorted, [&](const Sorted& left, const Sorted& right) {
-    if (left.prefix.value() != right.prefix.value()) return left.prefix.value() < right.prefix.value();
-    const int order = left.prefixIsAll && right.prefixIsAll
-                          ? 0
-                          : keyOf(group.heap, left.item).compare(keyOf(group.heap, right.item));
-    return order != 0 ? order < 0 : left.item < right.item;
-  });
-  std::ranges::transform(sorted, group.arrivals.begin(), &Sorted::item);
-}
+std::string_view itemKey(const KeyGroup& group, Offset item) { return keyOf(group.heap, item); }
 
 }  // namespace headrace::rt

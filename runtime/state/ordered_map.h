@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "runtime/declare.h"
 #include "runtime/state/key_group.h"
@@ -36,10 +37,10 @@ HEADRACE_INTRINSIC char* orderedInsert(KeyGroup& group, OrderedMap& map, size_t 
                                        size_t keyBytes, uint32_t payloadBytes);
 HEADRACE_INTRINSIC void orderedErase(KeyGroup& group, OrderedMap& map, size_t rank);
 
-/// An item that is one of the group's arrivals, to be sorted all at once. That is several times quicker.
+/// An item that is one of the group's arrivals, to be sorted all at once by sortItems. That is several times
+/// quicker.
 HEADRACE_INTRINSIC char* appendItem(KeyGroup& group, const char* key, size_t keyBytes, uint32_t payloadBytes);
 HEADRACE_INTRINSIC char* itemPayload(KeyGroup& group, Offset item);
-/// Equal keys keep the order of their arrival.
-void sortItems(KeyGroup& group);
+std::string_view itemKey(const KeyGroup& group, Offset item);
 
 }  // namespace headrace::rt

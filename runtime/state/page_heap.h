@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <type_traits>
 #include <vector>
 
 #include "runtime/values/values.h"
@@ -55,7 +54,6 @@ class PagePool {
 template <class T>
 struct PoolAllocator {
   using value_type = T;
-  using propagate_on_container_move_assignment = std::true_type;
 
   /// Their sizes must be powers of two.
   T* allocate(size_t count) const {

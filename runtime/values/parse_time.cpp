@@ -184,7 +184,7 @@ class LooseReader {
 }
 
 /// CAST also takes a date alone, "24:00:00", and any day up to the 31st for the last of its month. Formats
-/// also take ISO 8601: "2024-02-29T13:05".
+/// also take ISO 8601, and no seconds: "2024-02-29T13:05".
 [[gnu::noinline]] std::optional<Timestamp> parseAnyTimestamp(String text, int32_t precision,
                                                              Spelling spelling) {
   const bool isCast = spelling == Spelling::Cast;
@@ -193,7 +193,7 @@ class LooseReader {
   if (isCast) date.day = std::min(date.day, daysInMonth(date.year, date.month));
   TimeOfDay clock;
   if (reader.take(' ')) {
-    clock = reader.clock(3);
+    clock = reader.clock(isCast ? 3 : 2);
   } else if (!isCast) {
     if (!reader.take('T')) return std::nullopt;
     clock = reader.clock(2);

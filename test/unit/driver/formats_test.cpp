@@ -290,6 +290,15 @@ std::vector<int32_t> separatorsOf(std::string_view text) {
   return separators;
 }
 
+TEST(CsvScan, CountsNoReturnWhoseLineFeedIsBeyondTheText) {
+  for (size_t size = 4; size < 200; ++size) {
+    const std::string text = "a\n" + std::string(size - 3, 'b') + "\r\n" + std::string(2 * rt::kSlack, ' ');
+    std::vector<int32_t> ends(text.size());
+    EXPECT_EQ(connectors::scanCsv({text.data(), size}, ',', '"', ends.data()).returns, 0) << size;
+    EXPECT_EQ(connectors::scanCsv({text.data(), size + 1}, ',', '"', ends.data()).returns, 1) << size;
+  }
+}
+
 TEST(CsvScan, EachKernelFindsTheSeparatorsUpToTheFirstStrayQuote) {
   for (uint32_t seed = 0; seed < 2000; ++seed) {
     Chance chance(seed);

@@ -29,7 +29,8 @@ def _condition(predicate: Expression | None) -> _native.Expression:
 
 
 @_unbuilt.methods(
-    "join_lateral left_outer_join_lateral map flat_map aggregate flat_aggregate to_pandas create_temporal_table_function"
+    "join_lateral left_outer_join_lateral map flat_map aggregate flat_aggregate to_pandas "
+    "create_temporal_table_function"
 )
 class Table(Executable[_native.Table]):
     """A query. Each operation checks its names and types at once, and gives a new Table."""
