@@ -99,10 +99,11 @@ def run_headrace(command: str, text: str, cores: int, *flags: str) -> tuple[floa
         measured = ["time", "--format=%M", f"--output={peak}", *words, str(job)]
         with printed.open("w") as output:
             start = time.perf_counter()
-            status = subprocess.call(measured, stdout=output, env={**os.environ, "XDG_CACHE_HOME": folder})
+            env = {**os.environ, "XDG_CACHE_HOME": folder}
+            ended = subprocess.run(measured, stdout=output, stderr=subprocess.PIPE, text=True, env=env)
             seconds = time.perf_counter() - start
-        if status:
-            raise RuntimeError(f"headrace ended with status {status}")
+        if ended.returncode:
+            raise RuntimeError(f"headrace ended with status {ended.returncode}: {ended.stderr[-300:]}")
         return seconds, int(peak.read_text()) // 1024, printed.read_text()
 
 

@@ -11,6 +11,7 @@
 #include "runtime/exec/batch.h"
 #include "runtime/state/hash.h"
 #include "runtime/state/ordered_map.h"
+#include "runtime/state/sort_items.h"
 #include "runtime/state/sort_key.h"
 #include "runtime/state/term_log.h"
 
@@ -150,6 +151,25 @@ TEST_F(State, TermsComeBackByListInTheirOrder) {
   for (size_t list = 0; list < lists.size(); ++list) {
     const auto* terms = reinterpret_cast<const double*>(log.termsOf(lists[list]));
     EXPECT_EQ(std::vector(terms, terms + lists[list].count), expected[list]);
+  }
+}
+
+TEST_F(State, ItemsSortByKeyAndEqualOnesKeepTheirOrder) {
+  for (const size_t count : {0, 1, 40, 3'000, 100'000}) {
+    for (const size_t sharedBytes : {0, 7, 30}) {
+      clear(group_);
+      std::vector<std::pair<std::string, Offset>> items;
+      while (items.size() < count) {
+        std::string key(sharedBytes, 'k');
+        for (size_t left = below(14); left > 0; --left) key += static_cast<char>(1 + 127 * below(3));
+        key += '\0';  // no key begins with another
+        appendItem(group_, (key + std::string(kSlack, 'x')).data(), key.size(), 8);
+        items.emplace_back(key, group_.arrivals.back());
+      }
+      std::ranges::stable_sort(items, {}, [](const auto& item) { return std::string_view(item.first); });
+      sortItems(group_);
+      EXPECT_TRUE(std::ranges::equal(group_.arrivals, items, {}, {}, [](auto& item) { return item.second; }));
+    }
   }
 }
 
