@@ -32,6 +32,7 @@ StageBuilder::StageBuilder(Builder& builder, const StagePlan& plan, rt::JobSpec&
 
 void StageBuilder::generate() {
   spec().stateTables = spec().scratchTables = 0;
+  if (auto& state = spec().state) state->entries.clear();
   const ir::Node& root = *plan_.stages()[stage_].root;
   define("stage", [&] {
     std::visit(

@@ -107,6 +107,12 @@ class StageBuilder {
 
   rt::StageSpec& spec() { return job_.stages[stage_]; }
   uint32_t addStateTable() { return spec().stateTables++; }
+  /// Lets the stage start from state that has more columns, or has them in another order. For each input in
+  /// turn, once its layouts are complete.
+  void mayRearrange(rt::StateSpec::Entries entries) {
+    if (auto& state = spec().state; state && !state->name.empty())
+      state->entries.push_back(std::move(entries));
+  }
   uint32_t addScratchTable() { return spec().scratchTables++; }
   int32_t addPreparedSite() { return preparedSites_++; }
   /// Memory for the cells of one call.

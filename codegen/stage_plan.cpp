@@ -10,6 +10,7 @@
 #include "codegen/formats/metadata.h"
 #include "codegen/formats/partitions.h"
 #include "ir/keys.h"
+#include "ir/state_names.h"
 #include "ir/text.h"
 
 namespace headrace::codegen {
@@ -79,6 +80,26 @@ std::vector<const ir::Node*> readFirst(const ir::Plan& plan) {
   return sources;
 }
 
+const char* kindOfState(const ir::Node& node) {
+  if (hasTwoSides(node)) return "join";
+  if (node.as<ir::Aggregate>() != nullptr || node.as<ir::WindowAggregate>() != nullptr) return "GROUP BY";
+  if (node.as<ir::TopN>() != nullptr) return "Top-N or deduplication";
+  if (node.as<ir::Over>() != nullptr) return "OVER";
+  if (node.as<ir::Match>() != nullptr) return "MATCH_RECOGNIZE";
+  if (node.as<ir::Windows>() != nullptr) return "SESSION";
+  if (node.as<ir::Restate>() != nullptr) return "PRIMARY KEY";
+  return node.as<ir::Limit>() != nullptr ? "LIMIT" : "ORDER BY";
+}
+
+rt::StateSpec describeState(const ir::Node& node, const ir::StateMeaning& meaning) {
+  const std::string place = node.location.toString();
+  return {.label = fmt::format("the {}{}{}", kindOfState(node), place.empty() ? "" : " at ", place),
+          .name = meaning.name,
+          .shape = meaning.shape,
+          .columns = meaning.columns,
+          .predicates = meaning.predicates};
+}
+
 const char* whereItRuns(Input input) {
   switch (input) {
     case Input::Source: return "for each block, on any worker";
@@ -113,7 +134,9 @@ void StagePlan::collect(const ir::Node& node, std::vector<const ir::Node*>& node
   }
 }
 
-rt::JobSpec StagePlan::describe() const {
+rt::JobSpec StagePlan::describe(bool restorable) const {
+  std::unordered_map<const ir::Node*, ir::StateMeaning> meanings;
+  if (restorable) meanings = ir::describeStates(plan_);
   rt::JobSpec job{.name = plan_.name, .channels = static_cast<uint32_t>(channels_.size())};
   for (const ir::NodePtr& node : plan_.sinks) {
     const ir::TablePtr& table = node->as<ir::Sink>()->table;
@@ -139,6 +162,10 @@ rt::JobSpec StagePlan::describe() const {
     }
     const auto* limit = stage.nodes.empty() ? nullptr : stage.nodes.front()->as<ir::Limit>();
     spec.limits = limit != nullptr && limit->count < std::numeric_limits<int64_t>::max() - limit->offset;
+    if (spec.input == Input::Hash || spec.input == Input::Single) {
+      const ir::Node* keeper = hasTwoSides(*stage.root) ? stage.root : stage.nodes.front();
+      spec.state = describeState(*keeper, meanings[keeper]);
+    }
     job.stages.push_back(spec);
   }
   for (const ir::Node* source : readFirst(plan_))

@@ -33,8 +33,8 @@ class StagePlan {
   uint32_t channel(const ir::Node& node) const { return channels_.at(&node); }
 
   /// The job's tables, with their options as the script has them, and its stages. Generating the code
-  /// fills in the rest.
-  rt::JobSpec describe() const;
+  /// fills in the rest. The state of a `restorable` plan gets its meaning.
+  rt::JobSpec describe(bool restorable = false) const;
   /// For `explain --emit stages`.
   std::string toString() const;
 

@@ -9,6 +9,17 @@
 #include "runtime/state/stored_text.h"
 
 namespace headrace::codegen {
+namespace {
+
+rt::StateSpec::Entries holding(const Layout& entry, rt::EntryLayout::Holder holder, int64_t offset,
+                               const Layout& item) {
+  rt::StateSpec::Entries entries{entry.described(), item.described()};
+  entries.entry.holder = holder;
+  entries.entry.holderOffset = offset;
+  return entries;
+}
+
+}  // namespace
 
 Types typesOf(std::span<const Datum> values) {
   Types types;
@@ -28,6 +39,23 @@ std::vector<int> otherColumns(size_t count, const std::vector<int>& taken) {
     if (std::ranges::count(taken, column) == 0) others.push_back(column);
   }
   return others;
+}
+
+int64_t Layout::add(const Layout& inner) {
+  const int64_t offset = add(inner.size());
+  for (rt::EntryLayout::Field field : inner.described_.fields) {
+    field.offset += offset;
+    described_.fields.push_back(std::move(field));
+  }
+  return offset;
+}
+
+void Layout::markColumns(const std::vector<int>& columns, int64_t begin, int64_t end) {
+  std::vector<rt::EntryLayout::Field>& fields = described_.fields;
+  const auto endOf = [](const rt::EntryLayout::Field& field) { return field.offset + field.size; };
+  fields.insert(
+      std::ranges::upper_bound(fields, begin, {}, endOf),
+      {{columns.begin(), columns.end()}, static_cast<uint32_t>(begin), static_cast<uint32_t>(end - begin)});
 }
 
 StoredValue::StoredValue(Layout& layout, const ir::Type& type) : type_(type), shape_(shapeOf(type)) {
@@ -89,8 +117,12 @@ void StoredRow::prefetchText(Ptr group, Ptr entry) const {
   for (const StoredValue& value : values_) value.prefetchText(group, entry);
 }
 
-StoredRow::StoredRow(Layout& layout, const Types& types) {
-  for (const ir::Type& type : types) values_.emplace_back(layout, type);
+StoredRow::StoredRow(Layout& layout, const Types& types, const std::vector<int>& columns) {
+  for (size_t index = 0; index < types.size(); ++index) {
+    const int32_t begin = layout.size();
+    values_.emplace_back(layout, types[index]);
+    if (!columns.empty()) layout.markColumns({columns[index]}, begin, layout.size());
+  }
 }
 
 Datums StoredRow::load(Ptr group, Ptr entry) const {
@@ -120,8 +152,8 @@ Int64 StoredCount::add(Ptr entry, Int64 amount) const {
   return count;
 }
 
-KeyedTable::KeyedTable(uint32_t table, const Types& keys, Layout start)
-    : layout(start), table_(table), keys_(layout, keys) {}
+KeyedTable::KeyedTable(uint32_t table, const Types& keys, Layout start, const std::vector<int>& columns)
+    : layout(std::move(start)), table_(table), keys_(layout, keys, columns) {}
 
 void KeyedTable::expireAfter(StageBuilder& stage, const ir::Ttl& ttl,
                              std::function<void(const Entry&)> release) {
@@ -260,6 +292,10 @@ Layout StoredList::memberStart() {
   return start;
 }
 
+rt::StateSpec::Entries StoredList::describe(const Layout& holder, const Layout& member) const {
+  return holding(holder, rt::EntryLayout::Holder::List, offset_, member);
+}
+
 Int32 StoredList::first(Ptr entry) const { return runtime::nextMember(*entry.builder, entry + offset_); }
 
 Int32 StoredList::last(Ptr entry) const { return runtime::previousMember(*entry.builder, entry + offset_); }
@@ -284,6 +320,10 @@ void StoredList::forEach(Ptr group, Ptr entry, absl::FunctionRef<void(Ptr, const
 }
 
 StoredMap::StoredMap(Layout& layout) : offset_(layout.add(sizeof(rt::OrderedMap))) {}
+
+rt::StateSpec::Entries StoredMap::describe(const Layout& holder) const {
+  return holding(holder, rt::EntryLayout::Holder::Map, offset_, payload);
+}
 
 Int64 StoredMap::size(Ptr entry) const { return runtime::orderedSize(*entry.builder, entry + offset_); }
 

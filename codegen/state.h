@@ -20,11 +20,17 @@ std::vector<int> otherColumns(size_t count, const std::vector<int>& taken);
 /// Hands out the bytes of an entry. They start as zeros.
 class Layout {
  public:
-  int64_t add(size_t bytes) { return std::exchange(size_, size_ + bytes); }
-  int32_t size() const { return size_; }
+  int64_t add(size_t bytes) { return std::exchange(described_.size, described_.size + bytes); }
+  /// Room for all of another.
+  int64_t add(const Layout& inner);
+  int32_t size() const { return described_.size; }
+
+  /// Says which of rt::StateSpec::columns some of the bytes are for. Without bytes: those cannot be dropped.
+  void markColumns(const std::vector<int>& columns, int64_t begin, int64_t end);
+  const rt::EntryLayout& described() const { return described_; }
 
  private:
-  int64_t size_ = 0;
+  rt::EntryLayout described_;
 };
 
 /// A SQL value within an entry, which owns its strings.
@@ -49,7 +55,8 @@ class StoredValue {
 /// The same for several values.
 class StoredRow {
  public:
-  StoredRow(Layout& layout, const Types& types);
+  /// `columns` is as for Layout::markColumns, by value.
+  StoredRow(Layout& layout, const Types& types, const std::vector<int>& columns = {});
 
   Datums load(Ptr group, Ptr entry) const;
   void store(Ptr group, Ptr entry, std::span<const Datum> values) const;
@@ -88,7 +95,7 @@ class KeyedTable {
   };
 
   /// `table` numbers it within its key group.
-  KeyedTable(uint32_t table, const Types& keys, Layout start = {});
+  KeyedTable(uint32_t table, const Types& keys, Layout start = {}, const std::vector<int>& columns = {});
 
   Layout layout;
 
@@ -141,6 +148,7 @@ class StoredList {
  public:
   explicit StoredList(Layout& layout);
   static Layout memberStart();
+  rt::StateSpec::Entries describe(const Layout& holder, const Layout& member) const;
 
   /// Zero when the list is empty.
   Int32 first(Ptr entry) const;
@@ -161,6 +169,7 @@ class StoredMap {
   explicit StoredMap(Layout& layout);
 
   Layout payload;
+  rt::StateSpec::Entries describe(const Layout& holder) const;
 
   Int64 size(Ptr entry) const;
   void prefetch(Ptr group, Ptr entry) const;

@@ -13,6 +13,7 @@ class Timeline {
   Timeline(StageBuilder& stage, Layout& layout);
 
   Layout& payload() { return map_.payload; }
+  rt::StateSpec::Entries describe(const Layout& holder) const { return map_.describe(holder); }
 
   Int64 size(const Entry& entry) const { return map_.size(entry.data); }
   /// How many are earlier.

@@ -7,6 +7,7 @@ namespace headrace::connectors {
 
 using OpenedSource = absl::StatusOr<std::unique_ptr<rt::Source>>;
 using OpenedSink = absl::StatusOr<std::unique_ptr<rt::Sink>>;
+using Sealed = absl::StatusOr<std::unique_ptr<rt::Transaction>>;
 using OpenedLookup = absl::StatusOr<std::unique_ptr<rt::LookupSource>>;
 
 /// What a connector's folder gives to the registry.
@@ -25,6 +26,8 @@ struct Connector {
   OpenedSource (*openSource)(const rt::TableSpec& table, const Surroundings& around) = nullptr;
   OpenedSink (*openSink)(const rt::TableSpec& table, const Surroundings& around) = nullptr;
   OpenedLookup (*openLookup)(const rt::TableSpec& table, const Surroundings& around) = nullptr;
+  /// For `placeOf`, or null.
+  std::string (*place)(const rt::TableSpec& table) = nullptr;
 };
 
 extern const Connector kBlackholeConnector;

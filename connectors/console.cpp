@@ -8,7 +8,7 @@
 #include <csignal>
 #include <mutex>
 
-#include "connectors/io.h"
+#include "base/io.h"
 
 namespace headrace::connectors {
 namespace {
@@ -70,6 +70,10 @@ void abandonStuckOutput(int signal) {
   if (screen.writesWhenAsked.exchange(writes) != writes || writer == 0 || screen.abandoned.exchange(true))
     return;
   ::tgkill(::getpid(), writer, signal);
+}
+
+void writeNote(std::string_view place, std::string_view text) {
+  writeLines(Console::Error, std::string(place).append(": note: ").append(text) + '\n').IgnoreError();
 }
 
 void showStatusLine(std::string_view text) {

@@ -17,6 +17,9 @@ enum class Console : uint8_t { Output = 1, Error = 2 };
 /// Writes whole lines, with nothing in between. EPIPE gives absl::CancelledError.
 absl::Status writeLines(Console console, std::string_view lines);
 
+/// "place: note: text", on standard error.
+void writeNote(std::string_view place, std::string_view text);
+
 /// Shows one line on standard error, which must be a terminal, until the next call or the next output.
 /// It stays away while output is flowing. Empty text takes it down.
 void showStatusLine(std::string_view text);
@@ -30,10 +33,14 @@ class ConsoleSink : public rt::Sink {
   const void* encoder() const override { return encoder_.get(); }
   absl::Status write(std::string_view rows) override { return writeLines(console_, rows); }
   absl::Status flush() override { return absl::OkStatus(); }
-  absl::Status prepare(bool /*last*/) override { return flush(); }
-  absl::Status commit() override { return absl::OkStatus(); }
+  absl::StatusOr<std::unique_ptr<rt::Transaction>> seal(bool last) final {
+    if (const absl::Status shown = last ? finish() : flush(); !shown.ok()) return shown;
+    return nullptr;
+  }
 
  private:
+  virtual absl::Status finish() { return flush(); }
+
   Console console_;
   std::shared_ptr<const void> encoder_;
 };

@@ -228,6 +228,12 @@ bool acceptsUpdates(const rt::TableSpec& table) {
          findEnvelope(textOption(record.options, "format").value_or("")) != nullptr;
 }
 
+std::string placeOf(const rt::TableSpec& table) {
+  const std::string& name = table.options.at("connector");
+  const Connector* connector = findNamed(kConnectors, name);
+  return connector != nullptr && connector->place != nullptr ? connector->place(table) : name;
+}
+
 OpenedSource openSource(const rt::TableSpec& table, const Surroundings& around) {
   return connectorOf(table).openSource(table, around);
 }

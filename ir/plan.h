@@ -81,6 +81,9 @@ struct TimeAttribute {
 /// 'table.exec.state.ttl'.
 using Ttl = std::optional<int64_t>;
 
+/// What ir/passes/name_state.cpp has given an operator, or empty.
+using StateName = std::string;
+
 /// Reads a table. `columns` is a subset of the table's, in the table's order and matched by name; a ROW
 /// in it may hold just some of its fields, or none. Only rows that pass every filter are emitted. Filters
 /// refer to `columns` and run in order, each as soon as its own columns are converted.
@@ -132,6 +135,7 @@ struct Windows {
   int64_t step = 0;
   int64_t offset = 0;
   std::vector<int> keys = {};
+  StateName stateName = {};
 };
 
 /// What an aggregate keeps for each group. AVG is not among them: it is a result over a Sum and a Count.
@@ -181,6 +185,7 @@ struct Aggregate {
   Ttl ttl = {};
   /// Mini-batch: an Emit::Changes gives one change for all that a run of its stage does to a group.
   bool merges = false;
+  StateName stateName = {};
 };
 
 /// An Aggregate by `windows` and its own keys, in which a row is added once however many windows it lies in.
@@ -211,6 +216,7 @@ struct OrderKey {
 /// All rows in order, once the input has ended. Equal rows keep their order.
 struct Sort {
   std::vector<OrderKey> order;
+  StateName stateName = {};
 };
 
 /// In each partition, the `count` rows that follow the first `offset`. Rows that `order` does not tell apart
@@ -228,6 +234,7 @@ struct TopN {
   Ttl ttl = {};
   /// Mini-batch: an Emit::Changes gives one change for all that a run of its stage does to a place.
   bool merges = false;
+  StateName stateName = {};
 };
 
 /// Adds a column for each function of a row's place in its partition. Rows that `order` does not tell apart
@@ -290,6 +297,7 @@ struct Over {
   std::vector<OrderKey> order;
   std::vector<Function> functions;
   Ttl ttl = {};
+  StateName stateName = {};
 };
 
 Type typeOf(const Over::Function& function, const Schema& input);
@@ -327,6 +335,7 @@ struct Join {
   /// Over the joinedSchema of the inputs. May be null.
   ExprPtr condition;
   std::array<Ttl, 2> ttl = {};
+  StateName stateName = {};
 
   bool pairs() const { return kind <= Kind::Full; }
   /// Side 0 is the left one.
@@ -376,6 +385,7 @@ struct TemporalJoin {
   /// Over the joinedSchema of the inputs. May be null.
   ExprPtr condition;
   Ttl ttl = {};
+  StateName stateName = {};
 };
 
 /// A join of two streams that only insert, in which partners' times are also close: the right one less the

@@ -19,6 +19,23 @@ namespace headrace::rt {
 
 class Doorbell;
 
+/// What a sink has been given between two commits, or what a source has to tell its origin. It may be
+/// finished on another thread, while its sink goes on. If it is destroyed before `keep`, its rows are
+/// dropped.
+class Transaction {
+ public:
+  virtual ~Transaction() = default;
+
+  /// Does everything that can fail short of making the rows visible. All of a job's prepare before any
+  /// commits.
+  virtual absl::Status prepare() { return absl::OkStatus(); }
+  /// What a later process needs to commit it, if this one ends first.
+  virtual std::string describe() const { return {}; }
+  /// A checkpoint may now hold that.
+  virtual void keep() {}
+  virtual absl::Status commit() = 0;
+};
+
 class Source {
  public:
   enum class Poll : uint8_t { Ready, NothingYet, Ended };
@@ -62,16 +79,19 @@ class Source {
   /// for all such sources at once. Called before the first `claim`.
   virtual bool ringWhenReady(const std::shared_ptr<Doorbell>& /*bell*/) { return false; }
 
+  /// What opening it again needs to go on after the blocks that have been claimed. They have all passed.
+  virtual std::string position() const = 0;
+
   // For a source that tells its origin how far the job has come. One thread at a time calls these two,
   // perhaps during a `claim`.
 
   /// The sinks have been given all that follows from this block, and from those before it.
   virtual void passed(const Block& /*block*/) {}
-  /// The sinks have committed what they were given.
-  virtual absl::Status commit(bool /*last*/) { return absl::OkStatus(); }
+  /// To be committed after the sinks' transactions. May be null.
+  virtual std::unique_ptr<Transaction> acknowledge(bool /*last*/) { return nullptr; }
 };
 
-/// Called by one thread at a time. A sink that is destroyed drops whatever it has not committed.
+/// Called by one thread at a time. A sink that is destroyed drops whatever it has not sealed.
 class Sink {
  public:
   virtual ~Sink() = default;
@@ -87,10 +107,14 @@ class Sink {
   /// Whether rows that it has committed may still never be seen, so that no source may count them as read.
   virtual bool mayDropRows() const { return false; }
 
-  /// Does everything that can fail short of making the rows visible. Every sink of a job prepares before
-  /// any commits. More rows may follow a commit, unless it is the `last`.
-  virtual absl::Status prepare(bool last) = 0;
-  virtual absl::Status commit() = 0;
+  /// Whether it holds so much for its next transaction that this should come early.
+  virtual bool isFull() const { return false; }
+
+  /// Ends a transaction, which is null if there is nothing to commit. More rows may follow, unless it is the
+  /// `last`.
+  virtual absl::StatusOr<std::unique_ptr<Transaction>> seal(bool last) = 0;
+  /// What opening it again needs to go on after that transaction.
+  virtual std::string position() const { return {}; }
 };
 
 }  // namespace headrace::rt

@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "base/type_kind.h"
+#include "runtime/state_spec.h"
 
 // The data half of a compiled job. It holds no addresses, so that it can be stored in an executable.
 namespace headrace::rt {
+
+constexpr uint32_t kMostKeyGroups = 32'768;
 
 using Options = std::map<std::string, std::string>;
 
@@ -89,6 +92,8 @@ struct StageSpec {
   int64_t holdsBack = 0;
   /// It has "prune<N>", which is satisfied by a block whose partition has no row that passes its filters.
   bool prunes = false;
+  /// For a stage that keeps any.
+  std::optional<StateSpec> state;
 };
 
 /// An expression that can fail, as ir::Location prints it.
@@ -110,6 +115,8 @@ struct JobSpec {
   std::vector<ErrorSite> sites;
   /// What SET had set when the job's statement came. These win over -D.
   Options settings;
+  /// Of what it computes. Empty unless it was planned for checkpoints.
+  std::string fingerprint;
 };
 
 }  // namespace headrace::rt

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED CONFIG)
 add_subdirectory(unit)
 headrace_unit_tests(api Headrace::Headrace)
+add_library(faults MODULE checkpoints/faults.cpp)
 if(HEADRACE_PYTHON)
   add_subdirectory(python)
 endif()

@@ -36,12 +36,19 @@ struct Accumulators::Member {
 class Accumulators::Distinct {
  public:
   Distinct(const ir::Accumulator& first, const ir::Type& type, bool retracts, Layout& layout)
-      : first_(&first), type_(type), retracts_(retracts), seen_(layout, type) {}
+      : first_(&first),
+        type_(type),
+        retracts_(retracts),
+        begin_(layout.size()),
+        seen_(layout, type),
+        end_(layout.size()) {}
 
   bool serves(const ir::Accumulator& described) const {
     return described.argument == first_->argument && described.keepsNulls == first_->keepsNulls;
   }
-  void addReader(const Member& member) {
+  void markColumns(Layout& layout) const { layout.markColumns(columns_, begin_, end_); }
+  void addReader(const Member& member, int column) {
+    columns_.push_back(column);
     readers_.push_back({member.accumulator.get(), member.described->filter,
                         seen_.slot.add(retracts_ ? sizeof(int64_t) : sizeof(bool))});
   }
@@ -132,7 +139,10 @@ class Accumulators::Distinct {
   const ir::Accumulator* first_;
   ir::Type type_;
   bool retracts_;
+  int64_t begin_;
   StoredSet seen_;
+  int64_t end_;
+  std::vector<int> columns_;
   std::vector<Reader> readers_;
 };
 
@@ -140,6 +150,8 @@ Accumulators::Accumulators(StageBuilder& stage, std::span<const ir::Accumulator>
                            const ir::Schema& input, bool retracts, Layout& layout, bool hasOneGroup)
     : stage_(stage), begin_(layout.size()) {
   for (const ir::Accumulator& one : described) {
+    const int column = members_.size();
+    const int32_t begin = layout.size();
     const ir::Type argument = one.argument ? input[*one.argument].type : ir::Type();
     const Accumulator::Setting setting{stage,
                                        one,
@@ -152,12 +164,14 @@ Accumulators::Accumulators(StageBuilder& stage, std::span<const ir::Accumulator>
         one.distinct && (one.kind == ir::Accumulator::Kind::First || one.kind == ir::Accumulator::Kind::Last);
     std::unique_ptr<Accumulator> made = needsOrder ? nullptr : makeSmallAccumulator(setting, layout);
     members_.push_back({&one, made ? std::move(made) : makeHoldingAccumulator(setting, layout)});
+    layout.markColumns({column}, begin, layout.size());
     if (!one.distinct) continue;
     const auto shared =
         std::ranges::find_if(distincts_, [&](const Distinct& set) { return set.serves(one); });
     (shared != distincts_.end() ? *shared : distincts_.emplace_back(one, setting.argument, retracts, layout))
-        .addReader(members_.back());
+        .addReader(members_.back(), column);
   }
+  for (const Distinct& distinct : distincts_) distinct.markColumns(layout);
   end_ = layout.size();
 }
 

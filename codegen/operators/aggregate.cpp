@@ -29,6 +29,7 @@ class GroupBy {
                       groups_.layout) {
     if (node.input().changes.retracts()) rows_.emplace(groups_.layout);
     if (aggregate.emit != Emit::Partial) accumulators_.prefetchFor(node, groups_);
+    if (aggregate.emit == Emit::Windows) stage.mayRearrange({groups_.layout.described(), {}});
   }
 
   void accumulate(const Row& row) const {

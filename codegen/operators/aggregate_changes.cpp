@@ -25,6 +25,7 @@ class ChangingGroups {
                       groups_.layout),
         rows_(stage, node, groups_, aggregate.ttl, aggregate.merges, contents(node)) {
     accumulators_.prefetchFor(node, groups_);
+    stage.mayRearrange({groups_.layout.described(), {}});
   }
 
   void consume(const Row& row) const {

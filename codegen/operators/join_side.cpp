@@ -26,6 +26,12 @@ std::vector<int> allBut(const ir::Node& input, std::vector<int> keys, const std:
   return otherColumns(input.schema.size(), keys);
 }
 
+/// As rt::StateSpec::columns numbers them.
+std::vector<int> amongBoth(std::vector<int> columns, const ir::Node& join, int side) {
+  for (int& column : columns) column += side * static_cast<int>(join.inputs[0]->schema.size());
+  return columns;
+}
+
 }  // namespace
 
 JoinSide::JoinSide(StageBuilder& stage, const ir::Node& join, int side, const Types& keyTypes)
@@ -40,12 +46,16 @@ JoinSide::JoinSide(StageBuilder& stage, const ir::Node& join, int side, const Ty
       byKey_(0, keyTypes),
       rows_(byKey_.layout),
       list_(byKey_.layout),
-      members_(1, memberTypes(typesOf(input_.schema, others_), counted_), StoredList::memberStart()),
-      description_(members_.layout, typesOf(input_.schema, described_)) {
+      members_(1, memberTypes(typesOf(input_.schema, others_), counted_), StoredList::memberStart(),
+               counted_ ? std::vector<int>() : amongBoth(others_, join, side)),
+      description_(members_.layout, typesOf(input_.schema, described_), amongBoth(described_, join, side)) {
   if (counted_) copies_.emplace(members_.layout);
   if (join_.keep(side) != ir::Join::Keep::None)
     matches_.emplace(join_.condition ? members_.layout : byKey_.layout);
   members_.expireAfter(stage, join_.ttl[side], [this](const KeyedTable::Entry& member) { forget(member); });
+  // A counted member is found by the hash of all these.
+  if (counted_) members_.layout.markColumns(amongBoth(others_, join, side), 0, 0);
+  stage.mayRearrange(list_.describe(byKey_.layout, members_.layout));
 }
 
 void JoinSide::forget(const KeyedTable::Entry& member) const {

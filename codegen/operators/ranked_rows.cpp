@@ -40,7 +40,7 @@ RankedRows::RankedRows(StageBuilder& stage, const ir::Node& node, const ir::TopN
       end_(top.offset + std::min(top.count, std::numeric_limits<int64_t>::max() - top.offset)),
       arrivals_(partitions_.layout),
       ranked_(partitions_.layout),
-      row_(ranked_.payload, typesOf(node.input().schema, others_)) {
+      row_(ranked_.payload, typesOf(node.input().schema, others_), others_) {
   if (top.keys.empty()) return;
   partitions_.prefetchFor(stage, node, [ranked = ranked_](Ptr group, Ptr partition, const Row& /*row*/) {
     ranked.prefetch(group, partition);

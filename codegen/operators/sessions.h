@@ -15,6 +15,7 @@ class Sessions {
   /// For the user's own bytes: in a key's entry, and in each session.
   Layout& keyLayout() { return keys_.layout; }
   Layout& sessionLayout() { return open_.payload(); }
+  rt::StateSpec::Entries describe() const { return open_.describe(keys_.layout); }
   const WindowBounds& bounds() const { return bounds_; }
 
   using Entry = KeyedTable::Entry;

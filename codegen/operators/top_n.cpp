@@ -34,6 +34,7 @@ class Ranking : RankedRows {
   Ranking(StageBuilder& stage, const ir::Node& node, const ir::TopN& top) : RankedRows(stage, node, top) {
     if (node.input().changes.retracts()) arrivalOfRow_.emplace(byValue_.emplace(partitions_.layout).payload);
     partitions_.expireAfter(stage, top.ttl, [this](const KeyedTable::Entry& partition) { clear(partition); });
+    if (!byValue_) stage.mayRearrange(ranked_.describe(partitions_.layout));
   }
 
   void consume(const Row& row, const WindowKeys* windows = nullptr) const {

@@ -21,9 +21,10 @@ class BestRow : Partitions {
   BestRow(StageBuilder& stage, const ir::Node& node, const ir::TopN& top)
       : Partitions(stage, node, top),
         key_(partitions_.layout, ir::Type::string().notNull()),
-        row_(partitions_.layout, typesOf(node.input().schema, others_)) {
+        row_(partitions_.layout, typesOf(node.input().schema, others_), others_) {
     partitions_.expireAfter(stage, top.ttl,
                             [this](const KeyedTable::Entry& partition) { release(partition); });
+    stage.mayRearrange({partitions_.layout.described(), {}});
     partitions_.prefetchFor(stage, node, [stored = row_](Ptr group, Ptr partition, const Row& /*row*/) {
       stored.prefetchText(group, partition);
     });

@@ -46,7 +46,7 @@ class Sets {
     if (node.input().changes.retracts()) rows_.emplace(layout_);
   }
 
-  int64_t placeIn(Layout& layout) const { return layout.add(layout_.size()); }
+  int64_t placeIn(Layout& layout) const { return layout.add(layout_); }
   bool mergeInConstantTime() const { return accumulators_.mergesInConstantTime(); }
 
   void update(Ptr group, Ptr set, const Row& row) const {
@@ -89,7 +89,9 @@ class SessionGroups {
   SessionGroups(StageBuilder& stage, const ir::Node& node, const ir::WindowAggregate& op)
       : sessions(stage, node, op.windows, op.aggregate.keys),
         sets_(stage, node),
-        set_(sets_.placeIn(sessions.sessionLayout())) {}
+        set_(sets_.placeIn(sessions.sessionLayout())) {
+    stage.mayRearrange(sessions.describe());
+  }
 
   Sessions sessions;
 
@@ -135,6 +137,7 @@ class SlicedGroups {
                  sets_.placeIn(keys_.layout), sets_.placeIn(slices_.payload())};
     }
     keys_.prefetchFor(stage, node);
+    stage.mayRearrange(slices_.describe(keys_.layout));
   }
 
   const Timers timers;

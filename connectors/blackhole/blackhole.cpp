@@ -9,8 +9,7 @@ class BlackholeSink final : public rt::Sink {
   const void* encoder() const override { return nullptr; }
   absl::Status write(std::string_view /*rows*/) override { return absl::OkStatus(); }
   absl::Status flush() override { return absl::OkStatus(); }
-  absl::Status prepare(bool /*last*/) override { return absl::OkStatus(); }
-  absl::Status commit() override { return absl::OkStatus(); }
+  Sealed seal(bool /*last*/) override { return nullptr; }
 };
 
 OpenedSink open(const rt::TableSpec& /*table*/, const Surroundings& /*around*/) {

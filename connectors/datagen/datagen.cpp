@@ -1,10 +1,11 @@
 #include <cmath>
+#include <random>
 #include <thread>
 
 #include "base/check.h"
 #include "connectors/connector.h"
 #include "connectors/datagen/recipe.h"
-#include "connectors/io.h"
+#include "connectors/position.h"
 
 namespace headrace::connectors {
 namespace {
@@ -32,12 +33,25 @@ constexpr Seconds kTick(0.005);
 // After a stall, no more than this is caught up on.
 constexpr Seconds kLongestBacklog(1);
 
+struct Position {
+  uint64_t seed = uint64_t{randomBits()} << 32 | randomBits();
+  uint64_t nextRow = 0;
+
+  HEADRACE_STORED(seed, nextRow)
+};
+
 class DatagenSource final : public rt::Source {
  public:
-  DatagenSource(Recipe recipe, size_t blockBytes)
-      : recipe_(std::move(recipe)), rowsPerBlock_(std::max<uint64_t>(blockBytes / recipe_.bytesPerRow, 1)) {
-    for (Rule& rule : recipe_.rules) rule.seed = uint64_t{randomBits()} << 32 | randomBits();
+  DatagenSource(Recipe recipe, size_t blockBytes, Position position)
+      : recipe_(std::move(recipe)),
+        rowsPerBlock_(std::max<uint64_t>(blockBytes / recipe_.bytesPerRow, 1)),
+        seed_(position.seed),
+        nextRow_(std::min<uint64_t>(position.nextRow, recipe_.rows.value_or(INT64_MAX))) {
+    std::mt19937_64 seeds(seed_);
+    for (Rule& rule : recipe_.rules) rule.seed = seeds();
   }
+
+  std::string position() const override { return rt::encode(Position{seed_, nextRow_}); }
 
   bool bounded() const override { return recipe_.rows.has_value(); }
   std::optional<uint64_t> size() const override {
@@ -91,7 +105,8 @@ class DatagenSource final : public rt::Source {
 
   Recipe recipe_;
   uint64_t rowsPerBlock_;
-  uint64_t nextRow_ = 0;
+  uint64_t seed_;
+  uint64_t nextRow_;
   double due_ = 0;
   std::optional<Clock::time_point> accruedAt_;
 };
@@ -104,7 +119,9 @@ std::optional<OptionFault> check(const rt::TableSpec& table, Role /*role*/, Plac
 OpenedSource open(const rt::TableSpec& table, const Surroundings& around) {
   Recipe recipe;
   HEADRACE_CHECK(!readRecipe(table, recipe));
-  return std::make_unique<DatagenSource>(std::move(recipe), around.blockBytes);
+  Position position;
+  HEADRACE_TRY(readPosition(table, around.continuity, position));
+  return std::make_unique<DatagenSource>(std::move(recipe), around.blockBytes, position);
 }
 
 }  // namespace

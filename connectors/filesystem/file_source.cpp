@@ -4,8 +4,8 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
-#include <numeric>
 
+#include "connectors/filesystem/file_progress.h"
 #include "connectors/filesystem/filesystem.h"
 #include "connectors/filesystem/lines.h"
 
@@ -16,23 +16,8 @@ constexpr size_t kFirstLook = 1 << 10;
 constexpr size_t kLargestLook = 64 << 10;
 constexpr int kMostOpenFiles = 64;
 
-absl::Status readExactly(const InputFile& file, int descriptor, uint64_t offset, char* out, size_t size) {
-  while (size > 0) {
-    const ssize_t got = ::pread(descriptor, out, size, static_cast<off_t>(offset));
-    if (got == 0) return faultAt(shownName(file.path), "the file shrank while it was being read");
-    if (got < 0) {
-      if (errno == EINTR) continue;
-      return systemFault(shownName(file.path), "read");
-    }
-    out += got;
-    offset += got;
-    size -= got;
-  }
-  return absl::OkStatus();
-}
-
 // Nothing if the file can no longer be read that far.
-std::optional<TextPlace> placeOf(const InputFile& file, uint64_t offset) {
+std::optional<TextPlace> textPlaceOf(const InputFile& file, uint64_t offset) {
   const Descriptor descriptor = openInput(file.path);
   char bytes[kLargestLook];
   TextPlace place;
@@ -50,7 +35,11 @@ std::optional<TextPlace> placeOf(const InputFile& file, uint64_t offset) {
 // is open only while it loads.
 class Split {
  public:
-  explicit Split(InputFile file) : file_(std::move(file)), unloaded_(file_.size) {}
+  Split(InputFile file, FileProgress progress, bool samples)
+      : progress(std::move(progress)),
+        file_(std::move(file)),
+        samples_(samples),
+        unloaded_(file_.size - this->progress.next.value_or(file_.size)) {}
 
   const InputFile& file() const { return file_; }
 
@@ -60,13 +49,16 @@ class Split {
     absl::Status status = open();
     if (status.ok()) status = readLines(block);
     const std::lock_guard lock(mutex_);
+    if (samples_ && status.ok()) progress.sample(block);
     unloaded_ -= block.extent;
     if (--loading_ == 0 && (unloaded_ == 0 || !staysOpen)) descriptor_ = Descriptor();
     return status;
   }
 
-  /// Where its next range starts, unless the last has been claimed.
-  std::optional<uint64_t> next = 0;
+  bool isOpen() const { return progress.next && !pruned; }
+
+  FileProgress progress;
+  bool pruned = false;
 
  private:
   absl::Status open() {
@@ -130,7 +122,7 @@ class Split {
   }
 
   absl::Status tooLong(uint64_t offset, std::string_view sample) const {
-    const std::optional<TextPlace> place = placeOf(file_, offset);
+    const std::optional<TextPlace> place = textPlaceOf(file_, offset);
     return place ? overlongLine(shownName(file_.path), place->line, sample) : changed();
   }
 
@@ -144,6 +136,7 @@ class Split {
   };
 
   InputFile file_;
+  bool samples_;
   std::mutex mutex_;
   uint64_t unloaded_;
   uint32_t loading_ = 0;
@@ -153,36 +146,43 @@ class Split {
 
 class FileSource final : public rt::Source {
  public:
-  FileSource(const rt::TableSpec& table, std::vector<InputFile> files, size_t blockBytes)
-      : table_(table), blockBytes_(blockBytes) {
-    setFiles(std::move(files));
+  FileSource(const rt::TableSpec& table, FilesToRead files, const Surroundings& around)
+      : table_(table), blockBytes_(around.blockBytes) {
+    for (auto& [file, progress] : files)
+      splits_.emplace_back(std::move(file), std::move(progress), !around.continuity.mark.empty());
+    listOpenSplits();
   }
 
   void prune(absl::FunctionRef<bool(const rt::Block&)> useless) override {
-    std::vector<InputFile> kept;
     rt::Block probe;
-    for (const Split& split : splits_) {
+    for (Split& split : splits_) {
       probe.origin = &split.file();
-      if (!useless(probe)) kept.push_back(split.file());
+      split.pruned = split.progress.next == 0 && useless(probe);
     }
-    setFiles(std::move(kept));
+    listOpenSplits();
+  }
+
+  std::string position() const override {
+    std::vector<FileProgress> files;
+    for (const Split& split : splits_) files.push_back(split.progress);
+    return positionOf(std::move(files));
   }
 
   bool bounded() const override { return true; }
   std::optional<uint64_t> size() const override { return size_; }
 
   absl::StatusOr<Poll> claim(rt::Block& block, std::chrono::milliseconds /*patience*/) override {
-    while (firstOpen_ < splits_.size() && !splits_[firstOpen_].next) ++firstOpen_;
+    while (firstOpen_ < splits_.size() && !splits_[firstOpen_].isOpen()) ++firstOpen_;
     if (firstOpen_ == splits_.size()) return Poll::Ended;
-    const uint32_t number = splits_[preferred_].next ? preferred_ : firstOpen_;
-    Split& split = splits_[number];
-    const uint64_t left = split.file().size - *split.next;
+    const uint32_t number = splits_[preferred_].isOpen() ? preferred_ : firstOpen_;
+    std::optional<uint64_t>& next = splits_[number].progress.next;
+    const uint64_t left = splits_[number].file().size - *next;
     block.reset({.split = number,
-                 .offset = *split.next,
+                 .offset = *next,
                  .extent = std::min<uint64_t>(left, blockBytes_),
                  .last = left <= blockBytes_});
     begun_ += (block.offset == 0 ? 1 : 0) - (block.last ? 1 : 0);
-    split.next = block.last ? std::nullopt : std::optional(block.offset + block.extent);
+    next = block.last ? std::nullopt : std::optional(block.offset + block.extent);
     return Poll::Ready;
   }
 
@@ -197,22 +197,23 @@ class FileSource final : public rt::Source {
 
   std::string locate(const rt::Block& block, size_t offset) const override {
     const InputFile& file = splits_[block.split].file();
-    std::optional<TextPlace> place = placeOf(file, block.offset);
+    std::optional<TextPlace> place = textPlaceOf(file, block.offset);
     if (!place) return shownName(file.path);
     place->advanceTo(block.bytes.view(), offset);
     return place->in(shownName(file.path));
   }
 
  private:
-  void setFiles(std::vector<InputFile> files) {
-    splits_.clear();
-    size_ = 0;
-    for (InputFile& file : files) {
-      size_ += file.size;
-      splits_.emplace_back(std::move(file));
+  void listOpenSplits() {
+    numbers_.clear();
+    size_ = begun_ = 0;
+    for (uint32_t number = 0; number < splits_.size(); ++number) {
+      const Split& split = splits_[number];
+      if (!split.isOpen()) continue;
+      numbers_.push_back(number);
+      size_ += split.file().size - *split.progress.next;
+      if (split.progress.next != 0) ++begun_;
     }
-    numbers_.resize(splits_.size());
-    std::iota(numbers_.begin(), numbers_.end(), 0);
   }
 
   const rt::TableSpec& table_;
@@ -227,8 +228,11 @@ class FileSource final : public rt::Source {
 
 }  // namespace
 
-OpenedSource openFileSource(const rt::TableSpec& table, std::vector<InputFile> files, size_t blockBytes) {
-  return std::make_unique<FileSource>(table, std::move(files), blockBytes);
+OpenedSource openFileSource(const rt::TableSpec& table, const std::string& root, std::vector<InputFile> files,
+                            const Surroundings& around) {
+  absl::StatusOr<FilesToRead> toRead = resumeFiles(table, root, std::move(files), around.continuity);
+  if (!toRead.ok()) return toRead.status();
+  return std::make_unique<FileSource>(table, *std::move(toRead), around);
 }
 
 }  // namespace headrace::connectors

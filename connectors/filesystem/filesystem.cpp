@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "connectors/console.h"
 #include "connectors/filesystem/partitions.h"
@@ -60,19 +61,6 @@ std::string schemeOf(const std::string& location) {
              : "";
 }
 
-// Nothing for a URI that does not name a path on this machine.
-std::optional<std::string> localPath(const std::string& location) {
-  const std::string scheme = schemeOf(location);
-  if (scheme.empty()) return location;
-  if (scheme != "file") return std::nullopt;
-  std::string rest = location.substr(scheme.size() + 1);
-  if (!rest.starts_with("//")) return rest;
-  for (const std::string_view host : {"///", "//localhost/"}) {
-    if (rest.starts_with(host)) return rest.substr(host.size() - 1);
-  }
-  return std::nullopt;
-}
-
 std::optional<OptionFault> check(const rt::TableSpec& table, Role role, Placeholders placeholders) {
   const std::optional<std::string> location = textOption(table.options, "path");
   if (!location) return OptionFault{"", false, fmt::format("table '{}' needs the option 'path'", table.name)};
@@ -104,15 +92,18 @@ OpenedSource openForReading(const rt::TableSpec& table, const Surroundings& arou
   const bool partitioned = !table.partitionKeys.empty();
   if (partitioned && !folder)
     return faultAt(shownName(path), "the path of a partitioned table must be a folder");
-  if (!sized && !folder) {
+  const Continuity& before = around.continuity;
+  const bool wasFiles = before.position && !before.unstarted &&
+                        before.position->starts_with(static_cast<char>(PathKind::Files));
+  if (!sized && !folder && !(wasFiles && S_ISREG(info.st_mode))) {
     if (!table.metadata.empty() && !S_ISREG(info.st_mode))
       return faultAt(shownName(path), "this is not a file, so it has no metadata");
-    if (table.metadata.empty()) return openPipeSource(table, path, around.blockBytes);
+    if (table.metadata.empty()) return openPipeSource(table, path, around);
   }
   absl::StatusOr<std::vector<InputFile>> files =
       partitioned ? listPartitions(table, path) : listFiles(path, info);
   if (!files.ok()) return files.status();
-  return openFileSource(table, *std::move(files), around.blockBytes);
+  return openFileSource(table, path, *std::move(files), around);
 }
 
 // Files have no index, so a job reads them whole.
@@ -133,18 +124,39 @@ OpenedLookup openForLookups(const rt::TableSpec& table, const Surroundings& arou
   return std::make_unique<FileLookup>(table, around);
 }
 
-OpenedSink openForWriting(const rt::TableSpec& table, const Surroundings& /*around*/) {
+OpenedSink openForWriting(const rt::TableSpec& table, const Surroundings& around) {
   const std::string path = *localPath(table.options.at("path"));
   std::shared_ptr<const void> encoder = formatOf(table).makeEncoder(table);
   const bool standard = path == kStandardStream || path == "/dev/stdout";
-  if (!standard && !table.options.contains(kOlderWriteMode)) return openFolderSink(table, path, encoder);
+  if (!standard && !table.options.contains(kOlderWriteMode))
+    return openFolderSink(table, path, encoder, around.continuity);
   if (!table.partitionKeys.empty()) return faultAt(path, "the path of a partitioned table must be a folder");
   if (standard) return std::make_unique<ConsoleSink>(Console::Output, encoder);
-  return openSingleFileSink(path, table.overwrite || optionIs(table.options, kOlderWriteMode, "OVERWRITE"),
-                            encoder);
+  return openSingleFileSink(table, path, encoder, around.continuity);
+}
+
+std::string place(const rt::TableSpec& table) {
+  const std::string path = *localPath(table.options.at("path"));
+  std::error_code ignored;
+  return "path " +
+         (path == kStandardStream
+              ? path
+              : (std::filesystem::absolute(path, ignored) / "").lexically_normal().parent_path().string());
 }
 
 }  // namespace
+
+std::optional<std::string> localPath(const std::string& location) {
+  const std::string scheme = schemeOf(location);
+  if (scheme.empty()) return location;
+  if (scheme != "file") return std::nullopt;
+  std::string rest = location.substr(scheme.size() + 1);
+  if (!rest.starts_with("//")) return rest;
+  for (const std::string_view host : {"///", "//localhost/"}) {
+    if (rest.starts_with(host)) return rest.substr(host.size() - 1);
+  }
+  return std::nullopt;
+}
 
 std::optional<double> estimateLines(const std::string& location) {
   const std::optional<std::string> path = localPath(location);
@@ -171,6 +183,7 @@ constinit const Connector kFilesystemConnector{.name = "filesystem",
                                                .check = check,
                                                .openSource = openForReading,
                                                .openSink = openForWriting,
-                                               .openLookup = openForLookups};
+                                               .openLookup = openForLookups,
+                                               .place = place};
 
 }  // namespace headrace::connectors

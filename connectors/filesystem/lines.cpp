@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "connectors/io.h"
+#include "base/io.h"
 #include "runtime/block.h"
 #include "runtime/values/line_ends.h"
 

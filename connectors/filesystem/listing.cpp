@@ -121,6 +121,21 @@ absl::Status missingPath(const std::string& path, std::string_view table) {
   return faultAt(path, fmt::format("cannot read table '{}': no such file or folder{}", table, hintFor(path)));
 }
 
+absl::Status readExactly(const InputFile& file, int descriptor, uint64_t offset, char* out, size_t size) {
+  while (size > 0) {
+    const ssize_t got = ::pread(descriptor, out, size, static_cast<off_t>(offset));
+    if (got == 0) return faultAt(shownName(file.path), "the file shrank while it was being read");
+    if (got < 0) {
+      if (errno == EINTR) continue;
+      return systemFault(shownName(file.path), "read");
+    }
+    out += got;
+    offset += got;
+    size -= got;
+  }
+  return absl::OkStatus();
+}
+
 Descriptor openInput(const std::string& path) {
   return Descriptor(path == kStandardStream
                         ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)

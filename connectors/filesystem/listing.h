@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "connectors/io.h"
+#include "base/io.h"
 
 // From a table's path to the files that it stands for.
 namespace headrace::connectors {
@@ -33,6 +33,8 @@ absl::StatusOr<std::vector<std::string>> visibleNames(const std::string& folder,
 
 /// Says that a path does not exist, and what may have been meant.
 absl::Status missingPath(const std::string& path, std::string_view table);
+
+absl::Status readExactly(const InputFile& file, int descriptor, uint64_t offset, char* out, size_t size);
 
 /// These two take kStandardStream for standard input. Opening never waits, not even for a FIFO's writer.
 Descriptor openInput(const std::string& path);

@@ -7,8 +7,10 @@
 #include <mutex>
 #include <set>
 
+#include "connectors/console.h"
 #include "connectors/filesystem/filesystem.h"
 #include "connectors/filesystem/lines.h"
+#include "connectors/position.h"
 #include "runtime/values/line_ends.h"
 
 namespace headrace::connectors {
@@ -42,6 +44,15 @@ class TakenPipes {
   std::set<Identity> taken_;
 };
 
+struct Position {
+  PathKind kind = PathKind::Pipe;
+  uint64_t offset = 0;
+  uint64_t lines = 0;
+  std::string unfinishedLine;
+
+  HEADRACE_STORED(kind, offset, lines, unfinishedLine)
+};
+
 class PipeSource final : public rt::Source {
  public:
   PipeSource(const rt::TableSpec& table, std::string name, Descriptor input, size_t blockBytes,
@@ -53,6 +64,16 @@ class PipeSource final : public rt::Source {
         toRelease_(toRelease) {}
   ~PipeSource() override {
     if (toRelease_) TakenPipes::all().release(*toRelease_);
+  }
+
+  void resume(const Position& position) {
+    offset_ = position.offset;
+    lines_ = position.lines;
+    pending_.append(position.unfinishedLine);
+  }
+  std::string position() const override {
+    return rt::encode(
+        Position{.offset = offset_, .lines = lines_, .unfinishedLine = std::string(pending_.view())});
   }
 
   bool bounded() const override { return true; }
@@ -132,8 +153,10 @@ class PipeSource final : public rt::Source {
 
 }  // namespace
 
-OpenedSource openPipeSource(const rt::TableSpec& table, const std::string& path, size_t blockBytes) {
+OpenedSource openPipeSource(const rt::TableSpec& table, const std::string& path, const Surroundings& around) {
   const std::string name = shownName(path);
+  Position position;
+  if (!around.continuity.unstarted) HEADRACE_TRY(readPosition(table, around.continuity, position));
   Descriptor input = openInput(path);
   struct stat info{};
   if (!input || ::fstat(input.get(), &info) != 0) return systemFault(name, "read");
@@ -151,7 +174,11 @@ OpenedSource openPipeSource(const rt::TableSpec& table, const std::string& path,
     if (!standard) toRelease = pipe;
     ::fcntl(input.get(), F_SETPIPE_SZ, kPipeBytes);
   }
-  return std::make_unique<PipeSource>(table, name, std::move(input), blockBytes, toRelease);
+  if (!around.continuity.mark.empty() && !S_ISREG(info.st_mode))
+    writeNote(name, "a pipe cannot be read again, so a crash loses the rows since the last checkpoint");
+  auto source = std::make_unique<PipeSource>(table, name, std::move(input), around.blockBytes, toRelease);
+  source->resume(position);
+  return source;
 }
 
 }  // namespace headrace::connectors

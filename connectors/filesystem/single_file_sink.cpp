@@ -4,8 +4,11 @@
 #include <mutex>
 #include <set>
 
+#include "connectors/filesystem/file_commit.h"
 #include "connectors/filesystem/filesystem.h"
 #include "connectors/filesystem/staging.h"
+#include "connectors/older_options.h"
+#include "connectors/position.h"
 
 namespace headrace::connectors {
 namespace {
@@ -50,12 +53,15 @@ class SingleFileSink final : public rt::Sink {
   SingleFileSink(std::string path, bool overwrite, std::shared_ptr<const void> encoder)
       : path_(std::move(path)), overwrite_(overwrite), encoder_(std::move(encoder)) {}
 
-  absl::Status open() {
+  absl::Status open(const rt::TableSpec& table, const Continuity& continuity) {
     HEADRACE_TRY(claim_.take(path_));
-    HEADRACE_TRY(checkPlaceIsFree());
+    HEADRACE_TRY(readPosition(table, continuity, sealed_));
+    if (!sealed_) HEADRACE_TRY(checkPlaceIsFree());
     const size_t slash = path_.rfind('/');
     HEADRACE_TRY(folder_.make(slash == std::string::npos ? "." : path_.substr(0, slash + 1)));
-    return file_.create(folder_);
+    HEADRACE_TRY(commitPending(table, folder_.child(""), continuity));
+    if (!continuity.mark.empty()) HEADRACE_TRY(removeStagedFiles(folder_.child(""), 0, continuity.mark));
+    return sealed_ ? file_.resume(path_, *sealed_) : file_.create(folder_, continuity.mark);
   }
 
   const void* encoder() const override { return encoder_.get(); }
@@ -63,13 +69,38 @@ class SingleFileSink final : public rt::Sink {
   absl::Status write(std::string_view rows) override { return file_.append(rows); }
   absl::Status flush() override { return absl::OkStatus(); }
 
-  absl::Status prepare(bool /*last*/) override { return file_.sync(); }
-  absl::Status commit() override {
-    HEADRACE_TRY(file_.commit(path_, overwrite_));
-    return folder_.commit();
+  Sealed seal(bool /*last*/) override {
+    HEADRACE_TRY(file_.sync());
+    auto transaction = std::make_unique<Growth>(*this);
+    if (!std::exchange(sealed_, file_.size())) {
+      const auto nameOf = [](const std::string& path) { return path.substr(path.rfind('/') + 1); };
+      transaction->changes.renames.push_back({nameOf(file_.path()), nameOf(path_), overwrite_});
+    }
+    return transaction;
   }
+  std::string position() const override { return rt::encode(sealed_); }
 
  private:
+  struct Growth final : rt::Transaction {
+    explicit Growth(SingleFileSink& sink) : sink(sink), bytes(sink.file_.size()) {}
+
+    absl::Status prepare() override { return sink.folder_.sync(); }
+    std::string describe() const override { return changes.describe(); }
+    void keep() override {
+      sink.file_.keep(bytes);
+      sink.folder_.keep();
+    }
+    absl::Status commit() override {
+      HEADRACE_TRY(changes.apply(sink.folder_.child("")));
+      keep();
+      return absl::OkStatus();
+    }
+
+    SingleFileSink& sink;
+    uint64_t bytes;
+    FileCommit changes;
+  };
+
   absl::Status checkPlaceIsFree() const {
     struct stat info{};
     const bool taken = ::lstat(path_.c_str(), &info) == 0;
@@ -89,13 +120,16 @@ class SingleFileSink final : public rt::Sink {
   std::shared_ptr<const void> encoder_;
   StagedFolder folder_;
   StagedFile file_;
+  std::optional<uint64_t> sealed_;  // the size of the file at the last transaction
 };
 
 }  // namespace
 
-OpenedSink openSingleFileSink(const std::string& path, bool overwrite, std::shared_ptr<const void> encoder) {
+OpenedSink openSingleFileSink(const rt::TableSpec& table, const std::string& path,
+                              std::shared_ptr<const void> encoder, const Continuity& continuity) {
+  const bool overwrite = table.overwrite || optionIs(table.options, kOlderWriteMode, "OVERWRITE");
   auto sink = std::make_unique<SingleFileSink>(path, overwrite, std::move(encoder));
-  HEADRACE_TRY(sink->open());
+  HEADRACE_TRY(sink->open(table, continuity));
   return sink;
 }
 

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
 #include <ctime>
+#include <filesystem>
 #include <mutex>
 #include <tuple>
 
@@ -28,9 +28,8 @@ int64_t risingTime() {
   return last;
 }
 
-absl::Status syncFolder(const std::string& path) {
-  const Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  return folder && ::fsync(folder.get()) == 0 ? absl::OkStatus() : systemFault(path, "sync the folder");
+std::string endingFor(std::string_view mark) {
+  return fmt::format("{}{}.inprogress", mark.empty() ? "" : ".", mark);
 }
 
 }  // namespace
@@ -66,23 +65,33 @@ absl::Status StagedFolder::make(const std::string& path) {
   return absl::OkStatus();
 }
 
-absl::Status StagedFolder::commit() {
-  HEADRACE_TRY(syncFolder(prefix_));
-  for (const std::string& folder : std::exchange(made_, {})) HEADRACE_TRY(syncFolder(folder + "/.."));
+absl::Status StagedFolder::sync() const {
+  HEADRACE_TRY(syncPath(prefix_));
+  for (const std::string& folder : made_) HEADRACE_TRY(syncPath(folder + "/.."));
   return absl::OkStatus();
 }
 
 StagedFile::~StagedFile() {
   if (path_.empty()) return;
-  if (hidden_) {
+  if (!kept_) {
     ::unlink(path_.c_str());
-  } else if (written_ > committed_) {
-    std::ignore = ::ftruncate(descriptor_.get(), static_cast<off_t>(committed_));
+  } else if (written_ > *kept_) {
+    std::ignore = ::ftruncate(descriptor_.get(), static_cast<off_t>(*kept_));
   }
 }
 
-absl::Status StagedFile::create(const StagedFolder& folder) {
-  const std::string path = folder.child("." + uniqueName() + ".inprogress");
+absl::Status StagedFile::resume(const std::string& path, uint64_t bytes) {
+  path_ = path;
+  kept_ = written_ = handedOver_ = bytes;
+  HEADRACE_TRY(reopen());
+  if (std::cmp_less(::lseek(descriptor_.get(), 0, SEEK_END), bytes))
+    return faultAt(path, "the job cannot go on from its checkpoint: this file has been cut short");
+  return ::ftruncate(descriptor_.get(), static_cast<off_t>(bytes)) == 0 ? absl::OkStatus()
+                                                                        : systemFault(path, "write");
+}
+
+absl::Status StagedFile::create(const StagedFolder& folder, std::string_view mark) {
+  const std::string path = folder.child("." + uniqueName() + endingFor(mark));
   const int number = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (number < 0) return systemFault(path, "create the file");
   path_ = path;
@@ -116,18 +125,6 @@ absl::Status StagedFile::sync() {
   return ::fdatasync(descriptor_.get()) == 0 ? absl::OkStatus() : systemFault(path_, "write");
 }
 
-absl::Status StagedFile::commit(const std::string& path, bool replace) {
-  if (hidden_) {
-    if (::renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, path.c_str(), replace ? 0 : RENAME_NOREPLACE) != 0) {
-      return systemFault(path, "create the file");
-    }
-    path_ = path;
-    hidden_ = false;
-  }
-  committed_ = written_;
-  return absl::OkStatus();
-}
-
 absl::Status StagedFile::drain() {
   HEADRACE_TRY(write(buffer_));
   buffer_.clear();
@@ -145,6 +142,17 @@ absl::Status StagedFile::write(std::string_view bytes) {
     handedOver_ = end;
   }
   return absl::OkStatus();
+}
+
+absl::Status removeStagedFiles(const std::string& folder, int levels, std::string_view mark) {
+  const std::string ending = endingFor(mark);
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (entry.depth() == levels) entry.disable_recursion_pending();
+    if (entry->path().native().ends_with(ending)) ::unlink(entry->path().c_str());
+  }
+  return error ? systemFault(folder, "list the folder", error.value()) : absl::OkStatus();
 }
 
 }  // namespace headrace::connectors

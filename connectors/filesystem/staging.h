@@ -3,11 +3,12 @@
 #include <absl/status/status.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "connectors/io.h"
+#include "base/io.h"
 
 // Output that vanishes with its owner unless it has been committed.
 namespace headrace::connectors {
@@ -24,8 +25,9 @@ class StagedFolder {
   ~StagedFolder();
 
   absl::Status make(const std::string& path);
-  /// Keeps the folder, and makes it and the names in it survive a crash.
-  absl::Status commit();
+  /// Makes the folder and the names in it survive a crash.
+  absl::Status sync() const;
+  void keep() { made_.clear(); }
 
   std::string child(std::string_view name) const { return prefix_ + std::string(name); }
 
@@ -42,16 +44,20 @@ class StagedFile {
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
-  absl::Status create(const StagedFolder& folder);
+  /// With a `mark`, removeStagedFiles can find it.
+  absl::Status create(const StagedFolder& folder, std::string_view mark = {});
+  /// In its place: goes on with a file that has been committed, of which `bytes` count.
+  absl::Status resume(const std::string& path, uint64_t bytes);
   absl::Status append(std::string_view bytes);
   /// Writes what is held back, and gives up the descriptor until it is needed again.
   absl::Status setAside();
   /// Puts all that was appended on the disk.
   absl::Status sync();
-  /// Keeps what has been synced. The first commit gives the file the name `path`.
-  absl::Status commit(const std::string& path, bool replace);
+  /// Lets the file outlast this, with its first `bytes`.
+  void keep(uint64_t bytes) { kept_ = bytes; }
 
-  bool empty() const { return written_ == 0 && buffer_.empty(); }
+  const std::string& path() const { return path_; }
+  uint64_t size() const { return written_ + buffer_.size(); }
 
  private:
   absl::Status reopen();
@@ -60,12 +66,14 @@ class StagedFile {
 
   std::string path_;
   Descriptor descriptor_;
-  bool hidden_ = true;
   std::string buffer_;
-  // How far the file has been written, handed to the disk, and committed.
+  // How far the file has been written, handed to the disk, and kept.
   uint64_t written_ = 0;
   uint64_t handedOver_ = 0;
-  uint64_t committed_ = 0;
+  std::optional<uint64_t> kept_;
 };
+
+/// Removes what an earlier process of a job has staged in a folder, and `levels` of folders below it.
+absl::Status removeStagedFiles(const std::string& folder, int levels, std::string_view mark);
 
 }  // namespace headrace::connectors

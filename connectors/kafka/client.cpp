@@ -7,9 +7,9 @@
 #include <thread>
 
 #include "base/check.h"
+#include "base/io.h"
 #include "base/suggest.h"
 #include "connectors/console.h"
-#include "connectors/io.h"
 #include "connectors/kafka/properties.h"
 
 namespace headrace::connectors::kafka {
@@ -71,7 +71,7 @@ bool mayPass(rd_kafka_resp_err_t error) {
 }
 
 absl::StatusOr<std::unique_ptr<Client>> Client::connect(const rt::TableSpec& table, Role role,
-                                                        std::initializer_list<Setting> fixed) {
+                                                        const std::vector<Setting>& fixed) {
   std::unique_ptr<Client> client(new Client(table));
   absl::StatusOr<Configuration> configuration = configure(table.options, role);
   if (!configuration.ok()) return client->fault(std::string(configuration.status().message()));
@@ -209,8 +209,7 @@ void Client::note(std::string_view text) {
   const std::lock_guard lock(mutex_);
   if (Clock::now() < quietUntil_) return;
   quietUntil_ = Clock::now() + std::chrono::minutes(1);
-  writeLines(Console::Error, fmt::format("headrace: note: table '{}': {}\n", table_.name, text))
-      .IgnoreError();
+  writeNote("headrace", fmt::format("table '{}': {}", table_.name, text));
 }
 
 }  // namespace headrace::connectors::kafka

@@ -7,7 +7,6 @@
 #include <atomic>
 #include <chrono>
 #include <compare>
-#include <initializer_list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -40,7 +39,7 @@ class Client {
 
   /// `fixed` wins over the table's properties. The table outlives the client.
   static absl::StatusOr<std::unique_ptr<Client>> connect(const rt::TableSpec& table, Role role,
-                                                         std::initializer_list<Setting> fixed);
+                                                         const std::vector<Setting>& fixed);
   ~Client();
 
   rd_kafka_t* handle() const { return handle_; }

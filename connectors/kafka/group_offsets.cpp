@@ -27,8 +27,25 @@ Partition GroupOffsets::partitionOf(uint32_t split) const {
   return positions_[split].partition;
 }
 
-absl::Status GroupOffsets::commit(bool last) {
-  if (group_.empty()) return absl::OkStatus();
+std::vector<GroupOffsets::Position> GroupOffsets::positions() const {
+  const std::lock_guard lock(mutex_);
+  return positions_;
+}
+
+std::unique_ptr<rt::Transaction> GroupOffsets::acknowledge(bool last) {
+  struct Acknowledgement final : rt::Transaction {
+    Acknowledgement(GroupOffsets& group, bool last)
+        : group(group), positions(group.positions()), last(last) {}
+    absl::Status commit() override { return group.commit(positions, last); }
+
+    GroupOffsets& group;
+    std::vector<Position> positions;
+    bool last;
+  };
+  return group_.empty() ? nullptr : std::make_unique<Acknowledgement>(*this, last);
+}
+
+absl::Status GroupOffsets::commit(const std::vector<Position>& positions, bool last) {
   // One commit is under way at a time, so that an older one that is tried again cannot undo a newer one.
   const auto await = [&](int wait) {
     if (unanswered_) rd_kafka_queue_poll_callback(answers_.get(), wait);
@@ -38,27 +55,23 @@ absl::Status GroupOffsets::commit(bool last) {
     if (!await(0)) return absl::OkStatus();
     if (answer_ != RD_KAFKA_RESP_ERR_NO_ERROR)
       client_.note(fmt::format("cannot {}: {}", action(), describe(answer_)));
-    send();
+    send(positions);
     return absl::OkStatus();
   }
   bool sent = false;
   return client_.ask(action(), [&](int wait) {
-    if (!sent && await(wait)) send(), sent = true;
+    if (!sent && await(wait)) send(positions), sent = true;
     if (!sent || !await(wait)) return RD_KAFKA_RESP_ERR__TIMED_OUT;
     sent = false;
     return answer_;
   });
 }
 
-void GroupOffsets::send() {
+void GroupOffsets::send(const std::vector<Position>& positions) {
   const OffsetList list(rd_kafka_topic_partition_list_new(0));
-  {
-    const std::lock_guard lock(mutex_);
-    for (const auto& [partition, next] : positions_) {
-      if (next >= 0)
-        rd_kafka_topic_partition_list_add(list.get(), partition.topic.c_str(), partition.number)->offset =
-            next;
-    }
+  for (const auto& [partition, next] : positions) {
+    if (next >= 0)
+      rd_kafka_topic_partition_list_add(list.get(), partition.topic.c_str(), partition.number)->offset = next;
   }
   answer_ = RD_KAFKA_RESP_ERR_NO_ERROR;
   if (list->cnt == 0) return;

@@ -12,6 +12,11 @@ namespace headrace::connectors::kafka {
 /// one.
 class GroupOffsets {
  public:
+  struct Position {
+    Partition partition;
+    int64_t next;
+  };
+
   GroupOffsets(Client& client, const rt::Options& options);
 
   /// Splits are numbered as they are added. A negative offset is not committed.
@@ -19,16 +24,16 @@ class GroupOffsets {
   void advance(uint32_t split, int64_t next);
   Partition partitionOf(uint32_t split) const;
 
-  /// Only the `last` commit is waited for, and can fail: any other is made good by the next.
-  absl::Status commit(bool last);
+  /// By split.
+  std::vector<Position> positions() const;
+
+  /// Commits the offsets as they are now. Only the `last` commit is waited for, and can fail: any other is
+  /// made good by the next.
+  std::unique_ptr<rt::Transaction> acknowledge(bool last);
 
  private:
-  struct Position {
-    Partition partition;
-    int64_t next;
-  };
-
-  void send();
+  absl::Status commit(const std::vector<Position>& positions, bool last);
+  void send(const std::vector<Position>& positions);
   static void hearAnswer(rd_kafka_t* handle, rd_kafka_resp_err_t error, rd_kafka_topic_partition_list_t* list,
                          void* self);
   std::string action() const { return "commit offsets to group '" + group_ + "'"; }

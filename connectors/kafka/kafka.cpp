@@ -25,6 +25,7 @@ constexpr OptionSpec kOptions[] = {
     {"properties.group.id", Text, "The consumer group that keeps the offsets."},
     {"properties.commit.offsets.on.checkpoint", Boolean, "Whether offsets are committed to the group."},
     {"properties.default.api.timeout.ms", Integer, "How long to wait for the cluster's answer to a question."},
+    {"properties.transaction.timeout.ms", Integer, "The longest that a transaction may take."},
     {"properties.#", Text, "A property of Java's client or of librdkafka."},
     {"format", Text, "How a message's value is written."},
     {"value.format", Text, "The same."},
@@ -42,7 +43,7 @@ constexpr OptionSpec kOptions[] = {
     {"sink.partitioner", Text, "'default', 'round-robin' or 'fixed'."},
     {"sink.delivery-guarantee", Choice, "What survives a failure.", "none|at-least-once|exactly-once"},
     {"sink.semantic", Choice, "Its older name.", "none|at-least-once|exactly-once"},
-    {"sink.transactional-id-prefix", Text, "For exactly-once.", {}, NoEffect},
+    {"sink.transactional-id-prefix", Text, "What the names of its transactions begin with."},
     {"sink.transaction-naming-strategy", Choice, "For exactly-once.", "INCREMENTING|POOLING", NoEffect},
     {"sink.buffer-flush.max-rows", Integer, "How many upserts Flink merges; see 'table.exec.mini-batch.enabled'.", {}, NoEffect},
     {"sink.buffer-flush.interval", Duration, "How long it holds them.", {}, NoEffect},
@@ -57,10 +58,6 @@ OptionFault missing(const rt::TableSpec& table, std::string_view option) {
 }
 
 std::optional<OptionFault> checkSink(const rt::TableSpec& table, const rt::Options& known) {
-  for (const char* key : {"sink.delivery-guarantee", "sink.semantic"}) {
-    if (optionIs(known, key, "exactly-once"))
-      return OptionFault{key, true, "exactly-once delivery is not supported yet"};
-  }
   const std::string partitioner = textOption(known, "sink.partitioner").value_or("default");
   if (partitioner != "default" && partitioner != "fixed" && partitioner != "round-robin")
     return badValue(known, "sink.partitioner",
@@ -176,6 +173,11 @@ std::optional<OptionFault> divideUpserts(rt::TableSpec& table) {
   return divideBy(keyFields, table);
 }
 
+// Not the brokers, whose addresses change while a cluster stays the same.
+std::string place(const rt::TableSpec& table) {
+  return "topic " + table.options.at(table.options.contains("topic") ? "topic" : "topic-pattern");
+}
+
 }  // namespace
 
 constinit const Connector kUpsertKafkaConnector{.name = "upsert-kafka",
@@ -184,13 +186,15 @@ constinit const Connector kUpsertKafkaConnector{.name = "upsert-kafka",
                                                 .divide = divideUpserts,
                                                 .check = check,
                                                 .openSource = kafka::openConsumer,
-                                                .openSink = kafka::openProducer};
+                                                .openSink = kafka::openProducer,
+                                                .place = place};
 
 constinit const Connector kKafkaConnector{.name = "kafka",
                                           .options = kOptions,
                                           .divide = divide,
                                           .check = check,
                                           .openSource = kafka::openConsumer,
-                                          .openSink = kafka::openProducer};
+                                          .openSink = kafka::openProducer,
+                                          .place = place};
 
 }  // namespace headrace::connectors

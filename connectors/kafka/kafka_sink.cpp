@@ -1,4 +1,4 @@
-// Messages are sent as they come. Preparing a commit waits until the brokers have acknowledged them all.
+// Messages are sent as they come. Sealing waits until the brokers have acknowledged them all.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,11 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "connectors/io.h"
+#include "base/io.h"
 #include "connectors/kafka/client.h"
 #include "connectors/kafka/kafka.h"
 #include "connectors/kafka/message.h"
 #include "connectors/kafka/topics.h"
+#include "connectors/kafka/transactions.h"
 
 namespace headrace::connectors::kafka {
 namespace {
@@ -85,13 +86,12 @@ class KafkaSink final : public rt::Sink {
 
   absl::Status flush() override { return client_->poll(); }
 
-  absl::Status prepare(bool /*last*/) override {
+  Sealed seal(bool /*last*/) override {
     while (rd_kafka_flush(client_->handle(), kBetweenLooks.count()) == RD_KAFKA_RESP_ERR__TIMED_OUT)
       HEADRACE_TRY(client_->poll());
-    return client_->poll();
+    HEADRACE_TRY(client_->poll());
+    return nullptr;
   }
-
-  absl::Status commit() override { return absl::OkStatus(); }
 
  private:
   absl::Status turnTo(std::string_view name) {
@@ -179,13 +179,25 @@ class KafkaSink final : public rt::Sink {
 
 }  // namespace
 
-OpenedSink openProducer(const rt::TableSpec& table, const Surroundings& /*around*/) {
-  absl::StatusOr<std::unique_ptr<Client>> client =
-      Client::connect(table, Role::Sink, {{"delivery.report.only.error", "true"}});
+absl::StatusOr<Producer> connectProducer(const rt::TableSpec& table, std::vector<Client::Setting> fixed) {
+  fixed.push_back({"delivery.report.only.error", "true"});
+  absl::StatusOr<std::unique_ptr<Client>> client = Client::connect(table, Role::Sink, fixed);
   if (!client.ok()) return client.status();
+  Client* own = client->get();
   auto sink = std::make_unique<KafkaSink>(table, *std::move(client));
   HEADRACE_TRY(sink->open());
-  return sink;
+  return Producer{std::move(sink), own};
+}
+
+OpenedSink openProducer(const rt::TableSpec& table, const Surroundings& around) {
+  HEADRACE_TRY(commitPending(table, around.continuity));
+  if (optionIs(table.options, "sink.delivery-guarantee", "exactly-once") ||
+      optionIs(table.options, "sink.semantic", "exactly-once")) {
+    return openTransactionalSink(table, around);
+  }
+  absl::StatusOr<Producer> producer = connectProducer(table, {});
+  if (!producer.ok()) return producer.status();
+  return std::move(producer->sink);
 }
 
 }  // namespace headrace::connectors::kafka

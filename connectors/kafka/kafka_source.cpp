@@ -5,12 +5,13 @@
 #include <deque>
 #include <future>
 
-#include "connectors/io.h"
+#include "base/io.h"
 #include "connectors/kafka/group_offsets.h"
 #include "connectors/kafka/kafka.h"
 #include "connectors/kafka/message.h"
 #include "connectors/kafka/offsets.h"
 #include "connectors/kafka/topics.h"
+#include "connectors/position.h"
 #include "runtime/doorbell.h"
 #include "runtime/values/collection_builder.h"
 #include "runtime/values/unicode.h"
@@ -24,6 +25,33 @@ using Partitions = std::vector<Partition>;
 constexpr std::chrono::minutes kDiscoveryInterval{5};
 // With nothing but offsets to go by, a job's size is a guess.
 constexpr uint64_t kTypicalMessageBytes = 100;
+
+struct Position {
+  struct Split {
+    std::string topic;
+    int32_t partition = 0;
+    int64_t next = 0;
+    int64_t stop = 0;
+
+    HEADRACE_STORED(topic, partition, next, stop)
+  };
+
+  /// The options that chose where to start, and where to stop.
+  rt::Options startedBy;
+  rt::Options boundedBy;
+  std::vector<Split> splits;
+
+  HEADRACE_STORED(startedBy, boundedBy, splits)
+};
+
+Position withoutSplits(const rt::Options& options) {
+  Position position;
+  for (const auto& option : options) {
+    if (option.first.starts_with("scan.startup.")) position.startedBy.insert(option);
+    if (option.first.starts_with("scan.bounded.")) position.boundedBy.insert(option);
+  }
+  return position;
+}
 
 /// In order.
 absl::StatusOr<Partitions> findPartitions(Client& client, const Topics& topics) {
@@ -83,7 +111,7 @@ class KafkaSource final : public rt::Source {
     }
   }
 
-  absl::Status open() {
+  absl::Status open(const Continuity& continuity) {
     const absl::StatusOr<Partitions> partitions = findPartitions(*client_, topics_);
     if (!partitions.ok()) return partitions.status();
     if (partitions->empty()) {
@@ -91,15 +119,28 @@ class KafkaSource final : public rt::Source {
       if (!discovers()) return client_->fault(none);
       client_->note(none + " yet");
     }
+    const Position chosen = withoutSplits(table_.options);
+    Position position;
+    HEADRACE_TRY(readPosition(table_, continuity, position));
+    if (continuity.position && (!continuity.unstarted || position.startedBy == chosen.startedBy))
+      return resume(position, *partitions, position.boundedBy == chosen.boundedBy);
     const absl::StatusOr<std::vector<Stretch>> stretches =
         findStretches(*client_, table_.options, *partitions);
     if (!stretches.ok()) return stretches.status();
-    for (size_t index = 0; index < partitions->size(); ++index) {
-      const Stretch stretch = (*stretches)[index];
-      HEADRACE_TRY(addSplit((*partitions)[index], stretch));
-      if (bounded_) messages_ += std::max<int64_t>(stretch.stop - stretch.start, 0);
-    }
+    for (size_t index = 0; index < partitions->size(); ++index)
+      HEADRACE_TRY(addSplit((*partitions)[index], (*stretches)[index]));
     return absl::OkStatus();
+  }
+
+  std::string position() const override {
+    Position position = withoutSplits(table_.options);
+    position.splits.resize(splits_.size());
+    for (const auto passed = group_.positions(); const auto& [key, split] : splits_) {
+      const auto& [partition, next] = passed[split.number];
+      position.splits[split.number] = {partition.topic, partition.number, std::max(next, split.start),
+                                       split.stop};
+    }
+    return rt::encode(position);
   }
 
   bool bounded() const override { return bounded_; }
@@ -153,7 +194,7 @@ class KafkaSource final : public rt::Source {
   std::string splitName(uint32_t split) const override { return group_.partitionOf(split).toString(); }
 
   void passed(const rt::Block& block) override { group_.advance(block.split, block.extent); }
-  absl::Status commit(bool last) override { return group_.commit(last); }
+  std::unique_ptr<rt::Transaction> acknowledge(bool last) override { return group_.acknowledge(last); }
 
  private:
   using SplitKey = std::pair<rd_kafka_topic_t*, int32_t>;
@@ -161,6 +202,7 @@ class KafkaSource final : public rt::Source {
   struct Split {
     SplitKey key;
     uint32_t number;
+    int64_t start;
     int64_t stop;
     bool fetching = false;
     bool finished = false;
@@ -174,10 +216,33 @@ class KafkaSource final : public rt::Source {
 
   bool discovers() const { return !bounded_ && discoveryInterval_.count() != 0; }
 
+  absl::Status resume(const Position& position, const Partitions& partitions, bool keepsStops) {
+    const absl::StatusOr<std::vector<int64_t>> stops =
+        keepsStops ? std::vector<int64_t>(partitions.size(), bounded_ ? 0 : Stretch::kEndless)
+                   : findStops(*client_, table_.options, partitions);
+    if (!stops.ok()) return stops.status();
+    for (const auto& [topic, number, next, stop] : position.splits) {
+      const Partition partition{topic, number};
+      const auto found = std::ranges::lower_bound(partitions, partition);
+      const bool exists = found != partitions.end() && *found == partition;
+      if (!exists && topics_.include(topic) && !topics_.listed().empty())
+        return client_->fault(fmt::format("the checkpoint has read {}, which is gone", partition.toString()));
+      HEADRACE_TRY(addSplit(partition, {next, !exists      ? next
+                                              : keepsStops ? stop
+                                                           : (*stops)[found - partitions.begin()]}));
+    }
+    // Those that have come since are read whole, as they would have been.
+    for (size_t index = 0; index < partitions.size(); ++index) {
+      if ((*stops)[index] > 0)
+        HEADRACE_TRY(addSplit(partitions[index], {RD_KAFKA_OFFSET_BEGINNING, (*stops)[index]}));
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status addSplit(const Partition& partition, Stretch stretch) {
     const SplitKey key{client_->topic(partition.topic), partition.number};
     const auto [entry, isNew] =
-        splits_.emplace(key, Split{key, static_cast<uint32_t>(splits_.size()), stretch.stop});
+        splits_.emplace(key, Split{key, static_cast<uint32_t>(splits_.size()), stretch.start, stretch.stop});
     if (!isNew) return absl::OkStatus();
     group_.add(partition, stretch.start <= stretch.stop ? stretch.start : RD_KAFKA_OFFSET_INVALID);
     if (stretch.start >= stretch.stop) return absl::OkStatus();
@@ -187,6 +252,7 @@ class KafkaSource final : public rt::Source {
     entry->second.fetching = true;
     toRead_.push_back(entry->second.number);
     ++unfinished_;
+    if (bounded_) messages_ += stretch.stop - std::max<int64_t>(stretch.start, 0);
     return absl::OkStatus();
   }
 
@@ -325,7 +391,7 @@ OpenedSource openConsumer(const rt::TableSpec& table, const Surroundings& around
                        {"enable.partition.eof", isBounded(table.options) ? "true" : "false"}});
   if (!client.ok()) return client.status();
   auto source = std::make_unique<KafkaSource>(table, *std::move(client), around.blockBytes);
-  HEADRACE_TRY(source->open());
+  HEADRACE_TRY(source->open(around.continuity));
   return source;
 }
 

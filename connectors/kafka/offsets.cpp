@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "connectors/io.h"
+#include "base/io.h"
 #include "connectors/kafka/topics.h"
 
 namespace headrace::connectors::kafka {
@@ -50,12 +50,12 @@ class Finder {
   Finder(Client& client, const rt::Options& options, std::span<const Partition> partitions)
       : client_(client), options_(options), partitions_(partitions) {}
 
-  absl::StatusOr<std::vector<Stretch>> find() {
+  absl::StatusOr<std::vector<Stretch>> find(bool withStarts) {
     // The end comes first: a message that arrives meanwhile is then read, whatever its timestamp.
     HEADRACE_TRY(atTime(RD_KAFKA_OFFSET_END, latest_));
     HEADRACE_TRY(atTime(RD_KAFKA_OFFSET_BEGINNING, earliest_));
-    Offsets starts, stops(partitions_.size(), Stretch::kEndless);
-    HEADRACE_TRY(findStarts(starts));
+    Offsets starts = earliest_, stops(partitions_.size(), Stretch::kEndless);
+    if (withStarts) HEADRACE_TRY(findStarts(starts = {}));
     if (isBounded(options_)) HEADRACE_TRY(findStops(stops));
     std::vector<Stretch> stretches;
     for (size_t index = 0; index < partitions_.size(); ++index)
@@ -204,7 +204,18 @@ bool isBounded(const rt::Options& options) { return !modeIs(options, "scan.bound
 absl::StatusOr<std::vector<Stretch>> findStretches(Client& client, const rt::Options& options,
                                                    std::span<const Partition> partitions) {
   if (partitions.empty()) return std::vector<Stretch>();
-  return Finder(client, options, partitions).find();
+  return Finder(client, options, partitions).find(/*withStarts=*/true);
+}
+
+absl::StatusOr<std::vector<int64_t>> findStops(Client& client, const rt::Options& options,
+                                               std::span<const Partition> partitions) {
+  std::vector<int64_t> stops;
+  if (partitions.empty()) return stops;
+  const absl::StatusOr<std::vector<Stretch>> stretches =
+      Finder(client, options, partitions).find(/*withStarts=*/false);
+  if (!stretches.ok()) return stretches.status();
+  for (const Stretch stretch : *stretches) stops.push_back(stretch.stop);
+  return stops;
 }
 
 std::string outOfRange(const Partition& partition, int64_t offset) {

@@ -27,6 +27,10 @@ struct Stretch {
 absl::StatusOr<std::vector<Stretch>> findStretches(Client& client, const rt::Options& options,
                                                    std::span<const Partition> partitions);
 
+/// The same for just their ends.
+absl::StatusOr<std::vector<int64_t>> findStops(Client& client, const rt::Options& options,
+                                               std::span<const Partition> partitions);
+
 using OffsetList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
 
 /// The error of the whole request, or else of the first partition that has one.

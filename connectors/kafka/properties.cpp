@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/io.h"
 #include "base/suggest.h"
-#include "connectors/io.h"
 #include "runtime/context.h"
 
 namespace headrace::connectors::kafka {

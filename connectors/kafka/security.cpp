@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "connectors/io.h"
+#include "base/io.h"
 #include "connectors/kafka/properties.h"
 
 namespace headrace::connectors::kafka {

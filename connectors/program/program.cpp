@@ -1,16 +1,38 @@
 #include "connectors/program/program.h"
 
+#include <xxhash.h>
+
 #include <utility>
 
-#include "connectors/connector.h"
+#include "connectors/position.h"
 
 namespace headrace::connectors {
 namespace {
+
+struct Position {
+  uint64_t hashOfRows = 0;
+  uint32_t next = 0;
+
+  HEADRACE_STORED(hashOfRows, next)
+};
 
 class CollectionSource final : public rt::Source {
  public:
   explicit CollectionSource(std::shared_ptr<const std::vector<PackedBlock>> blocks)
       : blocks_(std::move(blocks)) {}
+
+  absl::Status resume(const rt::TableSpec& table, const Continuity& continuity) {
+    if (continuity.mark.empty() && !continuity.position) return absl::OkStatus();
+    for (const PackedBlock& block : *blocks_)
+      hashOfRows_ = XXH3_64bits_withSeed(block.bytes.data(), block.bytes.size(), hashOfRows_);
+    Position position{hashOfRows_};
+    if (!continuity.unstarted) HEADRACE_TRY(readPosition(table, continuity, position));
+    if (position.hashOfRows != hashOfRows_ || position.next > blocks_->size())
+      return faultAt("headrace", "the program gives the job other rows than its checkpoint has read");
+    next_ = position.next;
+    return absl::OkStatus();
+  }
+  std::string position() const override { return rt::encode(Position{hashOfRows_, next_}); }
 
   bool bounded() const override { return true; }
   std::optional<uint64_t> size() const override {
@@ -36,6 +58,7 @@ class CollectionSource final : public rt::Source {
  private:
   std::shared_ptr<const std::vector<PackedBlock>> blocks_;
   uint32_t next_ = 0;
+  uint64_t hashOfRows_ = 0;
 };
 
 class CallbackSink final : public rt::Sink {
@@ -47,8 +70,7 @@ class CallbackSink final : public rt::Sink {
   absl::Status flush() override { return absl::OkStatus(); }
   // A program may close a result with rows still in its queue.
   bool mayDropRows() const override { return true; }
-  absl::Status prepare(bool /*last*/) override { return absl::OkStatus(); }
-  absl::Status commit() override { return absl::OkStatus(); }
+  Sealed seal(bool /*last*/) override { return nullptr; }
 
  private:
   std::function<absl::Status(std::string_view)> take_;
@@ -56,8 +78,12 @@ class CallbackSink final : public rt::Sink {
 
 }  // namespace
 
-std::unique_ptr<rt::Source> makeCollectionSource(std::shared_ptr<const std::vector<PackedBlock>> blocks) {
-  return std::make_unique<CollectionSource>(std::move(blocks));
+OpenedSource openCollection(const rt::TableSpec& table,
+                            std::shared_ptr<const std::vector<PackedBlock>> blocks,
+                            const Continuity& continuity) {
+  auto source = std::make_unique<CollectionSource>(std::move(blocks));
+  HEADRACE_TRY(source->resume(table, continuity));
+  return source;
 }
 
 std::unique_ptr<rt::Sink> makeCallbackSink(std::function<absl::Status(std::string_view)> take) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/connector.h"
+#include "connectors/registry.h"
 
 // Rows that a program hands to a job or takes from one, through the Table API. No script can name these
 // tables.
@@ -27,7 +27,9 @@ struct PackedBlock {
   uint64_t rows = 0;
 };
 
-std::unique_ptr<rt::Source> makeCollectionSource(std::shared_ptr<const std::vector<PackedBlock>> blocks);
+absl::StatusOr<std::unique_ptr<rt::Source>> openCollection(
+    const rt::TableSpec& table, std::shared_ptr<const std::vector<PackedBlock>> blocks,
+    const Continuity& continuity);
 /// `take` is the sink's `write`.
 std::unique_ptr<rt::Sink> makeCallbackSink(std::function<absl::Status(std::string_view)> take);
 

@@ -1,8 +1,8 @@
 #include <absl/strings/str_replace.h>
 
+#include "base/io.h"
 #include "connectors/connector.h"
 #include "connectors/console.h"
-#include "connectors/io.h"
 #include "connectors/result/table_view.h"
 
 namespace headrace::connectors {
@@ -39,9 +39,9 @@ class HeadedSink final : public ConsoleSink {
     HEADRACE_TRY(writeHeader());
     return ConsoleSink::write(rows);
   }
-  absl::Status prepare(bool last) override { return last ? writeHeader() : absl::OkStatus(); }
 
  private:
+  absl::Status finish() override { return writeHeader(); }
   absl::Status writeHeader() { return ConsoleSink::write(std::exchange(header_, "")); }
 
   std::string header_;
@@ -53,9 +53,10 @@ class TableSink final : public ConsoleSink {
 
   absl::Status write(std::string_view rows) override { return ConsoleSink::write(view_.add(rows)); }
   absl::Status flush() override { return ConsoleSink::write(view_.flush()); }
-  absl::Status prepare(bool last) override { return last ? ConsoleSink::write(view_.finish()) : flush(); }
 
  private:
+  absl::Status finish() override { return ConsoleSink::write(view_.finish()); }
+
   TableView view_;
 };
 

@@ -8,6 +8,9 @@ namespace {
 // The rows of a VALUES list are in the generated code. One block makes that code run once.
 class ValuesSource final : public rt::Source {
  public:
+  explicit ValuesSource(bool claimed) : claimed_(claimed) {}
+
+  std::string position() const override { return claimed_ ? "read" : ""; }
   bool bounded() const override { return true; }
   std::optional<uint64_t> size() const override { return 0; }
 
@@ -22,11 +25,11 @@ class ValuesSource final : public rt::Source {
   std::string locate(const rt::Block& /*block*/, size_t /*offset*/) const override { return "VALUES"; }
 
  private:
-  bool claimed_ = false;
+  bool claimed_;
 };
 
-OpenedSource open(const rt::TableSpec& /*table*/, const Surroundings& /*around*/) {
-  return std::make_unique<ValuesSource>();
+OpenedSource open(const rt::TableSpec& /*table*/, const Surroundings& around) {
+  return std::make_unique<ValuesSource>(around.continuity.position == "read");
 }
 
 }  // namespace

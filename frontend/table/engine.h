@@ -20,6 +20,9 @@ struct headrace::ir::ProgramEnd {
 // settings is an ir::Diagnostic, and any other a JobExecutionException.
 namespace headrace::table::engine {
 
+/// What the jobs of one environment know of each other.
+struct Program;
+
 class OpenedJob {
  public:
   virtual ~OpenedJob() = default;
@@ -30,8 +33,9 @@ class OpenedJob {
   virtual void stop() = 0;
 };
 
-/// Checks the job, opens its tables and compiles it.
-std::unique_ptr<OpenedJob> open(const frontend::BoundJob& bound);
+/// Checks the job, opens its tables and compiles it. `program` starts as null, and is the same for all jobs
+/// of one environment.
+std::unique_ptr<OpenedJob> open(const frontend::BoundJob& bound, std::shared_ptr<Program>& program);
 
 /// `form` is as for `headrace explain --emit`.
 std::string explain(const frontend::BoundJob& bound, std::string_view form);

@@ -60,8 +60,8 @@ class Unsettled {
 
 }  // namespace
 
-void Job::start(const frontend::BoundJob& bound, AtExit atExit) {
-  opened_ = engine::open(bound);
+void Job::start(const frontend::BoundJob& bound, std::shared_ptr<engine::Program>& program, AtExit atExit) {
+  opened_ = engine::open(bound, program);
   atExit_ = atExit;
   std::fflush(stdout);  // what the program has printed comes before what the job prints
   try {

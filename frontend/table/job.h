@@ -19,7 +19,7 @@ class Job : public std::enable_shared_from_this<Job> {
   /// What becomes of a job that is still running when the program ends.
   enum class AtExit : bool { Cancel, Await };
 
-  void start(const frontend::BoundJob& bound, AtExit atExit);
+  void start(const frontend::BoundJob& bound, std::shared_ptr<engine::Program>& program, AtExit atExit);
 
   /// With no `millis` these wait as long as it takes. They give false when the time is up.
   /// This one throws what the job failed with.

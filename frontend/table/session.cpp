@@ -63,7 +63,7 @@ std::vector<JobClient> Streams::executeAsync(const std::string& name, Location w
   std::vector<JobClient> jobs(inserts.begin(), inserts.end());
   if (!sinks.empty()) {
     const auto job = std::make_shared<Job>();
-    checked(where, [&] { job->start(takeJob(name), Job::AtExit::Await); });
+    checked(where, [&] { job->start(takeJob(name), program, Job::AtExit::Await); });
     jobs.emplace_back(job);
   }
   return jobs;
@@ -90,7 +90,7 @@ TableResult Session::startQuery(const Relation& rows, Location where) {
   const ir::NodePtr sink = sinkInto(
       rows, [taker = job.get()](std::string_view packed) { return taker->offer(packed); }, locate(where));
   const frontend::BoundJob bound = jobOf({sink});
-  job->start(bound, Job::AtExit::Cancel);
+  job->start(bound, streams->program, Job::AtExit::Cancel);
   const ir::Schema& columns = sink->as<ir::Sink>()->table->columns;
   return TableResult(std::make_shared<ResultState>(columns, job, std::make_shared<RowReader>(job, columns),
                                                    true, bound.settings));
@@ -104,7 +104,7 @@ TableResult Session::startInserts(std::vector<ir::NodePtr> sinks) {
   const Row counts{std::vector<Value>(sinks.size(), int64_t{-1})};
 
   const auto job = std::make_shared<Job>();
-  job->start(jobOf(std::move(sinks)), Job::AtExit::Await);
+  job->start(jobOf(std::move(sinks)), streams->program, Job::AtExit::Await);
   std::erase_if(streams->inserts, [](const auto& insert) { return insert->settled(); });
   streams->inserts.push_back(job);
   streams->insertedSinceExecute = true;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "frontend/binder/binder.h"
+#include "frontend/table/engine.h"
 #include "frontend/table/errors.h"
 #include "headrace/environment.h"
 
@@ -44,6 +45,7 @@ struct Streams {
   /// The inserts of its table environments, until they settle.
   std::vector<std::shared_ptr<Job>> inserts;
   bool insertedSinceExecute = false;
+  std::shared_ptr<engine::Program> program = {};
 
   /// Takes the sinks.
   frontend::BoundJob takeJob(const std::string& name);

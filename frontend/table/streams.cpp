@@ -250,7 +250,9 @@ RowIterator DataStream::executeAndCollect(Location where) const {
   const auto job = std::make_shared<table::Job>();
   addPackedSink(
       *state(), [taker = job.get()](std::string_view packed) { return taker->offer(packed); }, where);
-  checked(where, [&] { job->start(state()->streams->takeJob(""), table::Job::AtExit::Cancel); });
+  checked(where, [&] {
+    job->start(state()->streams->takeJob(""), state()->streams->program, table::Job::AtExit::Cancel);
+  });
   return RowIterator(std::make_shared<table::RowReader>(job, packedColumns(state()->rows)));
 }
 

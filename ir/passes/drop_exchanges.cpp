@@ -37,7 +37,8 @@ bool isDealtBy(const Node& node, std::vector<int> columns) {
 
 }  // namespace
 
-Plan dropExchanges(const Plan& plan, const PassContext& /*context*/) {
+Plan dropExchanges(const Plan& plan, const PassContext& context) {
+  if (context.restorable) return plan;
   return PlanRewriter::run(plan, [](const NodePtr& original, PlanRewriter& rewrite) {
     NodePtr node = rewrite.descend(original);
     if (!answersAtOnce(node->as<Aggregate>()) && !answersAtOnce(node->as<TopN>())) return node;

@@ -7,6 +7,7 @@ namespace headrace::ir {
 std::span<const Pass> passes() {
   constexpr bool kOptional = false;
   static constexpr Pass kPasses[] = {
+      {"name-state", nameState},
       {"drop-watermarks", dropWatermarks},
       {"embed-json", embedJson},  // goes by the calls as the query has them
       {"fold-constants", foldConstants},

@@ -33,9 +33,12 @@ struct PassContext {
   bool miniBatch = false;
   /// 'table.exec.sink.upsert-materialize': FORCE, NONE, or nothing for AUTO.
   std::optional<bool> materialize = std::nullopt;
+  /// The job may be checkpointed, and then edited. Each stage then has at most one operator with state.
+  bool restorable = false;
 };
 
 // Each is described in its own file.
+Plan nameState(const Plan& plan, const PassContext& context);
 Plan embedJson(const Plan& plan, const PassContext& context);
 Plan foldConstants(const Plan& plan, const PassContext& context);
 Plan checkPatterns(const Plan& plan, const PassContext& context);

@@ -277,7 +277,10 @@ class Pruner {
 
   NodePtr rebuild(const Aggregate& aggregate, const Node& node, Pruned& own) {
     std::vector<NodePtr> inputs = narrowInputs(node);
-    Aggregate result{.emit = aggregate.emit, .ttl = aggregate.ttl, .merges = aggregate.merges};
+    Aggregate result{.emit = aggregate.emit,
+                     .ttl = aggregate.ttl,
+                     .merges = aggregate.merges,
+                     .stateName = aggregate.stateName};
     const auto keep = [&](size_t column) {
       result.names.push_back(aggregate.names[column]);
       own.kept.add(wholeColumns({static_cast<int>(column)}));

@@ -15,10 +15,14 @@
 // A test of the keys keeps or drops whole groups, so the changes of the other groups stay as they were.
 // Conjuncts keep their order, but for this: one that cannot fail may overtake one that has to stay. An impure
 // one stays, and nothing overtakes it. None passes a Limit, or enters a node that others read too.
+//
+// In a restorable plan, a conjunct that passes an operator with state also stays above it. That state may be
+// from before the conjunct was written, and hold rows that fail it.
 
 #include <algorithm>
 #include <deque>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 #include "ir/passes/implied_tests.h"
@@ -37,6 +41,7 @@ struct Conjunct {
   ExprPtr condition;
   const Node* filter;  // where it came from
   int64_t allowance = kAllowance;
+  bool staysAbove = false;
 };
 /// In the order in which they run.
 using Conjuncts = std::deque<Conjunct>;
@@ -157,7 +162,7 @@ bool readsOnly(const Expr& expr, const std::function<bool(int column)>& allowed)
 
 class Pusher {
  public:
-  explicit Pusher(PlanRewriter& rewrite) : rewrite_(rewrite) {}
+  Pusher(PlanRewriter& rewrite, bool restorable) : rewrite_(rewrite), restorable_(restorable) {}
 
   /// What replaces `node` with the conjuncts over it.
   NodePtr push(const NodePtr& node, Conjuncts conjuncts) {
@@ -176,6 +181,18 @@ class Pusher {
 
   NodePtr over(const NodePtr& node, Conjuncts moving) {
     return withInputs(node, {into(node->inputs.front(), std::move(moving))});
+  }
+
+  /// Takes what may move past an operator with state.
+  Conjuncts takePast(const Node& node, Conjuncts& conjuncts,
+                     const std::function<bool(const Conjunct&)>& canMove) const {
+    Conjuncts moving = takeMoving(conjuncts, canMove);
+    for (Conjunct& one : moving | std::views::reverse) {
+      if (!restorable_ || one.staysAbove || one.filter == &node) continue;
+      conjuncts.push_front(one);
+      one.staysAbove = true;
+    }
+    return moving;
   }
 
   // Each of these takes what it can out of `conjuncts`, and gives the node with that below it.
@@ -213,7 +230,7 @@ class Pusher {
     Exprs keys;
     for (const int key : aggregate.keys) keys.push_back(makeColumn(node->input().schema, key));
     // Without keys there may be a row even for no input.
-    Conjuncts moving = takeMoving(conjuncts, [&](const Conjunct& conjunct) {
+    Conjuncts moving = takePast(*node, conjuncts, [&](const Conjunct& conjunct) {
       bool onKeys = !keys.empty();
       forEachRead(*conjunct.condition, [&](int column) { onKeys = onKeys && column < std::ssize(keys); });
       return onKeys;
@@ -244,13 +261,14 @@ class Pusher {
       return windows.kind == Windows::Kind::Session ? std::ranges::count(windows.keys, column) != 0
                                                     : column < std::ssize(node->input().schema);
     };
-    return over(node, takeMoving(conjuncts,
-                                 [&](const Conjunct& one) { return readsOnly(*one.condition, isBefore); }));
+    const auto canMove = [&](const Conjunct& one) { return readsOnly(*one.condition, isBefore); };
+    return over(node, windows.kind == Windows::Kind::Session ? takePast(*node, conjuncts, canMove)
+                                                             : takeMoving(conjuncts, canMove));
   }
 
   NodePtr through(const Over& op, const NodePtr& node, Conjuncts& conjuncts) {
     const auto isKey = [&](int column) { return std::ranges::count(op.keys, column) != 0; };
-    return over(node, takeMoving(conjuncts, [&](const Conjunct& one) {
+    return over(node, takePast(*node, conjuncts, [&](const Conjunct& one) {
                   return !mayFail(*one.condition) && readsOnly(*one.condition, isKey);
                 }));
   }
@@ -264,7 +282,7 @@ class Pusher {
   }
 
   NodePtr through(const Sort& /*op*/, const NodePtr& node, Conjuncts& conjuncts) {
-    return over(node, takeMoving(conjuncts, [](const Conjunct&) { return true; }));
+    return over(node, takePast(*node, conjuncts, [](const Conjunct&) { return true; }));
   }
 
   NodePtr through(TopN top, const NodePtr& node, Conjuncts& conjuncts) {
@@ -283,7 +301,7 @@ class Pusher {
     }
     top.offset = first - 1;
     top.count = std::max<int64_t>(last - top.offset, 0);
-    Conjuncts moving = takeMoving(conjuncts, [&](const Conjunct& one) {
+    Conjuncts moving = takePast(*node, conjuncts, [&](const Conjunct& one) {
       return !mayFail(*one.condition) &&
              readsOnly(*one.condition, [&](int column) { return std::ranges::count(top.keys, column) != 0; });
     });
@@ -330,9 +348,9 @@ class Pusher {
       Conjuncts moving;
       const bool isAsItCame =
           join.pairs() ? join.keep(1 - side) == Keep::None : side == 0 && join.keep(0) != Keep::None;
-      if (isAsItCame) moving = takeMoving(conjuncts, isOfSide);
+      if (isAsItCame) moving = takePast(*node, conjuncts, isOfSide);
       if (join.keep(side) == Keep::None || join.keep(side) == Keep::Matched) {
-        std::ranges::move(takeMoving(tests, isOfSide), std::back_inserter(moving));
+        std::ranges::move(takePast(*node, tests, isOfSide), std::back_inserter(moving));
         addImplied(known, *node, side, moving);
       }
       for (Conjunct& one : moving) one.condition = overInput(one.condition, *node, side);
@@ -352,9 +370,11 @@ class Pusher {
   template <typename AsOf>
     requires std::same_as<AsOf, LookupJoin> || std::same_as<AsOf, TemporalJoin>
   NodePtr through(const AsOf& op, const NodePtr& node, Conjuncts& conjuncts) {
-    Conjuncts moving = takeMoving(conjuncts, [&](const Conjunct& one) {
+    const auto isOfLeft = [&](const Conjunct& one) {
       return !mayFail(*one.condition) && onlySide(*one.condition, *node) == 0;
-    });
+    };
+    Conjuncts moving = std::same_as<AsOf, TemporalJoin> ? takePast(*node, conjuncts, isOfLeft)
+                                                        : takeMoving(conjuncts, isOfLeft);
     AsOf join = op;
     Exprs tests = conjunctsOf(join.condition);
     for (const Conjunct& one : takeMoving(conjuncts, [&](const Conjunct&) { return !join.outer; }))
@@ -384,13 +404,15 @@ class Pusher {
   }
 
   PlanRewriter& rewrite_;
+  bool restorable_;
 };
 
 }  // namespace
 
-Plan pushFilters(const Plan& plan, const PassContext& /*context*/) {
-  return PlanRewriter::run(
-      plan, [](const NodePtr& node, PlanRewriter& rewrite) { return Pusher(rewrite).push(node, {}); });
+Plan pushFilters(const Plan& plan, const PassContext& context) {
+  return PlanRewriter::run(plan, [&](const NodePtr& node, PlanRewriter& rewrite) {
+    return Pusher(rewrite, context.restorable).push(node, {});
+  });
 }
 
 }  // namespace headrace::ir

@@ -77,6 +77,7 @@ Printer& Printer::table(const Table& table) {
 }
 
 Printer& Printer::column(int index, const Scope& scope) {
+  if (columns_ == Columns::AsNamed) return text(scope.schema()[index].name);
   const std::string& own = scope.schema()[index].name;
   return scope.find(own) ? name(own) : text("#").integer(index);
 }

@@ -16,6 +16,11 @@ namespace headrace::ir {
 /// Writes the pieces of the text form. Parser has a method that reads each of them back.
 class Printer {
  public:
+  /// A column's name may be any text, which is then written as it is and cannot be read back.
+  enum class Columns : uint8_t { Readable, AsNamed };
+
+  explicit Printer(Columns columns = Columns::Readable) : columns_(columns) {}
+
   std::string take() { return std::move(out_); }
 
   Printer& text(std::string_view text);
@@ -58,6 +63,7 @@ class Printer {
   void call(const Expr& call, const Scope& scope);
   void caseBranches(const Exprs& operands, const Scope& scope);
 
+  Columns columns_;
   std::string out_;
   std::map<const Table*, int> tableNumbers_;
   std::map<std::string, int> tablesOfName_;

@@ -35,6 +35,23 @@ void Agenda::tookTurn(bool ended) {
   ended ? finish(graph_.stageOfSource(source)) : live_.push_back(source);
 }
 
+std::optional<uint32_t> Agenda::turnOf(uint32_t source) const {
+  const auto waits = [&](const std::deque<uint32_t>& later) {
+    return std::ranges::count(later, source) != 0;
+  };
+  const auto turn = std::ranges::find(live_, source);
+  if (turn == live_.end() && std::ranges::none_of(later_, waits)) return std::nullopt;
+  return turn - live_.begin();
+}
+
+void Agenda::resume(const std::vector<std::optional<uint32_t>>& turns) {
+  for (std::deque<uint32_t>& sources : later_) {
+    std::ranges::sort(sources, {}, [&](uint32_t source) { return std::pair(turns[source], source); });
+    for (; !sources.empty() && !turns[sources.front()]; sources.pop_front())
+      finish(graph_.stageOfSource(sources.front()));
+  }
+}
+
 std::optional<uint32_t> Agenda::nextClosing() {
   return closings_.empty() ? std::nullopt : std::optional(closings_.front());
 }

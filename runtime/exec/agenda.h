@@ -23,6 +23,10 @@ class Agenda {
   const std::deque<uint32_t>& sources();
   /// The first of them has had its turn.
   void tookTurn(bool ended);
+  /// Its place among them. Nothing for one that has ended.
+  std::optional<uint32_t> turnOf(uint32_t source) const;
+  /// Takes each source's place from an earlier run. Those that had ended, end again.
+  void resume(const std::vector<std::optional<uint32_t>>& turns);
 
   /// A stage that has sent its last row, and has yet to send its last mark. It stays the answer until
   /// `close`.

@@ -32,16 +32,25 @@ struct WatermarkRules {
   std::chrono::milliseconds idleTimeout{0};
 };
 
+struct Checkpointing;
+
 struct RunOptions {
   uint32_t parallelism = 1;
   uint32_t keyGroups = 128;
-  /// Between the commits of a job whose input never ends.
+  /// Between checkpoints, or else between the commits of a job whose input never ends.
   std::chrono::milliseconds commitInterval{10'000};
   std::function<WatermarkRules(const TableSpec&)> watermarkRules = [](auto&) { return WatermarkRules(); };
   /// Each thread works with a copy.
   Session session;
   /// Gets each remark that is no failure, such as the count of ignored records.
   std::function<void(const std::string&)> note;
+  /// In bytes, for the whole process. By default it follows from the machine.
+  std::optional<uint64_t> memoryBudget;
+  /// May be null.
+  Checkpointing* checkpointing = nullptr;
+
+  /// Whether checkpoints are taken on the way. A batch job records only that it has finished.
+  bool savesState() const;
 };
 
 /// What other threads, and signal handlers, share with a running job.
@@ -55,8 +64,9 @@ struct JobControl {
 bool endsByItself(const JobSpec& spec, const Endpoints& endpoints);
 
 /// Runs a job to its end, on this thread and `parallelism - 1` more, and commits its sinks.
-/// After `stop`, a bounded job commits nothing and gives absl::AbortedError; an unbounded one commits
-/// what it has read and gives OK. Any other status holds a whole report, "place: error: cause".
+/// After `stop`, a bounded job gives absl::AbortedError, and commits nothing unless it saves its state; an
+/// unbounded one commits what it has read and gives OK. Any other status holds a whole report, "place: error:
+/// cause".
 absl::Status runJob(const JobSpec& spec, const JobCode& code, Endpoints& endpoints, const RunOptions& options,
                     JobControl& control);
 

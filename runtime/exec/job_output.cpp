@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/io.h"
+
 namespace headrace::rt {
 namespace {
 
@@ -52,14 +54,16 @@ absl::Status JobOutput::write(const Wave& wave, const StageRunner& runner, std::
   return forEachOpenSink(closed, [&](Sink& sink, uint32_t index) {
     const std::vector<const Batch*> batches = runner.batchesFor(wave, index);
     for (const Batch* batch : batches) control_.rowsWritten += batch->rows().size();
-    return batches.empty() ? absl::OkStatus() : sink.write(concatenate(batches, merged_));
+    if (!batches.empty()) HEADRACE_TRY(sink.write(concatenate(batches, merged_)));
+    if (sink.isFull()) full_ = true;
+    return absl::OkStatus();
   });
 }
 
 absl::Status JobOutput::tend(bool idle, std::vector<uint32_t>& closed) {
   const Clock::time_point now = Clock::now();
   if (!bounded_) late_.reportIfDue(now);
-  if (!bounded_ && now - committed_ >= options_.commitInterval) {
+  if (!bounded_ && !options_.savesState() && now - committed_ >= options_.commitInterval) {
     committed_ = now;
     return commit(false, closed);
   }
@@ -68,9 +72,7 @@ absl::Status JobOutput::tend(bool idle, std::vector<uint32_t>& closed) {
   return forEachOpenSink(closed, [](Sink& sink, uint32_t) { return sink.flush(); });
 }
 
-absl::Status JobOutput::finish() {
-  std::vector<uint32_t> closed;
-  absl::Status status = commit(true, closed);
+void JobOutput::reportAtEnd() {
   late_.report();
   for (size_t source = 0; source < remarks_.size(); ++source) {
     if (remarks_[source].ignored > 1) {
@@ -78,22 +80,34 @@ absl::Status JobOutput::finish() {
                        spec_.sources[source].name));
     }
   }
-  return status;
+}
+
+absl::StatusOr<Commit> JobOutput::seal(bool last, std::vector<uint32_t>& closed) {
+  Commit commit;
+  full_ = false;
+  HEADRACE_TRY(forEachOpenSink(closed, [&](Sink& sink, uint32_t index) {
+    absl::StatusOr<std::unique_ptr<Transaction>> sealed = sink.seal(last);
+    if (!sealed.ok()) return sealed.status();
+    commit.addSink(index, *std::move(sealed));
+    return absl::OkStatus();
+  }));
+  // A sink whose reader has gone away has dropped rows, so their input must be read again.
+  if (std::ranges::count(closed_, true) != 0 || mayDropRows(spec_, endpoints_)) return commit;
+  for (const auto& source : endpoints_.sources) commit.addSource(source->acknowledge(last));
+  return commit;
 }
 
 absl::Status JobOutput::commit(bool last, std::vector<uint32_t>& closed) {
-  absl::Status prepared = forEachOpenSink(closed, [&](Sink& sink, uint32_t) { return sink.prepare(last); });
-  if (!prepared.ok()) return prepared;
-  absl::Status status = forEachOpenSink(closed, [](Sink& sink, uint32_t) { return sink.commit(); });
-  // A sink whose reader has gone away has dropped rows, so their input must be read again.
-  if (std::ranges::count(closed_, true) != 0 || mayDropRows(spec_, endpoints_)) return status;
-  for (const auto& source : endpoints_.sources) {
-    if (status.ok()) status = source->commit(last);
-  }
-  return status;
+  absl::StatusOr<Commit> commit = seal(last, closed);
+  if (!commit.ok()) return commit.status();
+  HEADRACE_TRY(commit->prepare());
+  return commit->commit();
 }
 
+bool JobOutput::hasLostAllReaders() const { return std::ranges::count(closed_, false) == 0; }
+
 void JobOutput::report(const Wave& wave) {
+  hasRead_ = true;
   control_.bytesRead += wave.block.bytes.size() - wave.decoded.leftover;
   const uint32_t source = spec_.stages[wave.origin].source;
   endpoints_.sources[source]->passed(wave.block);

@@ -2,11 +2,13 @@
 
 #include <absl/status/status.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "runtime/checkpoint/commit.h"
 #include "runtime/exec/job.h"
 #include "runtime/exec/stage_runner.h"
 #include "runtime/time/notes.h"
@@ -23,7 +25,15 @@ class JobOutput {
   absl::Status write(const Wave& wave, const StageRunner& runner, std::vector<uint32_t>& closed);
   /// Flushes and commits where that is due. `idle` says that no input is ready.
   absl::Status tend(bool idle, std::vector<uint32_t>& closed);
-  absl::Status finish();
+  absl::StatusOr<Commit> seal(bool last, std::vector<uint32_t>& closed);
+  /// For a job without checkpoints.
+  absl::Status commit(bool last, std::vector<uint32_t>& closed);
+  void reportAtEnd();
+
+  /// Any thread may ask this.
+  bool isFull() const { return full_; }
+  bool hasRead() const { return hasRead_; }
+  bool hasLostAllReaders() const;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -36,7 +46,6 @@ class JobOutput {
 
   template <typename Action>
   absl::Status forEachOpenSink(std::vector<uint32_t>& closed, Action action);
-  absl::Status commit(bool last, std::vector<uint32_t>& closed);
   void report(const Wave& wave);
   void note(const std::string& text) const;
 
@@ -45,6 +54,8 @@ class JobOutput {
   const RunOptions& options_;
   JobControl& control_;
   bool bounded_;
+  bool hasRead_ = false;
+  std::atomic<bool> full_ = false;
   std::vector<bool> closed_;
   std::vector<Remarks> remarks_;
   LateRowNotes late_;

@@ -111,6 +111,35 @@ void JobTime::mark(Wave& wave) {
   if (wave.now && !failed) step.marks.push_back({*wave.now - 1, Mark::kAfterAllRows, JobClock::Processing});
 }
 
+void JobTime::describe(stored::Checkpoint& checkpoint) const {
+  checkpoint.processingTime = now_;
+  checkpoint.pace = pacer_.freeze();
+  for (size_t source = 0; source < inputs_.size(); ++source) {
+    checkpoint.sources[source].turnsPassed = inputs_[source].turnsPassed;
+    if (inputs_[source].watermark) inputs_[source].watermark->describe(checkpoint.sources[source]);
+  }
+}
+
+void JobTime::restore(const Recovery& recovery) {
+  now_ = std::max(now_, recovery.checkpoint.processingTime);
+  bool sameSources = recovery.checkpoint.sources.size() == inputs_.size();
+  for (size_t index = 0; index < inputs_.size(); ++index) {
+    sameSources = sameSources && recovery.sources[index] == index;
+    const stored::Source* source = recovery.source(index);
+    if (source == nullptr || !inputs_[index].watermark) continue;
+    inputs_[index].turnsPassed = source->turnsPassed;
+    inputs_[index].hasNews = true;
+    inputs_[index].watermark->restore(*source);
+  }
+  if (sameSources) pacer_.restore(recovery.checkpoint.pace);
+}
+
+std::vector<Mark> JobTime::restoredMarks(uint32_t source) const {
+  const std::optional<TableWatermark>& watermark = inputs_[source].watermark;
+  if (!watermark || watermark->emitted() == 0) return {};
+  return {{watermark->emitted(), Mark::kAfterAllRows, JobClock::Event}};
+}
+
 std::vector<Mark> JobTime::nextClosingMarks(uint32_t stage, const StageRunner& runner) {
   auto& [reached, stride, firedBefore] = closing_;
   const uint64_t fired = runner.timersFired() - std::exchange(firedBefore, runner.timersFired());

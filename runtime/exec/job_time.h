@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/checkpoint/recovery.h"
 #include "runtime/exec/job.h"
 #include "runtime/exec/stage_runner.h"
 #include "runtime/time/notes.h"
@@ -36,6 +37,11 @@ class JobTime {
   /// For a stage that has sent its last row, while no wave is under way. Gives marks that fire some thousand
   /// timers, so that a wave stays small, and at last those of the end of time; after that, none.
   std::vector<Mark> nextClosingMarks(uint32_t stage, const StageRunner& runner);
+
+  void describe(stored::Checkpoint& checkpoint) const;
+  void restore(const Recovery& recovery);
+  /// What the stages after a source have to hear before its first block: how far it had come.
+  std::vector<Mark> restoredMarks(uint32_t source) const;
 
  private:
   struct Input {

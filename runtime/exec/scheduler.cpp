@@ -3,21 +3,24 @@
 //   - a block's rows flow on only when every block before it is known to have ended on a record;
 //   - each owner of a stateful stage takes the waves in order;
 //   - waves reach the sinks in order, and so do their errors.
+// A checkpoint lets the waves that are under way end, so it needs to hold none of their rows.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
-#include <map>
 #include <mutex>
 #include <new>
 #include <thread>
 #include <utility>
 
+#include "base/io.h"
 #include "runtime/doorbell.h"
 #include "runtime/exec/job.h"
+#include "runtime/exec/job_checkpoints.h"
 #include "runtime/exec/job_output.h"
 #include "runtime/exec/job_time.h"
+#include "runtime/exec/memory_watch.h"
 #include "runtime/exec/stage_runner.h"
 #include "runtime/exec/unfinished_record.h"
 
@@ -43,6 +46,8 @@ class Scheduler {
         runner_(spec, code, endpoints, graph_, options),
         output_(spec, endpoints, options, control, bounded_),
         time_(spec, endpoints, graph_, options),
+        checkpoints_({spec, options, endpoints, agenda_, runner_, time_, output_, unfinished_}),
+        memory_(options.memoryBudget),
         turns_(spec.stages.size()) {
     for (uint32_t source = 0; source < spec.sources.size(); ++source) {
       rings_.push_back(endpoints.sources[source]->ringWhenReady(doorbell_));
@@ -52,7 +57,12 @@ class Scheduler {
   }
 
   absl::Status run() {
-    if (absl::Status loaded = runner_.loadLookups(); !loaded.ok()) return loaded;
+    HEADRACE_TRY(runner_.loadLookups());
+    HEADRACE_TRY(checkpoints_.begin());
+    for (uint32_t source = 0; source < spec_.sources.size(); ++source) {
+      if (std::vector<Mark> marks = time_.restoredMarks(source); !marks.empty())
+        sendMarks(Wave::Kind::Resume, graph_.stageOfSource(source), std::move(marks));
+    }
     {
       std::vector<std::jthread> others;
       for (uint32_t number = 1; number < options_.parallelism; ++number) {
@@ -60,19 +70,28 @@ class Scheduler {
       }
       work(0);
     }
-    return result_->ok() ? output_.finish() : *result_;
+    return result_->ok() ? conclude() : *result_;
   }
 
  private:
   using Lock = std::unique_lock<std::mutex>;
-
-  using SplitKey = std::pair<uint32_t, uint32_t>;  // a source, and one of its splits
 
   struct Turns {
     uint64_t issued = 0;
     uint64_t routed = 0;
     std::vector<uint64_t> served;  // by owner
   };
+
+  absl::Status conclude() {
+    std::vector<uint32_t> closed;
+    const bool unfinished = stopped_ && bounded_;
+    if (!unfinished || options_.savesState()) {
+      HEADRACE_TRY(checkpoints_.areTaken() ? checkpoints_.takeLast(!stopped_) : output_.commit(true, closed));
+      output_.reportAtEnd();
+    }
+    if (stopped_ && memory_.isExceeded()) return memory_.report(spec_, runner_);
+    return unfinished ? absl::AbortedError("interrupted") : absl::OkStatus();
+  }
 
   void work(uint32_t number) {
     Worker worker{.number = number};
@@ -82,7 +101,7 @@ class Scheduler {
       // Older waves come first, which keeps their rows in cache. Another worker's share comes last,
       // because its state is in that worker's cache.
       while (!result_) {
-        if (control_.stop && bounded_) end(absl::AbortedError("interrupted"));
+        if (control_.stop && bounded_ && !options_.savesState()) end(absl::AbortedError("interrupted"));
         const bool worked = result_ || retire(lock) || advance(lock, worker, false) ||
                             startWave(lock, worker) || advance(lock, worker, true);
         if (!worked) changed_.wait(lock);
@@ -109,17 +128,29 @@ class Scheduler {
 
   bool startWave(Lock& lock, Worker& worker) {
     if (claiming_ || waves_.size() >= kWavesPerWorker * options_.parallelism) return false;
-    if (control_.stop) {
-      if (!bounded_ && waves_.empty()) end(absl::OkStatus());
-      return bounded_ || waves_.empty();
-    }
+    const bool stops = control_.stop || memory_.isExceeded();
+    if (stops && !options_.savesState()) return endAfterWaves(/*stopped=*/true);
     const bool reading = !agenda_.sources().empty();
     if (const std::optional<uint32_t> stage = agenda_.nextClosing()) return closeTime(*stage);
     if (const std::optional<Agenda::Ending> ending = agenda_.nextEnding())
       return endInput(lock, worker, *ending);
-    if (reading) return startBlock(lock, worker);
-    if (waves_.empty()) end(absl::OkStatus());
-    return waves_.empty();
+    if (stops || !reading) return endAfterWaves(/*stopped=*/reading);
+    return checkpoints_.isDue() ? takeCheckpoint() : startBlock(lock, worker);
+  }
+
+  bool endAfterWaves(bool stopped) {
+    if (!waves_.empty()) return false;
+    stopped_ = stopped;
+    return end(absl::OkStatus()), true;
+  }
+
+  // The other workers have nothing to do meanwhile, so it keeps the lock.
+  bool takeCheckpoint() {
+    if (!waves_.empty()) return false;
+    std::vector<uint32_t> closed;
+    if (const absl::Status taken = checkpoints_.take(closed); !taken.ok()) end(taken);
+    for (const uint32_t sink : closed) graph_.closeSink(sink);
+    return true;
   }
 
   bool startBlock(Lock& lock, Worker& worker) {
@@ -182,9 +213,13 @@ class Scheduler {
     if (!waves_.empty()) return false;
     std::vector<Mark> marks = time_.nextClosingMarks(stage, runner_);
     if (marks.empty()) return agenda_.close(), true;
-    Wave& wave = launch(takeSpareWave(), Wave::Kind::Closing, stage);
+    return sendMarks(Wave::Kind::Closing, stage, std::move(marks)), true;
+  }
+
+  void sendMarks(Wave::Kind kind, uint32_t stage, std::vector<Mark> marks) {
+    Wave& wave = launch(takeSpareWave(), kind, stage);
     wave.steps[stage].marks = std::move(marks);
-    return finishOrigin(wave), true;
+    finishOrigin(wave);
   }
 
   // A stage's state is drained, and then freed, while no other wave is under way.
@@ -226,6 +261,7 @@ class Scheduler {
     wave->decoded = {};
     wave->mended = false;
     runner_.reset(*wave);
+    checkpoints_.noteWave();
     for (const uint32_t stage : downstream(*wave)) wave->steps[stage].turn = turns_[stage].issued++;
     return *waves_.emplace_back(std::move(wave));
   }
@@ -235,7 +271,7 @@ class Scheduler {
   }
   static Share& originShare(Wave& wave) { return wave.steps[wave.origin].shares.front(); }
   uint32_t sourceOf(const Wave& wave) const { return spec_.stages[wave.origin].source; }
-  SplitKey splitOf(const Wave& wave) const { return {sourceOf(wave), wave.block.split}; }
+  UnfinishedRecords::key_type splitOf(const Wave& wave) const { return {sourceOf(wave), wave.block.split}; }
 
   void finishOrigin(Wave& finished) {
     finished.phase = Wave::Phase::Guessed;
@@ -334,6 +370,7 @@ class Scheduler {
     if (status.ok()) status = firstFailure(wave);
     if (status.ok()) unlocked(lock, [&] { status = output_.tend(false, closed); });
     retiring_ = false;
+    memory_.look();
     for (const uint32_t sink : closed) graph_.closeSink(sink);
     spareWaves_.push_back(std::move(waves_.front()));
     waves_.pop_front();
@@ -367,6 +404,9 @@ class Scheduler {
   StageRunner runner_;
   JobOutput output_;
   JobTime time_;
+  UnfinishedRecords unfinished_;
+  JobCheckpoints checkpoints_;
+  MemoryWatch memory_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -378,7 +418,7 @@ class Scheduler {
   std::vector<bool> rings_;  // by source
   bool claiming_ = false;
   bool retiring_ = false;
-  std::map<SplitKey, UnfinishedRecord> unfinished_;
+  bool stopped_ = false;
   std::vector<Turns> turns_;                  // by stage
   std::optional<std::vector<Slice>> slices_;  // of the input that is ending
   size_t nextSlice_ = 0;

@@ -10,7 +10,6 @@ namespace headrace::rt {
 namespace {
 
 constexpr size_t kSliceEntries = 8192;
-constexpr uint32_t kStateSparseness = 2;
 constexpr uint32_t kScratchSparseness = 8;  // small enough to stay in cache all the same
 
 /// A split stays if its filters fail, so that it is a row that fails the job, or none.
@@ -48,12 +47,13 @@ StageRunner::StageRunner(const JobSpec& spec, const JobCode& code, const Endpoin
       endpoints_(endpoints),
       graph_(graph),
       cutoffs_(spec.channels),
-      stages_(spec.stages.size()),
       lookups_(spec, code, endpoints, options) {
   for (const auto& sink : endpoints.sinks) encoders_.push_back(sink->encoder());
-  for (size_t index = 0; index < stages_.size(); ++index) {
+  stages_.reserve(spec.stages.size());
+  for (size_t index = 0; index < spec.stages.size(); ++index) {
     const StageSpec& described = spec.stages[index];
-    Stage& stage = stages_[index];
+    Stage& stage =
+        stages_.emplace_back(described, pool_, options.keyGroups, options.parallelism, options.savesState());
     stage.run = reinterpret_cast<StageFunction>(code(fmt::format("stage{}", index)));
     if (described.drains != StageSpec::Drain::Nothing)
       stage.drain = reinterpret_cast<StageFunction>(code(fmt::format("drain{}", index)));
@@ -61,14 +61,8 @@ StageRunner::StageRunner(const JobSpec& spec, const JobCode& code, const Endpoin
       const auto prune = reinterpret_cast<StageFunction>(code(fmt::format("prune{}", index)));
       pruneSplits(*endpoints.sources[described.source], prune, options.session);
     }
-    const uint32_t groups = described.input == StageSpec::Input::Hash ? options.keyGroups : 1;
-    stage.owners = std::min(options.parallelism, groups);
     if (described.fires) stage.fire = reinterpret_cast<StageFunction>(code(fmt::format("fire{}", index)));
     if (graph.needsMarks(index)) stage.watermark.emplace(graph.feeders(index).size());
-    for (uint32_t owner = 0; described.clock && owner < stage.owners; ++owner)
-      stage.times.push_back({TimerQueue(groups)});
-    for (size_t side = 0; side < described.inputs.size(); ++side)
-      stage.groups[side].assign(groups, KeyGroup(pool_, described.stateTables, kStateSparseness));
   }
 }
 
@@ -78,7 +72,8 @@ uint32_t StageRunner::sideFreedBy(Agenda::Ending ending) const {
 
 std::vector<Slice> StageRunner::beginEnding(Agenda::Ending ending) {
   const StageSpec& stage = spec_.stages[ending.stage];
-  if (stage.drains == StageSpec::Drain::Nothing) return {};
+  // After a restore, an input ends a second time.
+  if (stage.drains == StageSpec::Drain::Nothing || stages_[ending.stage].ended[ending.input]) return {};
   const uint32_t side = sideFreedBy(ending);
   std::vector<Slice> slices;
   for (uint32_t number = 0; KeyGroup & group : stages_[ending.stage].groups[side]) {
@@ -96,11 +91,7 @@ std::vector<Slice> StageRunner::beginEnding(Agenda::Ending ending) {
 void StageRunner::finishEnding(Agenda::Ending ending) {
   Stage& stage = stages_[ending.stage];
   stage.ended[ending.input] = true;
-  if (spec_.stages[ending.stage].clock) return;
-  for (KeyGroup& group : stage.groups[sideFreedBy(ending)]) {
-    group.heap.giveBack();
-    group = KeyGroup(pool_, group.tables.size(), kStateSparseness);
-  }
+  if (!spec_.stages[ending.stage].clock) stage.freeSide(sideFreedBy(ending));
 }
 
 void StageRunner::reset(Wave& wave) const {
@@ -216,7 +207,8 @@ void StageRunner::runBetweenMarks(uint32_t stage, const Step& step, OwnTime& tim
   frame.timers = &time.timers;
   frame.watermark = time.watermark;
   for (const Mark& mark : step.marks) {
-    if (mark.clock != spec_.stages[stage].clock) continue;
+    // After a restore, the marks may have to catch up.
+    if (mark.clock != spec_.stages[stage].clock || mark.time <= time.watermark) continue;
     runBefore(mark.position);
     frame.watermark = time.watermark = mark.time;
     frame.duePosition = mark.position;

@@ -10,6 +10,7 @@
 #include "runtime/exec/job.h"
 #include "runtime/exec/lookups.h"
 #include "runtime/exec/stage_graph.h"
+#include "runtime/exec/stage_state.h"
 #include "runtime/exec/wave.h"
 #include "runtime/time/stage_watermark.h"
 
@@ -34,6 +35,7 @@ class StageRunner {
 
   const StageGraph& graph() const { return graph_; }
   uint32_t owners(uint32_t stage) const { return stages_[stage].owners; }
+  StageState& state(uint32_t stage) { return stages_[stage]; }
   /// Both need all waves to have ended. The slices are to be drained between the two.
   std::vector<Slice> beginEnding(Agenda::Ending ending);
   void finishEnding(Agenda::Ending ending);
@@ -55,22 +57,15 @@ class StageRunner {
   int64_t firstTimerAfter(int64_t time, StageSpec::Clock clock, uint32_t origin) const;
 
  private:
-  /// One owner's, in a stage with a clock.
-  struct alignas(64) OwnTime {
-    TimerQueue timers;
-    int64_t watermark = kNoWatermark;
-    uint64_t fired = 0;
-  };
+  using OwnTime = StageState::OwnTime;
 
-  struct Stage {
+  struct Stage : StageState {
+    using StageState::StageState;
+
     StageFunction run = nullptr;
     StageFunction drain = nullptr;
     StageFunction fire = nullptr;
-    uint32_t owners = 1;
     std::optional<StageWatermark> watermark;
-    std::vector<OwnTime> times;       // by owner
-    std::vector<KeyGroup> groups[2];  // by input
-    bool ended[2] = {};
   };
 
   /// The side whose state is done with once an input has ended.

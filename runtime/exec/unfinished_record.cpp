@@ -15,6 +15,12 @@ void UnfinishedRecord::keep(const Block& block, size_t size) {
   sizeWhenTried_ = size;
 }
 
+void UnfinishedRecord::restore(const stored::PartialRecord& record) {
+  bytes_.append(record.bytes);
+  offset_ = record.offset;
+  linesBefore_ = record.linesBefore;
+}
+
 void UnfinishedRecord::prependTo(Block& block) {
   constexpr size_t kLongRecord = 1 << 20;
   bytes_.append(block.bytes.view());

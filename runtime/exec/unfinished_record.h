@@ -2,8 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <utility>
 
 #include "runtime/block.h"
+#include "runtime/checkpoint/format.h"
 
 namespace headrace::rt {
 
@@ -19,11 +22,17 @@ class UnfinishedRecord {
   /// block's bytes instead, until it has doubled, so that decoding it again and again stays linear.
   void prependTo(Block& block);
 
+  stored::PartialRecord freeze() const { return {std::string(bytes_.view()), offset_, linesBefore_}; }
+  void restore(const stored::PartialRecord& record);
+
  private:
   Buffer bytes_;
   uint64_t offset_ = 0;
   uint64_t linesBefore_ = 0;
   size_t sizeWhenTried_ = 0;
 };
+
+/// By source and split.
+using UnfinishedRecords = std::map<std::pair<uint32_t, uint32_t>, UnfinishedRecord>;
 
 }  // namespace headrace::rt

@@ -53,6 +53,7 @@ struct Wave {
     Block,    // of a source
     Drain,    // one slice of a stage whose input has ended
     Tick,     // no rows: a source has none ready, and time moves on
+    Resume,   // no rows: a source repeats its last mark from before a restore
     Closing,  // no rows: a stage has sent its last, and time moves to its end
   };
   enum class Phase : uint8_t {

@@ -7,6 +7,10 @@
 
 namespace headrace::rt {
 
+namespace stored {
+struct Index;
+}
+
 /// Finds entries by hash, with linear probing. It knows nothing of keys: generated code compares them.
 class HashIndex {
  public:
@@ -33,6 +37,13 @@ class HashIndex {
   void erase(uint32_t hash, Offset entry);
   void clear();
   uint32_t size() const { return size_; }
+  void forEach(absl::FunctionRef<void(Offset)> visit) const;
+
+  size_t bytes() const { return slots_.size() * sizeof(Slot); }
+  stored::Index freeze(Freezer& freezer);
+  void restore(const stored::Index& index, Thawer& thawer);
+  /// Before it is destroyed, if a checkpoint may be under way.
+  void forgetCheckpoint() { tracker_.forget(); }
 
   /// The ends of the list in runtime/state/expiry.h.
   Offset oldest = 0;
@@ -49,11 +60,14 @@ class HashIndex {
   using Slots = std::vector<Slot, PoolAllocator<Slot>>;
 
   void place(Slot slot);
+  void set(uint32_t at, Slot slot);
+  std::vector<char*> pages();
 
   Slots slots_;
   uint32_t mask_ = kFirstSlots - 1;
   uint32_t size_ = 0;
   uint32_t sparseness_;
+  PageTracker tracker_;
 };
 
 }  // namespace headrace::rt

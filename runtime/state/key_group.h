@@ -9,6 +9,10 @@
 
 namespace headrace::rt {
 
+namespace stored {
+struct Group;
+}
+
 /// The state of the keys that hash to one group: the unit that is owned, drained and rescaled.
 struct KeyGroup {
   KeyGroup(PagePool& pool, uint32_t tableCount, uint32_t sparseness)
@@ -73,5 +77,8 @@ HEADRACE_INTRINSIC inline Offset arrivalAt(const KeyGroup& group, size_t index) 
 }
 
 void clear(KeyGroup& group);
+size_t bytesOf(const KeyGroup& group);
+stored::Group freeze(KeyGroup& group, Freezer& freezer);
+void restore(KeyGroup& group, const stored::Group& from, Thawer& thawer);
 
 }  // namespace headrace::rt

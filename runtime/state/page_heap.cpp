@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <new>
 #include <utility>
+
+#include "runtime/checkpoint/format.h"
 
 namespace headrace::rt {
 namespace {
@@ -34,7 +35,7 @@ SizeClass sizeClassOf(size_t bytes) {
 }  // namespace
 
 PagePool::~PagePool() {
-  for (void* chunk : chunks_) std::free(chunk);
+  for (const std::span<char> chunk : chunks_) munmap(chunk.data(), chunk.size());
 }
 
 char* PagePool::take(size_t pages) {
@@ -56,10 +57,12 @@ void PagePool::addChunk(size_t bytes) {
   // What is never touched costs nothing, and larger chunks leave less over.
   const size_t size =
       (bytes / kHugePageBytes + 1 + std::min(chunks_.size(), kMostHugePages)) * kHugePageBytes;
-  void* chunk = std::aligned_alloc(kHugePageBytes, size);
-  if (chunk == nullptr) throw std::bad_alloc();
-  chunks_.push_back(chunk);
-  madvise(chunk, size, MADV_HUGEPAGE);
+  // Not from malloc: a checkpoint stores whole pages, which must not hold what the process has freed.
+  size_t mapped = size + kHugePageBytes;
+  void* chunk = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (chunk == MAP_FAILED) throw std::bad_alloc();
+  chunks_.emplace_back(static_cast<char*>(chunk), mapped);
+  madvise(std::align(kHugePageBytes, size, chunk, mapped), size, MADV_HUGEPAGE);
   next_ = static_cast<char*>(chunk);
   left_ = size;
 }
@@ -76,6 +79,7 @@ void PagePool::giveBackSingly(char* memory, size_t pages) {
 }
 
 void PageHeap::giveBack() {
+  tracker_.forget();
   for (const Run run : runs_) pool_->giveBack(pages_[run.firstPage], run.pages);
 }
 
@@ -87,7 +91,15 @@ Offset PageHeap::allocate(size_t bytes) {
     __builtin_prefetch(read(freeLists_[size.index]));
     return reused;
   }
-  if (size.units > limit_ - next_) startRun(size.units);
+  if (size.units > limit_ - next_) {
+    // The first page is never part of a long run, so that offset zero can be skipped.
+    if (limit_ == 0 || size.units <= kPageUnits) {
+      next_ = size_t{startRun(1)} * kPageUnits;
+      limit_ = next_ + size_t{runs_[runsInUse_ - 1].pages} * kPageUnits;
+      if (next_ == 0) return next_ = 1, allocate(bytes);
+    }
+    if (size.units > kPageUnits) return startRun((size.units - 1) / kPageUnits + 1) * kPageUnits;
+  }
   // The heaps of all key groups grow side by side, which is more than the processor follows by itself.
   const char* ahead = read(next_) + size.units * kUnitBytes;
   __builtin_prefetch(ahead + 64);
@@ -98,7 +110,7 @@ Offset PageHeap::allocate(size_t bytes) {
 void PageHeap::release(Offset offset, size_t bytes) {
   const size_t index = sizeClassOf(bytes).index;
   if (index >= freeLists_.size()) freeLists_.resize(index + 1);
-  std::memcpy(write(offset), &freeLists_[index], sizeof(Offset));
+  std::memcpy(write(offset, 0, sizeof(Offset)), &freeLists_[index], sizeof(Offset));
   freeLists_[index] = offset;
 }
 
@@ -107,18 +119,52 @@ void PageHeap::clear() {
   next_ = limit_ = runsInUse_ = 0;
 }
 
-void PageHeap::startRun(size_t units) {
-  const auto needed = static_cast<uint32_t>(units / kPageUnits + 1);  // with room to skip offset zero
-  while (runsInUse_ < runs_.size() && runs_[runsInUse_].pages < needed) ++runsInUse_;
-  if (runsInUse_ == runs_.size()) {
-    if (pages_.size() + needed > std::numeric_limits<Offset>::max() / kPageUnits) throw std::bad_alloc();
-    runs_.push_back({static_cast<uint32_t>(pages_.size()), needed});
-    char* memory = pool_->take(needed);
-    for (size_t page = 0; page < needed; ++page) pages_.push_back(memory + page * kPageBytes);
+uint32_t PageHeap::startRun(uint32_t pages) {
+  while (runsInUse_ < runs_.size() && runs_[runsInUse_].pages < pages) ++runsInUse_;
+  if (runsInUse_ == runs_.size()) addRun(pages);
+  return runs_[runsInUse_++].firstPage;
+}
+
+void PageHeap::addRun(uint32_t pages) {
+  if (pages_.size() + pages > std::numeric_limits<Offset>::max() / kPageUnits) throw std::bad_alloc();
+  runs_.push_back({static_cast<uint32_t>(pages_.size()), pages});
+  char* memory = pool_->take(pages);
+  for (size_t page = 0; page < pages; ++page) pages_.push_back(memory + page * kPageBytes);
+}
+
+[[clang::preserve_most]] void PageHeap::thawRun(size_t firstPage) {
+  tracker_.thaw(firstPage, std::ranges::lower_bound(runs_, firstPage, {}, &Run::firstPage)->pages);
+}
+
+[[clang::preserve_most]] void PageHeap::thawPart(size_t firstPage, size_t lastPage) {
+  tracker_.thaw(firstPage, lastPage + 1 - firstPage, /*allOfRun=*/false);
+}
+
+stored::Heap PageHeap::freeze(Freezer& freezer) {
+  stored::Heap heap{.region = tracker_.freeze(*pool_, pages_, kPageBytes, freezer),
+                    .pages = static_cast<uint32_t>(pages_.size()),
+                    .next = next_,
+                    .limit = limit_,
+                    .freeLists = freeLists_};
+  for (const Run run : runs_) {
+    if (run.pages == 1) continue;
+    heap.longRuns[run.firstPage] = run.pages;
+    tracker_.markStartOfRun(run.firstPage);
   }
-  const Run run = runs_[runsInUse_++];
-  next_ = std::max<size_t>(size_t{run.firstPage} * kPageUnits, 1);
-  limit_ = size_t{run.firstPage + run.pages} * kPageUnits;
+  return heap;
+}
+
+void PageHeap::restore(const stored::Heap& heap, Thawer& thawer) {
+  while (pages_.size() < heap.pages) {
+    const auto run = heap.longRuns.find(pages_.size());
+    addRun(run == heap.longRuns.end() ? 1 : run->second);
+  }
+  runsInUse_ = runs_.size();
+  next_ = heap.next;
+  limit_ = heap.limit;
+  freeLists_ = heap.freeLists;
+  tracker_.restore(heap.region, pages_, kPageBytes, thawer);
+  for (const auto [first, count] : heap.longRuns) tracker_.markStartOfRun(first);
 }
 
 }  // namespace headrace::rt

@@ -5,16 +5,20 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
+#include "runtime/state/page_tracker.h"
 #include "runtime/values/values.h"
 
 namespace headrace::rt {
 
+namespace stored {
+struct Heap;
+}
+
 /// Names a place in a PageHeap, in units of eight bytes. Zero is no place.
 using Offset = uint32_t;
-
-constexpr size_t kPageBytes = 16 << 10;
 
 /// At most the first four lines' worth.
 inline void prefetchBytes(const char* bytes, size_t size) {
@@ -34,7 +38,7 @@ class PagePool {
   PagePool& operator=(const PagePool&) = delete;
   ~PagePool();
 
-  /// `pages` adjoining pages, and kSlack after them.
+  /// `pages` adjoining pages, and kSlack after them. They are zeros until some have been given back.
   char* take(size_t pages);
   void giveBack(char* memory, size_t pages);
   /// For a size that is unlikely to be wanted again.
@@ -44,7 +48,7 @@ class PagePool {
   void addChunk(size_t bytes);
 
   std::mutex mutex_;
-  std::vector<void*> chunks_;
+  std::vector<std::span<char>> chunks_;
   std::map<size_t, std::vector<char*>> spare_;  // by count of pages
   char* next_ = nullptr;
   size_t left_ = 0;
@@ -76,8 +80,23 @@ class PageHeap {
   explicit PageHeap(PagePool& pool) : pool_(&pool) {}
 
   const char* read(Offset offset) const { return locate(offset); }
-  /// Every change to state goes through here, so that a checkpoint can learn which pages have changed.
-  char* write(Offset offset) { return locate(offset); }
+  /// Every change to state goes through these two, so that a checkpoint learns which pages have changed. The
+  /// first is for all of one allocation.
+  char* write(Offset offset) {
+    if (tracker_.isFrozen(offset / kPageUnits)) [[unlikely]] {
+      thawRun(offset / kPageUnits);
+    }
+    return locate(offset);
+  }
+  /// For a part of one, which begins `at` bytes into it.
+  char* write(Offset offset, size_t at, size_t bytes) {
+    const size_t begin = offset * kUnitBytes + at, first = begin / kPageBytes,
+                 last = (begin + bytes - 1) / kPageBytes;
+    if (tracker_.isFrozen(first) || last != first) [[unlikely]] {
+      thawPart(first, last);
+    }
+    return pages_[first] + begin % kPageBytes;
+  }
 
   /// The bytes are not zeroed, and never move.
   Offset allocate(size_t bytes);
@@ -91,6 +110,11 @@ class PageHeap {
   /// Returns the pages to the pool. Nothing may use the heap after this.
   void giveBack();
 
+  size_t bytes() const { return pages_.size() * kPageBytes; }
+  stored::Heap freeze(Freezer& freezer);
+  /// For an empty heap.
+  void restore(const stored::Heap& heap, Thawer& thawer);
+
  private:
   static constexpr size_t kUnitBytes = 8;
   static constexpr uint32_t kPageUnits = kPageBytes / kUnitBytes;
@@ -98,15 +122,20 @@ class PageHeap {
   char* locate(Offset offset) const {
     return pages_[offset / kPageUnits] + (offset % kPageUnits) * kUnitBytes;
   }
-  void startRun(size_t units);
+  /// Gives its first page.
+  uint32_t startRun(uint32_t pages);
+  void addRun(uint32_t pages);
+  [[clang::preserve_most]] void thawRun(size_t firstPage);
+  [[clang::preserve_most]] void thawPart(size_t firstPage, size_t lastPage);
 
-  /// Adjoining pages, as one call to the pool gave them.
+  /// Adjoining pages, as one call to the pool gave them. Several of them hold just one allocation.
   struct Run {
     uint32_t firstPage;
     uint32_t pages;
   };
 
   std::vector<char*> pages_;
+  PageTracker tracker_;
   size_t next_ = 0;
   size_t limit_ = 0;
   std::vector<Offset> freeLists_;  // by size class

@@ -72,7 +72,8 @@ inline size_t slotBytes(const Pattern& pattern) {
 
 inline PatternSearch::Slot& slotOf(KeyGroup& group, const PatternSearch& search, const Pattern& pattern,
                                    int64_t row) {
-  char* slot = group.heap.write(search.ring) + (row & (search.capacity - 1)) * slotBytes(pattern);
+  const size_t bytes = slotBytes(pattern);
+  char* slot = group.heap.write(search.ring, (row & (search.capacity - 1)) * bytes, bytes);
   return *reinterpret_cast<PatternSearch::Slot*>(slot);
 }
 

@@ -26,7 +26,7 @@ HEADRACE_INTRINSIC inline size_t slotCapacity(const SlotTable& table) { return t
 /// The index wraps around. A search starts at the tag.
 HEADRACE_INTRINSIC inline char* slotAt(KeyGroup& group, const SlotTable& table, size_t index,
                                        size_t slotBytes) {
-  return group.heap.write(table.slots + (index & (table.capacity - 1)) * (slotBytes / 8));
+  return group.heap.write(table.slots, (index & (table.capacity - 1)) * slotBytes, slotBytes);
 }
 
 HEADRACE_INTRINSIC inline void prefetchSlot(const KeyGroup& group, const SlotTable& table, SlotTag tag,

@@ -41,6 +41,24 @@ bool Pacer::lags(uint32_t source, uint32_t behind) const {
   return !own.empty() && !other.empty() && own.begin()->watermark < other.begin()->watermark;
 }
 
+stored::Pace Pacer::freeze() const {
+  stored::Pace pace{.claims = claims_};
+  for (uint32_t source = 0; source < sources_.size(); ++source) {
+    for (const Place& place : sources_[source].order)
+      pace.places.push_back({source, place.split, place.watermark, place.lastClaim});
+  }
+  for (const Report& report : reports_)
+    pace.reports.push_back({report.source, report.split, report.watermark});
+  return pace;
+}
+
+void Pacer::restore(const stored::Pace& pace) {
+  claims_ = pace.claims;
+  heeded_ = claims_ - pace.reports.size();
+  for (const auto& place : pace.places) move(place.source, place.split, place.watermark, place.lastClaim);
+  for (const auto& report : pace.reports) read(report.source, report.split, report.watermark);
+}
+
 void Pacer::move(uint32_t source, uint32_t split, std::optional<int64_t> watermark,
                  std::optional<uint64_t> claim) {
   Splits& splits = sources_[source];

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/checkpoint/format.h"
 #include "runtime/time/mark.h"
 
 namespace headrace::rt {
@@ -31,6 +32,10 @@ class Pacer {
   bool canChoose();
   std::optional<uint32_t> laggingSplit(uint32_t source) const;
   bool lags(uint32_t source, uint32_t behind) const;
+
+  stored::Pace freeze() const;
+  /// For the same sources, once it has learnt their splits.
+  void restore(const stored::Pace& pace);
 
  private:
   /// Of those that are level, the one whose turn was longest ago comes first.

@@ -46,6 +46,21 @@ void TableWatermark::ranDry(int64_t now, std::vector<Mark>& marks) {
   emit(0, Mark::kAfterAllRows, marks);
 }
 
+void TableWatermark::describe(stored::Source& source) const {
+  source.watermark = emitted_;
+  for (size_t split = 0; split < heardAt_.size(); ++split)
+    source.splitWatermarks.push_back(lowest_.of(split));
+}
+
+void TableWatermark::restore(const stored::Source& source) {
+  emitted_ = source.watermark;
+  for (const uint32_t split : splits_) {
+    // One that an earlier plan left out has yet to be read.
+    if (split < source.splitWatermarks.size() && source.splitWatermarks[split] != kEndOfTime)
+      lowest_.raise(split, source.splitWatermarks[split]);
+  }
+}
+
 // The end of time is left to JobTime, which gets there in steps.
 void TableWatermark::emit(int64_t least, uint32_t position, std::vector<Mark>& marks) {
   const int64_t time = lowest_.value();

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/checkpoint/format.h"
 #include "runtime/time/lowest_watermark.h"
 
 namespace headrace::rt {
@@ -25,6 +26,12 @@ class TableWatermark {
   /// The source had nothing ready. Only then can a split turn idle: a job that is behind must not take its
   /// own slowness for silence.
   void ranDry(int64_t now, std::vector<Mark>& marks);
+
+  void describe(stored::Source& source) const;
+  /// Once it has learnt the splits.
+  void restore(const stored::Source& source);
+  /// The last mark's time, or zero.
+  int64_t emitted() const { return emitted_; }
 
   const std::vector<uint32_t>& splits() const { return splits_; }
   bool hasIdleTimeout() const { return idleTimeout_ != 0; }

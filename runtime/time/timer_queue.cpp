@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "runtime/checkpoint/format.h"
 #include "runtime/state/key_group.h"
 
 namespace headrace::rt {
@@ -29,6 +30,26 @@ void TimerQueue::add(int64_t time, const Timer& timer) {
     }
   }
   bucket->second.push_back(timer);
+  ++size_;
+  if (log_) log_->add({time, timer.hash, timer.entry, timer.side});
+}
+
+stored::Timers TimerQueue::freeze(int64_t watermark, Freezer& freezer) {
+  const auto forEach = [](auto begin, auto end, absl::FunctionRef<void(const stored::Timer&)> visit) {
+    for (; begin != end; ++begin) {
+      for (const Timer& timer : begin->second) visit({begin->first, timer.hash, timer.entry, timer.side});
+    }
+  };
+  const auto ahead = buckets_.upper_bound(watermark);
+  log_->dropUpTo(watermark);
+  // A few timers far ahead would each keep a chunk of fired ones.
+  if (log_->isSparse(size_)) {
+    log_->dropUpTo(INT64_MAX);
+    forEach(ahead, buckets_.end(), [&](const stored::Timer& timer) { log_->add(timer); });
+  }
+  stored::Timers timers = log_->freeze(freezer);
+  forEach(buckets_.begin(), ahead, [&](const stored::Timer& timer) { timers.overdue.push_back(timer); });
+  return timers;
 }
 
 std::optional<int64_t> TimerQueue::firstAfter(int64_t time) const {
@@ -44,6 +65,7 @@ std::optional<TimerQueue::Due> TimerQueue::takeDue(int64_t watermark) {
     spare_.push_back(std::move(taken_));
   }
   taken_ = buckets_.extract(buckets_.begin());
+  size_ -= taken_.mapped().size();
   return Due{taken_.key(), inOrder(taken_.mapped())};
 }
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/state/page_heap.h"
+#include "runtime/time/timer_log.h"
 
 namespace headrace::rt {
 
@@ -32,13 +32,22 @@ class TimerQueue {
   /// Takes all those of the earliest time, if that is at most `watermark`. They last until the next call.
   std::optional<Due> takeDue(int64_t watermark);
 
+  size_t bytes() const { return size_ * sizeof(Timer) + buckets_.size() * kBucketBytes; }
+  /// From now on, timers are also kept in pages that a checkpoint can store.
+  void startLog(PagePool& pool) { log_.emplace(pool); }
+  stored::Timers freeze(int64_t watermark, Freezer& freezer);
+
  private:
+  static constexpr size_t kBucketBytes = 96;
+
   using Buckets = std::map<int64_t, std::vector<Timer>>;
 
   std::span<const Timer> inOrder(std::vector<Timer>& timers);
 
   uint32_t keyGroups_;
   Buckets buckets_;
+  size_t size_ = 0;
+  std::optional<TimerLog> log_;
   std::vector<Buckets::node_type> spare_;  // so that a steady stream allocates nothing
   Buckets::node_type taken_;
   std::vector<Timer> sorted_;

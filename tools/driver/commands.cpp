@@ -82,7 +82,7 @@ int run(const Script& script, const host::HostOptions& options) {
 
 std::string compile(const Script& script, const rt::Options& defines, const std::string& cpu,
                     std::string_view runner) {
-  const std::vector<Job> jobs = planScript(script, defines);
+  const std::vector<Job> jobs = planScript(script, defines, RunsIn::Executable);
   std::vector<std::string> objects;
   for (size_t index = 0; index < jobs.size(); ++index) {
     for (rt::JobSpec& variant : variantsOf(jobs[index].spec)) {

@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "connectors/io.h"
+#include "base/io.h"
 #include "tools/driver/replace_file.h"
 
 namespace headrace::driver {
@@ -41,7 +41,7 @@ CachedObjects::CachedObjects(std::string_view fingerprint) : key_(digest(fingerp
 std::string CachedObjects::seal(std::string_view bytes) const { return key_ + digest(bytes); }
 
 std::optional<std::vector<std::string>> CachedObjects::load() const {
-  const absl::StatusOr<std::string> stored = connectors::readFile(path_);
+  const absl::StatusOr<std::string> stored = readFile(path_);
   const size_t sealSize = 2 * key_.size();
   if (!stored.ok() || stored->size() < sealSize) return std::nullopt;
   const std::string bytes = stored->substr(0, stored->size() - sealSize);

@@ -3,11 +3,13 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "codegen/generate.h"
 #include "connectors/registry.h"
 #include "frontend/binder/tables.h"
+#include "ir/state_names.h"
 #include "ir/text.h"
 #include "runtime/context.h"
 #include "tools/driver/table_sizes.h"
@@ -51,11 +53,25 @@ rt::Options settingsOfScript(const frontend::Settings& settings) {
   return set;
 }
 
-ir::PassContext passContext(const frontend::Settings& settings, RunsIn runsIn) {
+rt::Options goodValues(const frontend::Settings& settings) {
   rt::Options values;
   for (const auto& [key, option] : settings) {
     if (!host::checkSetting(key, option.value)) values[key] = option.value;
   }
+  return values;
+}
+
+/// The rows that a program has been handed are gone with it, so such a job always starts afresh.
+bool mayBeCheckpointed(const frontend::BoundJob& bound, const host::RunSettings& settings, RunsIn runsIn) {
+  const auto isForProgram = [](const ir::NodePtr& sink) {
+    const ir::TablePtr& table = sink->as<ir::Sink>()->table;
+    return table && table->program;
+  };
+  return (runsIn == RunsIn::Executable || settings.checkpoints.areUsed()) &&
+         std::ranges::none_of(bound.plan.sinks, isForProgram);
+}
+
+ir::PassContext passContext(const rt::Options& values, RunsIn runsIn) {
   const EnterSession enterSession = [zone = host::zoneOf(values).value_or(rt::TimeZone())](
                                         rt::Context& context) { context.session.zone = zone; };
   ir::PassContext context = nativePassContext(runsIn == RunsIn::ThisProcess ? enterSession : nullptr);
@@ -86,13 +102,20 @@ ir::Plan listing(const ir::Plan& plan) {
 }  // namespace
 
 Job planJob(const frontend::BoundJob& bound, RunsIn runsIn) {
-  ir::PassContext context = passContext(bound.settings, runsIn);
+  const rt::Options values = goodValues(bound.settings);
+  const host::RunSettings settings = host::readRunSettings(values);
+  const bool checkpointed = mayBeCheckpointed(bound, settings, runsIn);
+  const bool restorable = checkpointed && !settings.batch;
+  // A savepoint must fit the plan of any process.
+  ir::PassContext context = passContext(values, restorable ? RunsIn::AnyProcess : runsIn);
+  context.restorable = restorable;
   context.warn = [](const ir::Location& location, const std::string& message) {
     const std::string place = location.toString();
     fmt::print(stderr, "{}{}warning: {}\n{}", place, place.empty() ? "" : ": ", message, location.excerpt());
   };
   Job job{bound.plan, codegen::StagePlan(ir::optimize(bound.plan, context)), {}};
-  job.spec = job.stages.describe();
+  job.spec = job.stages.describe(restorable);
+  if (checkpointed) job.spec.fingerprint = ir::fingerprint(bound.plan);
   job.spec.settings = settingsOfScript(bound.settings);
   for (size_t index = 0; index < job.spec.sources.size(); ++index) {
     if (const auto* scan = job.stages.sources()[index]->as<ir::Scan>())
@@ -104,7 +127,10 @@ Job planJob(const frontend::BoundJob& bound, RunsIn runsIn) {
   for (size_t index = 0; index < job.spec.sinks.size(); ++index)
     checkSink(job.spec.sinks[index], *job.stages.plan().sinks[index]);
   codegen::generate(job.stages, job.spec);
-  return bound.onlyExplains ? planJob({listing(job.stages.plan()), bound.settings}, runsIn) : std::move(job);
+  if (!bound.onlyExplains) return job;
+  Job explaining = planJob({listing(job.stages.plan()), bound.settings}, runsIn);
+  explaining.spec.fingerprint.clear();
+  return explaining;
 }
 
 std::vector<Job> planScript(const std::shared_ptr<const ir::SourceFile>& file, const rt::Options& defines,

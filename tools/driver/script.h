@@ -15,8 +15,9 @@ struct Job {
   rt::JobSpec spec;
 };
 
-/// Constants that depend on the time zone are folded only for jobs that this process runs.
-enum class RunsIn : uint8_t { AnyProcess, ThisProcess };
+/// Constants that depend on the time zone are folded only for jobs that this process runs. An executable may
+/// be given a checkpoint folder when it starts, so it is always planned for one.
+enum class RunsIn : uint8_t { AnyProcess, ThisProcess, Executable };
 
 Job planJob(const frontend::BoundJob& bound, RunsIn runsIn = RunsIn::AnyProcess);
 

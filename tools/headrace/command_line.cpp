@@ -6,8 +6,8 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
+#include "base/io.h"
 #include "base/suggest.h"
-#include "connectors/io.h"
 #include "tools/driver/commands.h"
 #include "tools/driver/replace_file.h"
 #include "tools/package/package.h"
@@ -74,9 +74,8 @@ void require(const absl::Status& status) {
 driver::Script readScript(const Arguments& arguments) {
   if (arguments.sql) return std::make_shared<const ir::SourceFile>("<command line>", *arguments.sql);
   const bool piped = arguments.path == "-";
-  absl::StatusOr<std::string> text =
-      piped ? connectors::readAll(STDIN_FILENO, "standard input", kMaxScriptBytes)
-            : connectors::readFile(arguments.path, kMaxScriptBytes);
+  absl::StatusOr<std::string> text = piped ? readAll(STDIN_FILENO, "standard input", kMaxScriptBytes)
+                                           : readFile(arguments.path, kMaxScriptBytes);
   require(text.status());
   return std::make_shared<const ir::SourceFile>(piped ? "<stdin>" : arguments.path, *std::move(text));
 }
@@ -117,7 +116,7 @@ int dispatch(const CLI::App& app, const Arguments& arguments) {
   } else if (app.got_subcommand("explain")) {
     if (arguments.form == "html") ir::notSupportedYet({}, "--emit html");
     const std::string text = driver::explain(readScript(arguments), arguments.host.defines, arguments.form);
-    const absl::Status written = connectors::writeAll(STDOUT_FILENO, text, "standard output");
+    const absl::Status written = writeAll(STDOUT_FILENO, text, "standard output");
     if (!absl::IsCancelled(written)) require(written);
   } else {
     fmt::print(stderr, "{}", app.help());

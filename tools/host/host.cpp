@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "connectors/io.h"
+#include "base/io.h"
 #include "tools/host/open_job.h"
 #include "tools/host/prepare.h"
 #include "tools/host/progress.h"
@@ -30,7 +30,7 @@ void explainRunningOutOfMemory() {
     } catch (const std::bad_alloc&) {
       static std::mutex first;  // other threads are likely to follow
       first.lock();
-      connectors::writeAll(STDERR_FILENO, kOutOfMemory, "").IgnoreError();
+      writeAll(STDERR_FILENO, kOutOfMemory, "").IgnoreError();
       ::_exit(kExitFault);
     } catch (...) {
       kBefore();
@@ -65,6 +65,7 @@ class ScriptRun {
   int run(std::span<const rt::JobSpec> jobs) {
     record(withinResources([&] { return runInOrder(jobs); }));
     awaitBackground();
+    if (failure_.ok()) failure_ = announceSavepoints();
     if (failure_.ok()) return interrupted_ ? kExitInterrupted : 0;
     say(absl::IsResourceExhausted(failure_) ? std::string(kOutOfMemory) : std::string(failure_.message()));
     return kExitFault;
@@ -79,13 +80,28 @@ class ScriptRun {
       jobs_.push_back(*std::move(prepared));
     }
     noteSettings(jobs_);
+    auto slots = checkpoints_.assign(jobs_, /*all=*/true);
+    if (!slots.ok()) return slots.status();
+    slots_ = *std::move(slots);
     for (size_t index = 0; index < jobs_.size(); ++index) HEADRACE_TRY(start(index));
+    return absl::OkStatus();
+  }
+
+  absl::Status announceSavepoints() {
+    std::vector<CheckpointSettings> announced;
+    for (size_t index = 0; index < slots_.size(); ++index) {
+      const CheckpointSettings settings = readRunSettings(jobs_[index].settings).checkpoints;
+      if (!slots_[index] || *slots_[index]->finished || !controls_[index].stop ||
+          std::ranges::count(announced, settings) != 0)
+        continue;
+      HEADRACE_TRY(checkpoints_.announceSavepoint(announced.emplace_back(settings)));
+    }
     return absl::OkStatus();
   }
 
   absl::Status start(size_t index) {
     if (controls_[index].stop) return absl::AbortedError("");
-    auto job = std::make_unique<OpenJob>(jobs_[index], controls_[index]);
+    auto job = std::make_unique<OpenJob>(jobs_[index], controls_[index], slots_[index]);
     HEADRACE_TRY(
         job->open([&](std::optional<uint64_t> inputSize) { return load_(index, job->spec, inputSize); },
                   options_.output.empty() ? ::isatty(STDOUT_FILENO) != 0 : options_.output == "table"));
@@ -114,6 +130,8 @@ class ScriptRun {
   const HostOptions& options_;
   const CodeLoader& load_;
   std::vector<rt::JobSpec> jobs_;
+  Checkpoints checkpoints_;
+  std::vector<std::shared_ptr<JobSlot>> slots_;
   std::vector<rt::JobControl> controls_;
   StopOnSignal signals_;
   std::vector<std::thread> background_;

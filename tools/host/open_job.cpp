@@ -2,18 +2,26 @@
 
 #include <absl/strings/str_join.h>
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <mutex>
 #include <set>
 #include <system_error>
 
+#include "base/io.h"
 #include "connectors/console.h"
-#include "connectors/io.h"
 #include "connectors/options.h"
 #include "tools/host/prepare.h"
 
 namespace headrace::host {
+namespace {
+
+rt::Recovery* recoveryOf(const std::shared_ptr<JobSlot>& slot) {
+  return slot && slot->plan.recovery ? &*slot->plan.recovery : nullptr;
+}
+
+}  // namespace
 
 void say(std::string line) {
   if (!line.ends_with('\n')) line += '\n';
@@ -29,8 +37,9 @@ void noteSettings(std::span<const rt::JobSpec> jobs) {
     for (const auto& [key, value] : job.settings) {
       if (hasNoEffect(key) && noted.insert(key).second) keys.insert(key);
     }
-    if (readRunSettings(job.settings).commitInterval && noted.insert("checkpoints").second)
-      say("headrace: note: a checkpoint commits the output; saving state is not supported yet");
+    const RunSettings settings = readRunSettings(job.settings);
+    if (settings.commitInterval && !settings.checkpoints.areUsed() && noted.insert("checkpoints").second)
+      say("headrace: note: without 'execution.checkpointing.dir', a checkpoint only commits the output");
   }
   if (keys.empty()) return;
   const bool jars = keys.contains("pipeline.jars") || keys.contains("pipeline.classpaths") ||
@@ -49,8 +58,11 @@ absl::Status withinResources(const std::function<absl::Status()>& work) {
   }
 }
 
-OpenJob::OpenJob(const rt::JobSpec& spec, rt::JobControl& control)
-    : spec(spec), control(control), settings(readRunSettings(spec.settings)) {
+OpenJob::OpenJob(const rt::JobSpec& spec, rt::JobControl& control, std::shared_ptr<JobSlot> slot)
+    : spec(spec), control(control), slot(std::move(slot)), settings(readRunSettings(spec.settings)) {
+  if (const rt::Recovery* recovery = recoveryOf(this->slot);
+      recovery != nullptr && recovery->checkpoint.started)
+    settings.keyGroups = recovery->checkpoint.keyGroups;
   endpoints.sources.resize(spec.sources.size());
   endpoints.sinks.resize(spec.sinks.size());
 }
@@ -63,16 +75,49 @@ OpenJob::~OpenJob() {
 absl::Status OpenJob::open(const Loader& load, bool showAsTable) {
   connectors::Surroundings around{.parallelism = settings.parallelism, .showAsTable = showAsTable};
   around.blockBytes = settings.blockBytes.value_or(around.blockBytes);
+  if (slot && slot->plan.folder) HEADRACE_TRY(slot->plan.folder->open());
+  if (hadFinished()) return openSinks(around);
   // A missing input is found before any time goes into compiling, and no folder is made until that is done.
   HEADRACE_TRY(openSources(around));
   code = load(inputSize);
   return openSinks(around);
 }
 
-absl::Status OpenJob::openSources(const connectors::Surroundings& around) {
+bool OpenJob::hadFinished() const {
+  const rt::Recovery* recovery = recoveryOf(slot);
+  return recovery != nullptr && recovery->checkpoint.finished;
+}
+
+connectors::Continuity OpenJob::continuityOf(connectors::Role role, size_t index) const {
+  if (!slot) return {};
+  const rt::Checkpointing& plan = slot->plan;
+  const bool reads = role == connectors::Role::Source;
+  const std::string& name = (reads ? plan.tables.sources : plan.tables.sinks)[index].name;
+  connectors::Continuity continuity{.name = fmt::format("{:.60}-{}", name, slot->number)};
+  if (plan.folder)
+    continuity.mark = fmt::format(
+        "{:016x}", XXH3_64bits((plan.head.jobId + name).data(), plan.head.jobId.size() + name.size()));
+  if (!plan.recovery) return continuity;
+  const rt::stored::Source* source = reads ? plan.recovery->source(index) : nullptr;
+  const rt::stored::Table* table = !reads              ? plan.recovery->sink(index)
+                                   : source != nullptr ? &source->table
+                                                       : nullptr;
+  if (table == nullptr) return continuity;
+  continuity.position = table->position;
+  continuity.pending = table->pending;
+  continuity.unstarted = !plan.recovery->checkpoint.started;
+  continuity.chosen = plan.recovery->rules.named;
+  // A sink that is somewhere else now has nothing to go on with.
+  if (!reads && (continuity.unstarted || table->place != plan.tables.sinks[index].place))
+    continuity.position.reset();
+  return continuity;
+}
+
+absl::Status OpenJob::openSources(connectors::Surroundings around) {
   for (size_t index = 0; index < spec.sources.size(); ++index) {
     std::unique_ptr<rt::Source>& source = endpoints.sources[index];
     if (!source) {
+      around.continuity = continuityOf(connectors::Role::Source, index);
       auto opened = connectors::openSource(spec.sources[index], around);
       if (!opened.ok()) return opened.status();
       source = *std::move(opened);
@@ -86,6 +131,7 @@ absl::Status OpenJob::openSources(const connectors::Surroundings& around) {
     const std::optional<uint64_t> size = source->size();
     inputSize = inputSize && size ? std::optional(std::max(*inputSize + *size, *size)) : std::nullopt;
   }
+  around.continuity = {};
   for (const rt::TableSpec& table : spec.lookups) {
     auto opened = connectors::openLookup(table, around);
     if (!opened.ok()) return opened.status();
@@ -95,22 +141,43 @@ absl::Status OpenJob::openSources(const connectors::Surroundings& around) {
   return absl::OkStatus();
 }
 
-absl::Status OpenJob::openSinks(const connectors::Surroundings& around) {
+absl::Status OpenJob::openSinks(connectors::Surroundings around) {
+  around.jobEnds = bounded;
   for (size_t index = 0; index < spec.sinks.size(); ++index) {
-    if (endpoints.sinks[index]) continue;
+    around.continuity = continuityOf(connectors::Role::Sink, index);
+    if (endpoints.sinks[index] || (hadFinished() && around.continuity.pending.empty())) continue;
     auto opened = connectors::openSink(spec.sinks[index], around);
     if (!opened.ok()) return opened.status();
     endpoints.sinks[index] = *std::move(opened);
   }
-  return absl::OkStatus();
+  rt::Recovery* recovery = recoveryOf(slot);
+  if (recovery == nullptr || recovery->rules.named) return absl::OkStatus();
+  return rt::noteCommitted(recovery->folder, recovery->checkpoint);
+}
+
+void OpenJob::announceRecovery() const {
+  const rt::Recovery* recovery = recoveryOf(slot);
+  if (recovery == nullptr) return;
+  const std::string path = recovery->folder.checkpointPath(recovery->checkpoint.number);
+  if (hadFinished()) {
+    return say(
+        fmt::format("headrace: note: the job that writes '{}' has finished; to run it again, remove {}",
+                    spec.sinks.front().name, recovery->folder.path()));
+  }
+  say("headrace: note: resuming from " + path);
+  for (const std::string& note : recovery->notes) say("headrace: note: " + note);
 }
 
 absl::Status OpenJob::run(rt::Clock clock) {
+  announceRecovery();
+  if (hadFinished()) return *slot->finished = true, absl::OkStatus();
   rt::RunOptions options{
-      .parallelism = settings.parallelism,
+      .parallelism = std::min(settings.parallelism, settings.keyGroups),
       .keyGroups = settings.keyGroups,
       .session = {settings.zone, clock, settings.batch ? std::optional(clock()) : std::nullopt},
-      .note = say};
+      .note = say,
+      .memoryBudget = settings.memoryBudget,
+      .checkpointing = slot ? &slot->plan : nullptr};
   options.commitInterval = settings.commitInterval.value_or(options.commitInterval);
   options.watermarkRules = [this](const rt::TableSpec& table) {
     rt::WatermarkRules rules;
@@ -120,7 +187,9 @@ absl::Status OpenJob::run(rt::Clock clock) {
                             .value_or(settings.idleTimeout.value_or(rules.idleTimeout));
     return rules;
   };
-  return rt::runJob(spec, code, endpoints, options, control);
+  HEADRACE_TRY(rt::runJob(spec, code, endpoints, options, control));
+  if (slot) *slot->finished = slot->plan.head.finished;
+  return absl::OkStatus();
 }
 
 }  // namespace headrace::host

@@ -8,6 +8,7 @@
 
 #include "connectors/registry.h"
 #include "runtime/exec/job.h"
+#include "tools/host/checkpoints.h"
 #include "tools/host/settings.h"
 
 // One job, from opening its tables to its end. It leaves the process alone, so a library can use it.
@@ -23,8 +24,8 @@ void noteSettings(std::span<const rt::JobSpec> jobs);
 absl::Status withinResources(const std::function<absl::Status()>& work);
 
 struct OpenJob {
-  /// `spec` has been prepared. Both outlive this.
-  OpenJob(const rt::JobSpec& spec, rt::JobControl& control);
+  /// `spec` has been prepared. Both outlive this. `slot` may be null.
+  OpenJob(const rt::JobSpec& spec, rt::JobControl& control, std::shared_ptr<JobSlot> slot = nullptr);
   ~OpenJob();
 
   /// Gives the code for input of this size, which is nothing when it is unknown.
@@ -33,8 +34,13 @@ struct OpenJob {
   absl::Status open(const Loader& load, bool showAsTable = false);
   absl::Status run(rt::Clock clock);
 
+  connectors::Continuity continuityOf(connectors::Role role, size_t index) const;
+  /// An earlier process has run it to its end.
+  bool hadFinished() const;
+
   const rt::JobSpec& spec;
   rt::JobControl& control;
+  const std::shared_ptr<JobSlot> slot;
   RunSettings settings;
   rt::JobCode code;
   rt::Endpoints endpoints;
@@ -42,8 +48,9 @@ struct OpenJob {
   std::optional<uint64_t> inputSize = 0;
 
  private:
-  absl::Status openSources(const connectors::Surroundings& around);
-  absl::Status openSinks(const connectors::Surroundings& around);
+  absl::Status openSources(connectors::Surroundings around);
+  absl::Status openSinks(connectors::Surroundings around);
+  void announceRecovery() const;
 };
 
 }  // namespace headrace::host

@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <vector>
 
+#include "base/io.h"
 #include "base/suggest.h"
-#include "connectors/io.h"
 #include "connectors/program/program.h"
 #include "connectors/registry.h"
 #include "tools/host/settings.h"
@@ -51,7 +51,7 @@ std::span<const std::string> resultFormats() {
   return kFormats;
 }
 
-absl::Status fault(std::string_view cause) { return connectors::faultAt("headrace", cause); }
+absl::Status fault(std::string_view cause) { return faultAt("headrace", cause); }
 
 absl::StatusOr<std::string> fillIn(std::string_view value, const rt::Options& settings) {
   std::string filled;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "connectors/filesystem/filesystem.h"
 #include "connectors/options.h"
 #include "runtime/block.h"
 #include "runtime/context.h"
@@ -16,7 +17,7 @@ using connectors::OptionSpec;
 using enum OptionSpec::Kind;
 using enum OptionSpec::Support;
 
-constexpr int64_t kMostKeyGroups = 32'768;
+constexpr int64_t kMostKeyGroups = rt::kMostKeyGroups;
 constexpr int64_t kDefaultKeyGroups = 128;
 constexpr int64_t kMostThreads = 256;
 // Beyond this the ordered parts of a job set its pace, and more threads only take memory.
@@ -38,17 +39,27 @@ constexpr OptionSpec kSettings[] = {
     {"table.exec.mini-batch.size", Integer, "A batch is a block, whatever its rows."},
     {"table.exec.source.cdc-events-duplicate", Boolean, "Remove repeated change events by the PRIMARY KEY."},
     {"table.exec.sink.upsert-materialize", Choice, "Whether a keyed sink's rows are kept.", "AUTO|NONE|FORCE"},
-    {"execution.checkpointing.interval", Duration, "How often a job whose input never ends commits."},
+    {"execution.checkpointing.interval", Duration, "How often a job saves its state and commits."},
+    {"execution.checkpointing.dir", Text, "The folder for checkpoints."},
+    {"state.checkpoints.dir", Text, "Its older name."},
+    {"execution.checkpointing.mode", Choice, "Both give exactly once.", "EXACTLY_ONCE|AT_LEAST_ONCE"},
+    {"execution.checkpointing.num-retained", Integer, "How many checkpoints are kept."},
+    {"state.checkpoints.num-retained", Integer, "Its older name."},
+    {"execution.checkpointing.savepoint-dir", Text, "The folder for the savepoints of stopped jobs."},
+    {"state.savepoints.dir", Text, "Its older name."},
+    {"execution.state-recovery.path", Text, "The savepoint or checkpoint to start from."},
+    {"execution.savepoint.path", Text, "Its older name."},
+    {"execution.state-recovery.ignore-unclaimed-state", Boolean, "Drop the state that the job cannot keep."},
+    {"execution.savepoint.ignore-unclaimed-state", Boolean, "Its older name."},
     {"table.display.max-column-width", Integer, "Where TableResult::print cuts a value."},
     {"pipeline.name", Text, "A label."},
     {"headrace.compile.effort", Choice, "How hard the compiler tries.", "auto|low|high"},
+    {"headrace.memory.budget", Size, "The memory at which the jobs stop."},
     {"headrace.optimizer.enabled", Boolean, "Run the passes that only make a job faster."},
     {"headrace.optimizer.use-sizes", Boolean, "Order batch joins by the sizes of their files."},
     {"headrace.source.block-size", Size, "The input that a thread takes at a time."},
 
     // These would change results. Each is accepted with the value, if any, that kAsBuilt gives it.
-    {"execution.savepoint.path", Text, "starting from a savepoint", {}, NotYet},
-    {"execution.state-recovery.path", Text, "starting from a savepoint", {}, NotYet},
     {"table.exec.legacy-cast-behaviour", Choice, "the legacy behaviour of CAST", "ENABLED|DISABLED", NotYet},
     {"table.exec.sink.not-null-enforcer", Choice, "dropping rows that break NOT NULL", "ERROR|DROP", NotYet},
     {"table.exec.sink.type-length-enforcer", Choice, "enforcing lengths", "IGNORE|TRIM_PAD|ERROR", NotYet},
@@ -68,8 +79,6 @@ constexpr OptionSpec kSettings[] = {
     {"pipeline.jars", Text, "", {}, NoEffect},
     {"pipeline.classpaths", Text, "", {}, NoEffect},
     {"state.backend.type", Text, "", {}, NoEffect},
-    {"execution.checkpointing.mode", Text, "", {}, NoEffect},
-    {"execution.checkpointing.dir", Text, "", {}, NoEffect},
 };
 // clang-format on
 
@@ -139,8 +148,34 @@ std::optional<std::string> expectation(const rt::Options& setting, const std::st
       return fmt::format("from 1 byte to {} mb", rt::kMaxRecordBytes >> 20);
   } else if (key == "table.local-time-zone" && !zoneOf(setting)) {
     return rt::expectedZones();
+  } else if (key.ends_with("num-retained")) {
+    const int64_t count = *connectors::integerOption(setting, key);
+    if (count < 1 || count > INT32_MAX) return "1 or more";
+  } else if (key == "headrace.memory.budget" && connectors::sizeOption(setting, key) < 1 << 20) {
+    return "1 mb or more";
+  } else if ((key.ends_with(".dir") || key.ends_with("-dir") || key.ends_with(".path")) &&
+             (!connectors::localPath(setting.at(key)) || setting.at(key).find('\0') != std::string::npos)) {
+    return "a plain path or a file: URI; other file systems are not supported yet";
   }
   return std::nullopt;
+}
+
+CheckpointSettings readCheckpointSettings(const rt::Options& settings) {
+  const auto either = [&](const char* key, const char* older) {
+    return settings.contains(key) ? key : older;
+  };
+  const auto path = [&](const char* key, const char* older) {
+    return connectors::localPath(connectors::textOption(settings, either(key, older)).value_or(""))
+        .value_or("");
+  };
+  const char* retained = either("execution.checkpointing.num-retained", "state.checkpoints.num-retained");
+  return {.folder = path("execution.checkpointing.dir", "state.checkpoints.dir"),
+          .savepointsFolder = path("execution.checkpointing.savepoint-dir", "state.savepoints.dir"),
+          .startFrom = path("execution.state-recovery.path", "execution.savepoint.path"),
+          .retained = static_cast<uint32_t>(connectors::integerOption(settings, retained).value_or(1)),
+          .mayDropState =
+              connectors::booleanOption(settings, either("execution.state-recovery.ignore-unclaimed-state",
+                                                         "execution.savepoint.ignore-unclaimed-state"))};
 }
 
 int availableCores() {
@@ -208,7 +243,9 @@ RunSettings readRunSettings(const rt::Options& settings) {
           .synchronous = connectors::booleanOption(settings, "table.dml-sync"),
           .commitInterval = duration("execution.checkpointing.interval"),
           .watermarkInterval = connectors::durationOption(settings, "pipeline.auto-watermark-interval"),
-          .idleTimeout = duration("table.exec.source.idle-timeout")};
+          .idleTimeout = duration("table.exec.source.idle-timeout"),
+          .memoryBudget = connectors::sizeOption(settings, "headrace.memory.budget"),
+          .checkpoints = readCheckpointSettings(settings)};
 }
 
 }  // namespace headrace::host

@@ -24,6 +24,18 @@ bool shapesCode(const std::string& key);
 /// Nothing if 'table.local-time-zone' names no zone.
 std::optional<rt::TimeZone> zoneOf(const rt::Options& settings);
 
+/// Paths are empty if they are not set.
+struct CheckpointSettings {
+  std::string folder;
+  std::string savepointsFolder;
+  std::string startFrom;
+  uint32_t retained;
+  bool mayDropState;
+
+  bool areUsed() const { return !folder.empty() || !savepointsFolder.empty() || !startFrom.empty(); }
+  bool operator==(const CheckpointSettings&) const = default;
+};
+
 /// What checked settings ask of a running job.
 struct RunSettings {
   uint32_t parallelism;
@@ -36,6 +48,8 @@ struct RunSettings {
   std::optional<std::chrono::milliseconds> commitInterval;
   std::optional<std::chrono::milliseconds> watermarkInterval;
   std::optional<std::chrono::milliseconds> idleTimeout;
+  std::optional<uint64_t> memoryBudget;
+  CheckpointSettings checkpoints;
 };
 RunSettings readRunSettings(const rt::Options& settings);
 

@@ -12,6 +12,11 @@
 #include "tools/host/prepare.h"
 
 namespace headrace::table::engine {
+
+struct Program {
+  host::Checkpoints checkpoints;
+};
+
 namespace {
 
 void require(const absl::Status& status) {
@@ -41,8 +46,10 @@ rt::JobSpec prepare(const rt::JobSpec& spec, const frontend::Settings& settings)
 
 class NativeJob final : public OpenedJob {
  public:
-  NativeJob(const driver::Job& planned, const frontend::Settings& settings)
-      : spec_(prepare(planned.spec, settings)), job_(spec_, control_) {
+  NativeJob(const driver::Job& planned, const frontend::Settings& settings, std::shared_ptr<Program> program)
+      : program_(std::move(program)),
+        spec_(prepare(planned.spec, settings)),
+        job_(spec_, control_, findSlot()) {
     host::noteSettings({&spec_, 1});
     connectProgram(planned.stages);
     require(host::withinResources([&] {
@@ -54,17 +61,28 @@ class NativeJob final : public OpenedJob {
   void run() override {
     const absl::Status outcome = host::withinResources([&] { return job_.run(rt::systemClock); });
     if (thrown_) std::rethrow_exception(thrown_);
+    if (job_.slot && !*job_.slot->finished && control_.stop && (outcome.ok() || absl::IsAborted(outcome)))
+      require(program_->checkpoints.announceSavepoint(job_.settings.checkpoints));
     require(outcome);
   }
   void stop() override { control_.stop = true; }
 
  private:
+  std::shared_ptr<host::JobSlot> findSlot() {
+    const auto slots = program_->checkpoints.assign({&spec_, 1}, /*all=*/false);
+    require(slots.status());
+    return slots->front();
+  }
+
   void connectProgram(const codegen::StagePlan& stages) {
     for (size_t index = 0; index < spec_.sources.size(); ++index) {
       const auto* scan = stages.sources()[index]->as<ir::Scan>();
       if (scan == nullptr || !scan->table->program) continue;
-      job_.endpoints.sources[index] =
-          connectors::makeCollectionSource({scan->table->program, &scan->table->program->rows});
+      auto opened = connectors::openCollection(spec_.sources[index],
+                                               {scan->table->program, &scan->table->program->rows},
+                                               job_.continuityOf(connectors::Role::Source, index));
+      require(opened.status());
+      job_.endpoints.sources[index] = *std::move(opened);
     }
     for (size_t index = 0; index < spec_.sinks.size(); ++index) {
       const std::shared_ptr<ir::ProgramEnd>& program =
@@ -84,6 +102,7 @@ class NativeJob final : public OpenedJob {
     }
   }
 
+  std::shared_ptr<Program> program_;
   rt::JobSpec spec_;
   rt::JobControl control_;
   host::OpenJob job_;
@@ -92,8 +111,10 @@ class NativeJob final : public OpenedJob {
 
 }  // namespace
 
-std::unique_ptr<OpenedJob> open(const frontend::BoundJob& bound) {
-  return std::make_unique<NativeJob>(driver::planJob(bound, driver::RunsIn::ThisProcess), bound.settings);
+std::unique_ptr<OpenedJob> open(const frontend::BoundJob& bound, std::shared_ptr<Program>& program) {
+  if (!program) program = std::make_shared<Program>();
+  return std::make_unique<NativeJob>(driver::planJob(bound, driver::RunsIn::ThisProcess), bound.settings,
+                                     program);
 }
 
 std::string explain(const frontend::BoundJob& bound, std::string_view form) {

@@ -37,9 +37,9 @@ void serialize(Archive& archive, MessagePart& part) {
 template <class Archive>
 void serialize(Archive& archive, StageSpec& stage) {
   auto& [input, source, inputs, outputs, stateTables, scratchTables, drains, limits, hasWatermark, clock,
-         fires, holdsBack, prunes] = stage;
+         fires, holdsBack, prunes, state] = stage;
   archive(input, source, inputs, outputs, stateTables, scratchTables, drains, limits, hasWatermark, clock,
-          fires, holdsBack, prunes);
+          fires, holdsBack, prunes, state);
 }
 
 template <class Archive>
@@ -50,8 +50,8 @@ void serialize(Archive& archive, ErrorSite& site) {
 
 template <class Archive>
 void serialize(Archive& archive, JobSpec& job) {
-  auto& [name, sources, readFirst, sinks, lookups, stages, channels, sites, settings] = job;
-  archive(name, sources, readFirst, sinks, lookups, stages, channels, sites, settings);
+  auto& [name, sources, readFirst, sinks, lookups, stages, channels, sites, settings, fingerprint] = job;
+  archive(name, sources, readFirst, sinks, lookups, stages, channels, sites, settings, fingerprint);
 }
 
 }  // namespace headrace::rt

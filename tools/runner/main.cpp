@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "connectors/io.h"
+#include "base/io.h"
 #include "tools/host/host.h"
 #include "tools/host/settings.h"
 #include "tools/package/package.h"
@@ -25,7 +25,7 @@ int fail(const std::string& message, int status = host::kExitFault) {
 
 /// Only its end is wanted. Reading it all would make every job start later for each function that we add.
 std::optional<std::string_view> mapExecutable() {
-  const connectors::Descriptor file(open("/proc/self/exe", O_RDONLY | O_CLOEXEC));
+  const Descriptor file(open("/proc/self/exe", O_RDONLY | O_CLOEXEC));
   const off_t size = lseek(file.get(), 0, SEEK_END);
   const void* bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (bytes == MAP_FAILED) return std::nullopt;
@@ -35,7 +35,7 @@ std::optional<std::string_view> mapExecutable() {
 absl::StatusOr<void*> loadCode(const std::string& sharedObject) {
   const int file = memfd_create("job", MFD_CLOEXEC);
   if (file < 0) return absl::InternalError(std::strerror(errno));
-  HEADRACE_TRY(connectors::writeAll(file, sharedObject, "the job's code"));
+  HEADRACE_TRY(writeAll(file, sharedObject, "the job's code"));
   void* library = dlopen(fmt::format("/proc/self/fd/{}", file).c_str(), RTLD_NOW);
   if (library == nullptr) return absl::InternalError(dlerror());
   return library;

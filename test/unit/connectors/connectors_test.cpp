@@ -11,8 +11,8 @@
 #include <set>
 
 #include "base/check.h"
+#include "base/io.h"
 #include "connectors/datagen/generate.h"
-#include "connectors/io.h"
 #include "connectors/registry.h"
 #include "connectors/result/table_view.h"
 
@@ -169,8 +169,9 @@ class Tables : public testing::Test {
 
   static void commit(rt::Sink& sink, std::string_view rows) {
     ASSERT_TRUE(sink.write(rows).ok());
-    ASSERT_TRUE(sink.prepare(false).ok());
-    ASSERT_TRUE(sink.commit().ok());
+    const auto sealed = sink.seal(false);
+    ASSERT_TRUE(sealed.ok());
+    ASSERT_TRUE(*sealed == nullptr || ((*sealed)->prepare().ok() && (*sealed)->commit().ok()));
   }
 
  private:
@@ -333,7 +334,7 @@ TEST_F(Tables, OlderSinksWriteOneFileAndOverwriteOnlyWhenAsked) {
   {
     const auto overtaken = sink(older({{"connector.path", at("late.txt")}}));
     std::ofstream(at("late.txt")) << "theirs\n";
-    EXPECT_THAT(messageOf((*overtaken)->commit()), HasSubstr("File exists"));
+    EXPECT_THAT(messageOf((*(*overtaken)->seal(true))->commit()), HasSubstr("File exists"));
     std::filesystem::remove(at("late.txt"));
   }
   EXPECT_EQ(readAll(source(at("out.txt"))), "1\n2\n");
@@ -368,7 +369,7 @@ TEST(Result, HasItsHeaderUnlessTheJobFailsEarly) {
                               .updating = updating};
     testing::internal::CaptureStdout();
     const auto sink = openSink(table, {});
-    const absl::Status status = ends ? (*sink)->prepare(true) : (*sink)->flush();
+    const absl::Status status = ends ? (*sink)->seal(true).status() : (*sink)->flush();
     return testing::internal::GetCapturedStdout() + messageOf(status);
   };
   EXPECT_EQ(shown("changelog", false, true), "op\ta\\tb\tc,\"\n");

@@ -132,7 +132,7 @@ class KafkaFaults : public testing::Test {
       endMessage(batch, 0);
     }
     absl::Status status = (*sink)->write(batch.bytes.view());
-    if (status.ok()) status = (*sink)->prepare(true);
+    if (status.ok()) status = (*sink)->seal(true).status();
     return std::string(status.message());
   }
 
@@ -145,7 +145,10 @@ class KafkaFaults : public testing::Test {
     for (rt::Block block;;) {
       const auto poll = (*source)->claim(block, std::chrono::milliseconds(10));
       if (!poll.ok()) return values + std::string(poll.status().message());
-      if (*poll == rt::Source::Poll::Ended) return values + std::string((*source)->commit(true).message());
+      if (*poll == rt::Source::Poll::Ended) {
+        const auto read = (*source)->acknowledge(true);
+        return values + std::string(read ? read->commit().message() : "");
+      }
       if (*poll == rt::Source::Poll::NothingYet) continue;
       for (const char* at = block.bytes.data(); at != block.bytes.view().end(); at = Message::at(at).end())
         values += Message::at(at)[Piece::Value];

@@ -109,8 +109,7 @@ class CompiledQuery {
       return absl::OkStatus();
     }
     absl::Status flush() override { return absl::OkStatus(); }
-    absl::Status prepare(bool /*last*/) override { return absl::OkStatus(); }
-    absl::Status commit() override { return absl::OkStatus(); }
+    absl::StatusOr<std::unique_ptr<rt::Transaction>> seal(bool /*last*/) override { return nullptr; }
 
    private:
     std::string& rows_;

@@ -16,7 +16,7 @@
     if (absl::Status tried = (expression); !tried.ok()) return tried; \
   } while (false)
 
-namespace headrace::connectors {
+namespace headrace {
 
 /// Owns a file descriptor, or a negative number.
 class Descriptor {
@@ -50,7 +50,10 @@ absl::Status writeAll(int descriptor, std::string_view bytes, std::string_view p
 absl::StatusOr<std::string> readAll(int descriptor, std::string_view place, size_t mostBytes = SIZE_MAX);
 absl::StatusOr<std::string> readFile(const std::string& path, size_t mostBytes = SIZE_MAX);
 
+/// Puts a file, or the names in a folder, on the disk.
+absl::Status syncPath(const std::string& path);
+
 /// Different in every call and process.
 uint32_t randomBits();
 
-}  // namespace headrace::connectors
+}  // namespace headrace

@@ -1,4 +1,4 @@
-#include "connectors/io.h"
+#include "base/io.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -9,7 +9,7 @@
 
 #include "base/check.h"
 
-namespace headrace::connectors {
+namespace headrace {
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
@@ -60,10 +60,15 @@ absl::StatusOr<std::string> readFile(const std::string& path, size_t mostBytes) 
   return readAll(file.get(), path, mostBytes);
 }
 
+absl::Status syncPath(const std::string& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return file && ::fsync(file.get()) == 0 ? absl::OkStatus() : systemFault(path, "sync it");
+}
+
 uint32_t randomBits() {
   uint32_t bits = 0;
   HEADRACE_CHECK(::getentropy(&bits, sizeof bits) == 0);
   return bits;
 }
 
-}  // namespace headrace::connectors
+}  // namespace headrace
