@@ -4,6 +4,7 @@ project(Headrace VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(HEADRACE_BUILD_TESTS "Build the unit tests and the tools that only tests use" ON)
 option(HEADRACE_PYTHON "Build the Python package; Python_EXECUTABLE must have nanobind" OFF)
+set(HEADRACE_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
 
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)

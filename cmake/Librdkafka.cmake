@@ -10,7 +10,12 @@ if(NOT prefix)
   file(MD5 ${changes} of_changes)
   string(MD5 version ${of_script}${of_changes})
   set(prefix $ENV{HOME}/.cache/headrace-dev/librdkafka-${version})
-  execute_process(COMMAND ${script} ${prefix} COMMAND_ERROR_IS_FATAL ANY)
+  if(HEADRACE_SANITIZE MATCHES thread)
+    # ThreadSanitizer knows nothing of C11's threads.
+    set(flags --disable-c11threads --CFLAGS=-fsanitize=thread --LDFLAGS=-fsanitize=thread)
+    string(APPEND prefix -thread)
+  endif()
+  execute_process(COMMAND ${script} ${prefix} ${flags} COMMAND_ERROR_IS_FATAL ANY)
 endif()
 
 headrace_static_library(rdkafka_needs ssl crypto z zstd)

@@ -18,3 +18,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 add_link_options(-fuse-ld=lld -Wl,--gc-sections)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+
+if(HEADRACE_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${HEADRACE_SANITIZE};-fno-sanitize-recover=all;-O1;-gline-tables-only>")
+  add_link_options(-fsanitize=${HEADRACE_SANITIZE})
+endif()

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds a static librdkafka into the folder $1, from Debian 13's source package. Debian 12's own is too old:
 # before 2.6.1 it cannot log in to Kafka 4 with SCRAM. It also needs Cyrus SASL, which cannot be static.
+# Any further arguments are for its configure script.
 set -euo pipefail
 
 prefix=$1
@@ -28,7 +29,7 @@ patch --quiet --strip=1 <"$changes"
 
 {
   ./configure --cc=clang-19 --cxx=clang++-19 --disable-debug-symbols --no-download --CPPFLAGS=-DXXH_NAMESPACE=rd_ \
-    --disable-gssapi --disable-curl --disable-lz4-ext --enable-ssl --enable-zlib --enable-zstd &&
+    --disable-gssapi --disable-curl --disable-lz4-ext --enable-ssl --enable-zlib --enable-zstd "${@:2}" &&
     make -C src -j"$(nproc)" librdkafka.a
 } >log 2>&1 || { tail -n 40 log >&2; exit 1; }
 install -D -m 644 -t "$prefix/include/librdkafka" src/rdkafka.h src/rdkafka_mock.h

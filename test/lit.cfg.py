@@ -23,6 +23,7 @@ config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), lit_config.params["llvm_tools"], config.environment["PATH"]]
 )
 config.environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")
+config.environment.update({name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")})
 config.substitutions.append(("%{build}", str(build)))
 config.substitutions.append(("%{examples}", str(Path(__file__).parent.parent / "examples")))
 config.substitutions.append(("%{conformance}", str(Path(__file__).parent.parent / "conformance")))

@@ -70,7 +70,7 @@ size_t CsvDecoder::nextRun() {
   while (position_ != end_) {
     inFirstRecord_ = false;
     while (cursor_ < indexed_ && base + index_[cursor_] < position_) ++cursor_;
-    if (cursor_ == indexed_ && !beforeRecords_) buildIndex();
+    if (cursor_ == indexed_ && !beforeRecords_ && takesShortcuts) buildIndex();
     if (const size_t records = regularRecords(); records != 0) {
       ends = &index_[cursor_];
       cursor_ += records * columns_;

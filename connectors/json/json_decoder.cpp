@@ -61,7 +61,7 @@ size_t JsonDecoder::nextRun() {
     lineFeed += *lineFeed == '\r';
     if (*lineFeed != '\n' || (inMessage_ && openArrays_ != 0)) return true;
     position_ = lineFeed + 1;
-    if (isUsual && index_.isUtf8() && templates_.wantsAnother())
+    if (isUsual && index_.isUtf8() && takesShortcuts && templates_.wantsAnother())
       templates_.add(shape_.templateOf({start, position_}));
     return true;
   }
@@ -86,6 +86,7 @@ const char* JsonDecoder::nextRecord(JsonShape& shape) {
         tolerate(end_ - 1, [] { return "invalid JSON: the brackets of this message do not match"; });
       break;
     }
+    if (!takesShortcuts) shape.forgetGaps();
     const rt::JsonStep step =
         *start == '{' ? shape.read(start, index_) : rt::JsonStep{start, "'{' to begin a record"};
     if (step.expected != nullptr) [[unlikely]] {

@@ -73,13 +73,13 @@ class JsonShape {
   /// Of the last record, which is all that `line` holds.
   JsonTemplate templateOf(std::string_view line) const;
   void forgetSpans();
+  void forgetGaps();
 
  private:
   friend class JsonReading;
 
   /// Reads from the end of a value, or from an opening brace, to the next value. Null gives a fault.
   JsonGap* learn(JsonKey& object, const char* at, rt::JsonStep& fault);
-  void forgetGaps();
   JsonKey& add(JsonKey* parent, std::string_view name);
   JsonKey& find(JsonKey& object, std::string_view name);
 

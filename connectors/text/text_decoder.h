@@ -62,6 +62,8 @@ class TextDecoder : public rt::Decoder {
   bool rejectNull(uint32_t node);
 
   std::vector<Span> spans;  // by node
+  /// False sends every record through the general routine, which the fuzzers compare the shortcuts with.
+  bool takesShortcuts = true;
 
  protected:
   struct Node {

@@ -4,6 +4,6 @@ add_executable(headrace-derive main.cpp read.cpp write.cpp)
 target_include_directories(headrace-derive SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(headrace-derive PRIVATE headrace_base ${CLANG_CPP} LLVM)
 # Its time goes by inside Clang's library, and much of the build waits for it.
-target_compile_options(headrace-derive PRIVATE -O0)
+target_compile_options(headrace-derive PRIVATE -O0 -fno-sanitize=all)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Derive.cmake)

@@ -90,8 +90,9 @@ class ScriptRun {
   absl::Status announceSavepoints() {
     std::vector<CheckpointSettings> announced;
     for (size_t index = 0; index < slots_.size(); ++index) {
-      const CheckpointSettings settings = readRunSettings(jobs_[index].settings).checkpoints;
-      if (!slots_[index] || *slots_[index]->finished || !controls_[index].stop ||
+      const RunSettings all = readRunSettings(jobs_[index].settings);
+      const CheckpointSettings& settings = all.checkpoints;
+      if (all.batch || !slots_[index] || *slots_[index]->finished || !controls_[index].stop ||
           std::ranges::count(announced, settings) != 0)
         continue;
       HEADRACE_TRY(checkpoints_.announceSavepoint(announced.emplace_back(settings)));

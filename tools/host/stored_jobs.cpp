@@ -31,7 +31,7 @@ std::vector<rt::stored::Table> named(const std::vector<rt::TableSpec>& tables) {
   for (const rt::TableSpec& table : tables) {
     const int use = ++uses[table.name];
     all.push_back(
-        {use == 1 ? table.name : fmt::format("{}#{}", table.name, use), connectors::placeOf(table)});
+        {.name = use == 1 ? table.name : fmt::format("{}#{}", table.name, use), .place = connectors::placeOf(table)});
   }
   return all;
 }

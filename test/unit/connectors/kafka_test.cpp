@@ -67,7 +67,6 @@ TEST(KafkaOptions, AreRefusedWithAReason) {
       {{{"key.format", "csv"}, {"key.fields", "v"}, {"key.csv.field-delimiter", "ab"}},
        "'key.csv.field-delimiter' must be one"},
       {{{"key.format", "raw"}, {"key.fields", "v"}, {"key.fields-prefix", "v"}}, "'EXCEPT_KEY'"},
-      {{{"sink.delivery-guarantee", "exactly-once"}}, "not supported yet", Role::Sink},
       {{{"sink.partitioner", "a.B"}}, "no Java class", Role::Sink},
       {{{"topic", "a;b"}}, "METADATA FROM 'topic'", Role::Sink},
   };

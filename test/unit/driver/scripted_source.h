@@ -28,6 +28,7 @@ class ScriptedSource final : public rt::Source {
     now = events_.empty() ? 0 : events_.front().clock;
   }
 
+  std::string position() const override { return {}; }
   bool bounded() const override { return false; }
   std::optional<uint64_t> size() const override { return std::nullopt; }
 

@@ -158,15 +158,14 @@ TEST_F(State, ItemsSortByKeyAndEqualOnesKeepTheirOrder) {
   for (const size_t count : {0, 1, 40, 3'000, 100'000}) {
     for (const size_t sharedBytes : {0, 7, 30}) {
       clear(group_);
-      std::vector<std::pair<std::string, Offset>> items;
+      std::multimap<std::string, Offset> items;
       while (items.size() < count) {
         std::string key(sharedBytes, 'k');
         for (size_t left = below(14); left > 0; --left) key += static_cast<char>(1 + 127 * below(3));
         key += '\0';  // no key begins with another
         appendItem(group_, (key + std::string(kSlack, 'x')).data(), key.size(), 8);
-        items.emplace_back(key, group_.arrivals.back());
+        items.emplace(key, group_.arrivals.back());
       }
-      std::ranges::stable_sort(items, {}, [](const auto& item) { return std::string_view(item.first); });
       sortItems(group_);
       EXPECT_TRUE(std::ranges::equal(group_.arrivals, items, {}, {}, [](auto& item) { return item.second; }));
     }
