@@ -37,7 +37,7 @@ def cost(text: str, command: str, threads: int, runs: int) -> tuple[float, float
         plain.append(run_headrace(command, text, threads)[0])
         with tempfile.TemporaryDirectory() as folder:
             saved.append(run_headrace(command, text, threads, *flags_for(folder))[0])
-    return statistics.median(plain), statistics.median(saved)
+    return min(plain), min(saved)
 
 
 def watch(command: list[str], seconds: float) -> tuple[float, float, int]:
@@ -73,7 +73,9 @@ def main() -> None:
             print(f"with one each second: {mebibytes} MiB, longest pause {silence * 1000:.0f} ms")
             stored = sum(path.stat().st_size for path in Path(folder).glob("*/state-*")) >> 20
             restarts = [watch(command + flags_for(folder), 0)[0] for _ in range(options.runs)]
-            print(f"output {statistics.median(restarts):.2f} s after a restart, with {stored} MiB on the disk")
+            print(
+                f"output {statistics.median(restarts):.2f} s after a restart, with {stored} MiB on the disk"
+            )
         return
     data = input_folder(options.data, options.events, 1)
     print(f"{'':10}{'without, s':>12}{'with, s':>10}{'cost':>8}")

@@ -22,9 +22,10 @@ struct Heap {
   std::map<uint32_t, uint32_t> longRuns;  // the first of several adjoining pages, and their count
   uint64_t next = 0;
   uint64_t limit = 0;
+  uint32_t largestEntry = 1;
   std::vector<uint32_t> freeLists;
 
-  HEADRACE_STORED(region, pages, longRuns, next, limit, freeLists)
+  HEADRACE_STORED(region, pages, longRuns, next, limit, largestEntry, freeLists)
 };
 
 struct Index {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <unistd.h>
+#define XXH_INLINE_ALL  // the size of a line is then a constant
 #include <xxhash.h>
 
 #include <algorithm>
@@ -16,8 +17,6 @@
 namespace headrace::rt {
 namespace {
 
-constexpr size_t kLineBytes = 512;
-constexpr size_t kPageLines = kPageBytes / kLineBytes;
 constexpr size_t kSectorBytes = 4 << 10;
 /// No record crosses a multiple of this.
 constexpr size_t kBlockBytes = 4 << 20;
@@ -74,8 +73,8 @@ class LogWriter {
   absl::Status add(FrozenPages& pages) {
     for (bool more = true; more;) {
       if (used_ + sizeof(Header) + kPageBytes > room()) HEADRACE_TRY(flush(room()));
-      more =
-          pages.takeNext([&](size_t page, std::string_view bytes) { addPage(*pages.region, page, bytes); });
+      more = pages.takeNext(
+          [&](size_t page, LineMask lines, const char* bytes) { addLines(pages, page, lines, bytes); });
     }
     growth_.liveBytes += pages.region->filledLines * kLineBytes;
     return absl::OkStatus();
@@ -90,22 +89,25 @@ class LogWriter {
  private:
   size_t room() const { return kBlockBytes - growth_.extent.bytes % kBlockBytes; }
 
-  void addPage(LoggedRegion& region, size_t page, std::string_view bytes) {
+  void addLines(const FrozenPages& pages, size_t page, LineMask given, const char* first) {
     char padded[kLineBytes];
-    if (bytes.size() < kLineBytes) {
-      std::fill(padded + bytes.copy(padded, kLineBytes), std::end(padded), 0);
-      bytes = {padded, kLineBytes};
+    if (pages.lineBytes < kLineBytes) {
+      std::fill(std::copy_n(first, pages.lineBytes, padded), std::end(padded), 0);
+      first = padded;
     }
-    Summary summary{{region.number, 0, page}, {}};
+    Summary summary;
+    summary.header = {pages.region->number, 0, page};
     char* const lines = block_->bytes + used_ + sizeof(Header);
     size_t count = 0;
-    for (size_t line = 0; line < bytes.size() / kLineBytes; ++line) {
-      const uint64_t hash = hashOfLine(&bytes[line * kLineBytes]);
-      const uint64_t before = noteLine(region, page * kPageLines + line, hash);
+    for (LineMask left = given; left != 0; left &= left - 1) {
+      const size_t line = std::countr_zero(left);
+      const char* bytes = first + (line - std::countr_zero(given)) * kLineBytes;
+      const uint64_t hash = hashOfLine(bytes);
+      const uint64_t before = noteLine(*pages.region, page * kPageLines + line, hash);
       if (before != hash && before != 0) growth_.replacedBytes += kLineBytes;
       if (hash == (whole_ ? 0 : before)) continue;
       summary.header.mask |= 1U << line;
-      std::memcpy(lines + count * kLineBytes, &bytes[line * kLineBytes], kLineBytes);
+      std::memcpy(lines + count * kLineBytes, bytes, kLineBytes);
       summary.hashes[count++] = hash;
     }
     if (count == 0) return;

@@ -28,7 +28,7 @@ StageState::StageState(const StageSpec& spec, PagePool& pool, uint32_t keyGroups
 void StageState::freeSide(uint32_t side) {
   for (KeyGroup& group : groups[side]) {
     group.heap.giveBack();
-    for (HashIndex& table : group.tables) table.forgetCheckpoint();
+    for (HashIndex& table : group.tables) table.giveBack();
     group = KeyGroup(pool_, group.tables.size(), kSparseness);
   }
 }

@@ -28,7 +28,9 @@ struct Node {
 const Node& read(const PageHeap& heap, Offset node) {
   return *reinterpret_cast<const Node*>(heap.read(node));
 }
-Node& write(PageHeap& heap, Offset node) { return *reinterpret_cast<Node*>(heap.write(node)); }
+Node& write(PageHeap& heap, Offset node) {
+  return *reinterpret_cast<Node*>(heap.write(node, 0, sizeof(Node)));
+}
 int64_t totalOf(const PageHeap& heap, Offset node) { return node == 0 ? 0 : read(heap, node).total; }
 int64_t orderOf(double number) { return orderOfDouble(std::bit_cast<int64_t>(number)); }
 bool belongsAbove(Offset one, Offset other) { return hashWord(0, one) > hashWord(0, other); }
@@ -87,7 +89,8 @@ double numberAt(const PageHeap& heap, Offset root, double position) {
 /// As orderOf gives them.
 std::span<int64_t> waitingIn(PageHeap& heap, const Distribution& numbers) {
   if (numbers.waiting == 0) return {};
-  return {reinterpret_cast<int64_t*>(heap.write(numbers.array)), numbers.waiting};
+  return {reinterpret_cast<int64_t*>(heap.write(numbers.array, 0, numbers.waiting * sizeof(int64_t))),
+          numbers.waiting};
 }
 double numberOf(int64_t order) { return std::bit_cast<double>(order < 0 ? order ^ INT64_MAX : order); }
 
@@ -101,12 +104,12 @@ void addWaiting(PageHeap& heap, Distribution& numbers, double number) {
     const std::span<int64_t> old = waitingIn(heap, numbers);
     const auto capacity = std::max<uint32_t>(2 * old.size(), 4);
     const Offset array = heap.allocate(capacity * sizeof(int64_t));
-    std::ranges::copy(old, reinterpret_cast<int64_t*>(heap.write(array)));
+    std::ranges::copy(old, reinterpret_cast<int64_t*>(heap.write(array, 0, capacity * sizeof(int64_t))));
     releaseArray(heap, numbers);
     numbers = {numbers.root, static_cast<uint32_t>(old.size()), array, capacity, numbers.asked};
   }
-  ++numbers.waiting;
-  waitingIn(heap, numbers).back() = orderOf(number);
+  *reinterpret_cast<int64_t*>(
+      heap.write(numbers.array, numbers.waiting++ * sizeof(int64_t), sizeof(int64_t))) = orderOf(number);
 }
 
 void plantWaiting(PageHeap& heap, Distribution& numbers) {

@@ -8,10 +8,7 @@
 namespace headrace::rt {
 
 void HashIndex::set(uint32_t at, Slot slot) {
-  const size_t page = at * sizeof(Slot) / kPageBytes;
-  if (tracker_.isFrozen(page)) [[unlikely]] {
-    tracker_.thaw(page, 1);
-  }
+  tracker_.beforeWrite(at * sizeof(Slot), sizeof(Slot));
   slots_[at] = slot;
 }
 
@@ -23,10 +20,11 @@ void HashIndex::place(Slot slot) {
 
 void HashIndex::insert(uint32_t hash, Offset entry) {
   if (size_t{++size_} * sparseness_ > slots_.size()) {
-    tracker_.forget();
-    const Slots old = std::exchange(slots_, Slots(slots_.size() * 2, slots_.get_allocator()));
+    const auto old =
+        std::make_shared<Slots>(std::exchange(slots_, Slots(slots_.size() * 2, slots_.get_allocator())));
+    tracker_.forget([old] {});
     mask_ = slots_.size() - 1;
-    for (const Slot slot : old) {
+    for (const Slot slot : *old) {
       if (slot.entry != 0) place(slot);
     }
   }
@@ -46,6 +44,10 @@ void HashIndex::erase(uint32_t hash, Offset entry) {
 
 void HashIndex::clear() {
   if (std::exchange(size_, 0) != 0) std::ranges::fill(slots_, Slot{});
+}
+
+void HashIndex::giveBack() {
+  tracker_.forget([old = std::make_shared<Slots>(std::move(slots_))] {});
 }
 
 void HashIndex::forEach(absl::FunctionRef<void(Offset)> visit) const {

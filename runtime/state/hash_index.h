@@ -42,8 +42,8 @@ class HashIndex {
   size_t bytes() const { return slots_.size() * sizeof(Slot); }
   stored::Index freeze(Freezer& freezer);
   void restore(const stored::Index& index, Thawer& thawer);
-  /// Before it is destroyed, if a checkpoint may be under way.
-  void forgetCheckpoint() { tracker_.forget(); }
+  /// As PageHeap::giveBack.
+  void giveBack();
 
   /// The ends of the list in runtime/state/expiry.h.
   Offset oldest = 0;

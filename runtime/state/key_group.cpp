@@ -7,7 +7,7 @@
 namespace headrace::rt {
 
 Offset allocateEntry(KeyGroup& group, uint32_t bytes) {
-  const Offset entry = group.heap.allocate(bytes);
+  const Offset entry = group.heap.allocate(bytes, bytes);
   std::memset(group.heap.write(entry), 0, bytes);
   return entry;
 }

@@ -42,8 +42,9 @@ void copyWords(char* out, std::string_view key) {
 
 Offset makeItem(PageHeap& heap, std::string_view key, uint32_t payloadBytes) {
   payloadBytes = (payloadBytes + 7) / 8 * 8;
-  const Offset item = heap.allocate(sizeof(Item) + payloadBytes + key.size());
-  char* bytes = heap.write(item);
+  const size_t size = sizeof(Item) + payloadBytes + key.size();
+  const Offset item = heap.allocate(size, sizeof(Item) + payloadBytes);
+  char* bytes = heap.write(item, 0, size);
   *reinterpret_cast<Item*>(bytes) = {payloadBytes, static_cast<uint32_t>(key.size())};
   std::memset(bytes + sizeof(Item), 0, payloadBytes);
   copyWords(bytes + sizeof(Item) + payloadBytes, key);
@@ -129,12 +130,15 @@ class Tree {
     Offset sibling = 0;
   };
 
-  Node& write(Offset node) { return *reinterpret_cast<Node*>(heap_.write(node)); }
+  Node& write(Offset node, uint32_t capacity) {
+    return *reinterpret_cast<Node*>(heap_.write(node, 0, Node::bytes(capacity)));
+  }
+  Node& write(Offset node) { return write(node, nodeAt(heap_, node).capacity); }
   void release(Offset node) { heap_.release(node, Node::bytes(nodeAt(heap_, node).capacity)); }
 
   Offset make(uint32_t capacity, std::span<const Slot> slots) {
     const Offset made = heap_.allocate(Node::bytes(capacity));
-    Node& node = write(made) = {static_cast<uint32_t>(slots.size()), capacity};
+    Node& node = write(made, capacity) = {static_cast<uint32_t>(slots.size()), capacity};
     std::ranges::copy(slots, node.slots().begin());
     return made;
   }

@@ -79,8 +79,9 @@ void PagePool::giveBackSingly(char* memory, size_t pages) {
 }
 
 void PageHeap::giveBack() {
-  tracker_.forget();
-  for (const Run run : runs_) pool_->giveBack(pages_[run.firstPage], run.pages);
+  tracker_.forget([pool = pool_, runs = runs_, pages = pages_] {
+    for (const Run run : runs) pool->giveBack(pages[run.firstPage], run.pages);
+  });
 }
 
 Offset PageHeap::allocate(size_t bytes) {
@@ -91,15 +92,7 @@ Offset PageHeap::allocate(size_t bytes) {
     __builtin_prefetch(read(freeLists_[size.index]));
     return reused;
   }
-  if (size.units > limit_ - next_) {
-    // The first page is never part of a long run, so that offset zero can be skipped.
-    if (limit_ == 0 || size.units <= kPageUnits) {
-      next_ = size_t{startRun(1)} * kPageUnits;
-      limit_ = next_ + size_t{runs_[runsInUse_ - 1].pages} * kPageUnits;
-      if (next_ == 0) return next_ = 1, allocate(bytes);
-    }
-    if (size.units > kPageUnits) return startRun((size.units - 1) / kPageUnits + 1) * kPageUnits;
-  }
+  if (size.units > limit_ - next_) startRun(size.units);
   // The heaps of all key groups grow side by side, which is more than the processor follows by itself.
   const char* ahead = read(next_) + size.units * kUnitBytes;
   __builtin_prefetch(ahead + 64);
@@ -119,10 +112,13 @@ void PageHeap::clear() {
   next_ = limit_ = runsInUse_ = 0;
 }
 
-uint32_t PageHeap::startRun(uint32_t pages) {
-  while (runsInUse_ < runs_.size() && runs_[runsInUse_].pages < pages) ++runsInUse_;
-  if (runsInUse_ == runs_.size()) addRun(pages);
-  return runs_[runsInUse_++].firstPage;
+void PageHeap::startRun(size_t units) {
+  const auto needed = static_cast<uint32_t>(units / kPageUnits + 1);  // with room to skip offset zero
+  while (runsInUse_ < runs_.size() && runs_[runsInUse_].pages < needed) ++runsInUse_;
+  if (runsInUse_ == runs_.size()) addRun(needed);
+  const Run run = runs_[runsInUse_++];
+  next_ = std::max<size_t>(size_t{run.firstPage} * kPageUnits, 1);
+  limit_ = size_t{run.firstPage + run.pages} * kPageUnits;
 }
 
 void PageHeap::addRun(uint32_t pages) {
@@ -132,24 +128,15 @@ void PageHeap::addRun(uint32_t pages) {
   for (size_t page = 0; page < pages; ++page) pages_.push_back(memory + page * kPageBytes);
 }
 
-[[clang::preserve_most]] void PageHeap::thawRun(size_t firstPage) {
-  tracker_.thaw(firstPage, std::ranges::lower_bound(runs_, firstPage, {}, &Run::firstPage)->pages);
-}
-
-[[clang::preserve_most]] void PageHeap::thawPart(size_t firstPage, size_t lastPage) {
-  tracker_.thaw(firstPage, lastPage + 1 - firstPage, /*allOfRun=*/false);
-}
-
 stored::Heap PageHeap::freeze(Freezer& freezer) {
   stored::Heap heap{.region = tracker_.freeze(*pool_, pages_, kPageBytes, freezer),
                     .pages = static_cast<uint32_t>(pages_.size()),
                     .next = next_,
                     .limit = limit_,
+                    .largestEntry = largestEntry_,
                     .freeLists = freeLists_};
   for (const Run run : runs_) {
-    if (run.pages == 1) continue;
-    heap.longRuns[run.firstPage] = run.pages;
-    tracker_.markStartOfRun(run.firstPage);
+    if (run.pages != 1) heap.longRuns[run.firstPage] = run.pages;
   }
   return heap;
 }
@@ -162,9 +149,9 @@ void PageHeap::restore(const stored::Heap& heap, Thawer& thawer) {
   runsInUse_ = runs_.size();
   next_ = heap.next;
   limit_ = heap.limit;
+  largestEntry_ = heap.largestEntry;
   freeLists_ = heap.freeLists;
   tracker_.restore(heap.region, pages_, kPageBytes, thawer);
-  for (const auto [first, count] : heap.longRuns) tracker_.markStartOfRun(first);
 }
 
 }  // namespace headrace::rt

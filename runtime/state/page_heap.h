@@ -22,9 +22,9 @@ using Offset = uint32_t;
 
 /// At most the first four lines' worth.
 inline void prefetchBytes(const char* bytes, size_t size) {
-  constexpr size_t kLineBytes = 64, kMostBytes = 4 * kLineBytes;
+  constexpr size_t kCacheLine = 64, kMostBytes = 4 * kCacheLine;
 #pragma unroll
-  for (size_t at = 0; at < kMostBytes; at += kLineBytes) {
+  for (size_t at = 0; at < kMostBytes; at += kCacheLine) {
     if (at < size) __builtin_prefetch(bytes + at);
   }
   __builtin_prefetch(bytes + (size < kMostBytes ? size : kMostBytes) - 1);
@@ -80,26 +80,22 @@ class PageHeap {
   explicit PageHeap(PagePool& pool) : pool_(&pool) {}
 
   const char* read(Offset offset) const { return locate(offset); }
-  /// Every change to state goes through these two, so that a checkpoint learns which pages have changed. The
-  /// first is for all of one allocation.
-  char* write(Offset offset) {
-    if (tracker_.isFrozen(offset / kPageUnits)) [[unlikely]] {
-      thawRun(offset / kPageUnits);
-    }
-    return locate(offset);
-  }
-  /// For a part of one, which begins `at` bytes into it.
+  /// Every change to state goes through these two, so that a checkpoint learns what has changed. The first is
+  /// for an entry.
+  char* write(Offset entry) { return write(entry, 0, largestEntry_); }
+  /// For some of any allocation, from `at` bytes into it.
   char* write(Offset offset, size_t at, size_t bytes) {
-    const size_t begin = offset * kUnitBytes + at, first = begin / kPageBytes,
-                 last = (begin + bytes - 1) / kPageBytes;
-    if (tracker_.isFrozen(first) || last != first) [[unlikely]] {
-      thawPart(first, last);
-    }
-    return pages_[first] + begin % kPageBytes;
+    tracker_.beforeWrite(offset * kUnitBytes + at, bytes);
+    return locate(offset) + at;
   }
 
   /// The bytes are not zeroed, and never move.
   Offset allocate(size_t bytes);
+  /// The same for an entry, or for something that begins with `entryBytes` that are written like one.
+  Offset allocate(size_t bytes, uint32_t entryBytes) {
+    largestEntry_ = std::max(largestEntry_, entryBytes);
+    return allocate(bytes);
+  }
   void release(Offset offset, size_t bytes);
   /// Whether what was allocated with the one size can be used, and released, with the other.
   static bool fitsAlike(size_t bytes, size_t other) {
@@ -122,19 +118,17 @@ class PageHeap {
   char* locate(Offset offset) const {
     return pages_[offset / kPageUnits] + (offset % kPageUnits) * kUnitBytes;
   }
-  /// Gives its first page.
-  uint32_t startRun(uint32_t pages);
+  void startRun(size_t units);
   void addRun(uint32_t pages);
-  [[clang::preserve_most]] void thawRun(size_t firstPage);
-  [[clang::preserve_most]] void thawPart(size_t firstPage, size_t lastPage);
 
-  /// Adjoining pages, as one call to the pool gave them. Several of them hold just one allocation.
+  /// Adjoining pages, as one call to the pool gave them.
   struct Run {
     uint32_t firstPage;
     uint32_t pages;
   };
 
   std::vector<char*> pages_;
+  uint32_t largestEntry_ = 1;
   PageTracker tracker_;
   size_t next_ = 0;
   size_t limit_ = 0;

@@ -2,22 +2,28 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <span>
-#include <string_view>
 #include <vector>
 
-// A checkpoint freezes pages where they are. The first write to one after that marks it as changed, and sets
-// a copy aside if the checkpoint has yet to store it.
+// A checkpoint freezes state where it is. The first write to a line after that marks it as changed, and sets
+// a copy aside if the checkpoint has yet to store it. With whole pages for lines, one block of rows with
+// scattered keys would copy most of the state.
 namespace headrace::rt {
 
 class PagePool;
 
 constexpr size_t kPageBytes = 16 << 10;
+constexpr size_t kLineBytes = 512;
+constexpr size_t kPageLines = kPageBytes / kLineBytes;
+/// A bit for each line of a page.
+using LineMask = uint32_t;
 
 /// What the state log holds of one heap or index. After a restore, only the thread that writes it uses this.
 struct LoggedRegion {
@@ -26,34 +32,39 @@ struct LoggedRegion {
   size_t filledLines = 0;
 };
 
-/// The pages of one region that had changed when a checkpoint began, as they were then.
+/// The lines of one region that had changed when a checkpoint began, as they were then.
 class FrozenPages {
  public:
-  FrozenPages(PagePool& pool, std::shared_ptr<LoggedRegion> region, size_t pages, size_t pageBytes)
-      : region(std::move(region)), pool_(pool), pageBytes_(pageBytes), pending_(pages) {}
+  FrozenPages(PagePool& pool, std::shared_ptr<LoggedRegion> region, std::span<char* const> pages,
+              size_t pageBytes)
+      : region(std::move(region)),
+        lineBytes(std::min(pageBytes, kLineBytes)),
+        pool_(pool),
+        pages_(pages.begin(), pages.end()) {}
   FrozenPages(const FrozenPages&) = delete;
   ~FrozenPages();
 
-  /// Shows the next page, and forgets it. False when there is none.
-  bool takeNext(absl::FunctionRef<void(size_t page, std::string_view bytes)> take);
+  /// Shows some lines of one page, and forgets them. `bytes` is where the first of them is. False when there
+  /// are none.
+  bool takeNext(absl::FunctionRef<void(size_t page, LineMask lines, const char* bytes)> take);
 
   const std::shared_ptr<LoggedRegion> region;
+  /// Less than kLineBytes for a small index.
+  const size_t lineBytes;
 
  private:
   friend class PageTracker;
 
-  struct Pending {
-    char* bytes = nullptr;
-    bool isCopy = false;
-  };
-
-  void setAside(size_t page);
+  void setAside(size_t page, LineMask lines);
 
   PagePool& pool_;
-  size_t pageBytes_;
+  std::vector<const char*> pages_;
+  std::function<void()> release_;
   std::mutex mutex_;
-  std::vector<Pending> pending_;  // by page
+  std::vector<LineMask> pending_;  // by page
   size_t next_ = 0;
+  std::vector<size_t> copiedLines_;
+  std::vector<char*> copies_;  // pages of them
 };
 
 /// Gathers the pages of one checkpoint.
@@ -75,27 +86,27 @@ struct Thawer {
   std::multimap<uint32_t, Target> targets;  // by region
 };
 
-/// Knows which pages of a heap or an index have changed since the last checkpoint.
+/// Knows which lines of a heap or an index have changed since the last checkpoint.
 class PageTracker {
  public:
-  bool isFrozen(size_t page) const { return page < watched_ && marks_[page] != 0; }
-  /// Before these pages are written. If they are `allOfRun`, none of them stays marked.
-  [[clang::preserve_most]] void thaw(size_t first, size_t count, bool allOfRun = true);
-  /// Before the memory is freed.
-  void forget();
+  void beforeWrite(size_t begin, size_t bytes) {
+    if (begin < watchedBytes_) [[unlikely]] {
+      noteWrite(begin, bytes);
+    }
+  }
+  /// Calls `release`, which frees the memory, once no checkpoint needs that. Nothing may write it any more.
+  void forget(std::function<void()> release);
 
   /// Gives the region's number.
   uint32_t freeze(PagePool& pool, std::span<char* const> pages, size_t pageBytes, Freezer& freezer);
   void restore(uint32_t region, std::vector<char*> pages, size_t pageBytes, Thawer& thawer);
-  /// After either: a write to this page may reach those after it, so it counts as frozen while any is.
-  void markStartOfRun(size_t page) { marks_[page] |= kStartsRun; }
 
  private:
-  static constexpr uint8_t kUnchanged = 1;
-  static constexpr uint8_t kStartsRun = 2;
+  [[clang::preserve_most]] void noteWrite(size_t begin, size_t bytes);
+  [[clang::preserve_most, gnu::noinline]] void thaw(size_t firstLine, size_t lastLine);
 
-  size_t watched_ = 0;
-  std::vector<uint8_t> marks_;
+  size_t watchedBytes_ = 0;
+  std::vector<LineMask> unchanged_;  // by page
   std::shared_ptr<LoggedRegion> region_;
   std::weak_ptr<FrozenPages> frozen_;
 };

@@ -42,7 +42,8 @@ class Search {
       const Paths old = paths;
       paths.capacity = std::max(2U, 2 * old.capacity);
       paths.words = group_.heap.allocate(bytesOf(paths.capacity));
-      if (old.count != 0) std::memcpy(at(paths, 0), at(old, 0), bytesOf(old.count));
+      for (size_t index = 0; index < old.count; ++index)
+        std::memcpy(at(paths, index), at(old, index), bytesOf(1));
       release(old);
     }
     return at(paths, paths.count++);
@@ -73,7 +74,7 @@ class Search {
  private:
   size_t bytesOf(size_t paths) const { return paths * width_ * sizeof(PathWord); }
   PathWord* at(const Paths& paths, size_t index) const {
-    return reinterpret_cast<PathWord*>(group_.heap.write(paths.words)) + index * width_;
+    return reinterpret_cast<PathWord*>(group_.heap.write(paths.words, bytesOf(index), bytesOf(1)));
   }
 
   /// Of a path that is in `variable` just before the cursor.

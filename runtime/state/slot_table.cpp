@@ -23,7 +23,7 @@ SlotTag tagOf(const char* slot) {
   if (capacity > UINT32_MAX) throw std::bad_alloc();
   SlotTable old = std::exchange(
       table, {group.heap.allocate(capacity * slotBytes), table.size, static_cast<uint32_t>(capacity)});
-  std::memset(group.heap.write(table.slots), 0, capacity * slotBytes);
+  std::memset(group.heap.write(table.slots, 0, capacity * slotBytes), 0, capacity * slotBytes);
   for (size_t from = 0; from < old.capacity; ++from) {
     const char* slot = slotAt(group, old, from, slotBytes);
     size_t to = tagOf(slot);

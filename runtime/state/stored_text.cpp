@@ -10,7 +10,7 @@ namespace headrace::rt {
 
 void storeText(KeyGroup& group, StoredText& text, const char* data, size_t size) {
   if (text.isLong() && size > StoredText::kInlineBytes && PageHeap::fitsAlike(size, storedTextSize(text))) {
-    std::memmove(group.heap.write(text.low), data, size);
+    std::memmove(group.heap.write(text.low, 0, size), data, size);
     text.high = size | StoredText::kLongMark;
     return;
   }
@@ -19,7 +19,7 @@ void storeText(KeyGroup& group, StoredText& text, const char* data, size_t size)
     stored = StoredText::ofShort(data, size);
   } else {
     stored = {group.heap.allocate(size), size | StoredText::kLongMark};
-    std::memcpy(group.heap.write(stored.low), data, size);
+    std::memcpy(group.heap.write(stored.low, 0, size), data, size);
   }
   releaseText(group, text);
   text = stored;

@@ -20,7 +20,8 @@ void TimerLog::add(const stored::Timer& timer) {
   }
   Chunk& chunk = chunks_.back();
   chunk.latest = std::max(chunk.latest, timer.time);
-  reinterpret_cast<stored::Timer*>(heap_.write(chunk.timers))[inLastChunk_++] = timer;
+  *reinterpret_cast<stored::Timer*>(heap_.write(chunk.timers, inLastChunk_++ * sizeof timer, sizeof timer)) =
+      timer;
 }
 
 void TimerLog::dropUpTo(int64_t time) {

@@ -1,5 +1,5 @@
-// The input is the size of a checkpoint's contents in four bytes, those contents, and its log. It is given the
-// right checksums, since nothing would get past them.
+// The input is the size of a checkpoint's contents in four bytes, those contents, and its log. It is given
+// the right checksums, since nothing would get past them.
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -60,14 +60,16 @@ void fuzz(std::string_view input) {
   rt::decodeCheckpoint(input).IgnoreError();
   const std::optional<uint32_t> size = rt::decode<uint32_t>(input.substr(0, sizeof(uint32_t)));
   if (!size || *size > input.size() - sizeof *size) return;
-  std::string bytes = "HEADRACE" + rt::encode(rt::stored::kVersion) + std::string(input.substr(sizeof *size, *size));
+  std::string bytes =
+      "HEADRACE" + rt::encode(rt::stored::kVersion) + std::string(input.substr(sizeof *size, *size));
   bytes += rt::encode(uint64_t{XXH3_64bits(bytes.data(), bytes.size())});
   const absl::StatusOr<rt::stored::Checkpoint> checkpoint = rt::decodeCheckpoint(bytes);
   if (!checkpoint.ok()) return;
   HEADRACE_CHECK(rt::decodeCheckpoint(rt::encodeCheckpoint(*checkpoint)).ok());
   for (const rt::stored::Source& source : checkpoint->sources)
     connectors::resumeFiles({}, "none", {}, {.position = source.table.position}).IgnoreError();
-  for (const std::string& pending : checkpoint->sinks.front().pending) rt::decode<connectors::FileCommit>(pending);
+  for (const std::string& pending : checkpoint->sinks.front().pending)
+    rt::decode<connectors::FileCommit>(pending);
   restoreState(*checkpoint, input.substr(sizeof *size + *size));
 }
 

@@ -59,10 +59,20 @@ def checkpoints():
             jobs.stop_midway(folder, script, {"pipeline.max-parallelism": 1}, step=5)
             (path,) = folder.glob("checkpoints/job-1/checkpoint-*")
             contents = path.read_bytes()[12:-8]
-            yield struct.pack("<I", len(contents)) + contents + b"".join(map(Path.read_bytes, path.parent.glob("state-*")))
+            yield (
+                struct.pack("<I", len(contents))
+                + contents
+                + b"".join(map(Path.read_bytes, path.parent.glob("state-*")))
+            )
 
 
-SEEDS = {"sql": scripts, "ir": plans, "csv": lambda: texts("csv"), "json": lambda: texts("json"), "checkpoint": checkpoints}
+SEEDS = {
+    "sql": scripts,
+    "ir": plans,
+    "csv": lambda: texts("csv"),
+    "json": lambda: texts("json"),
+    "checkpoint": checkpoints,
+}
 
 
 def fuzz(name, options):
@@ -70,7 +80,12 @@ def fuzz(name, options):
     (folder / "corpus").mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(SEEDS[name]()):
         (folder / f"corpus/seed-{number}").write_bytes(seed)
-    command = [options.build / f"bin/fuzz-{name}", "corpus", f"-max_total_time={options.seconds}", "-timeout=20"]
+    command = [
+        options.build / f"bin/fuzz-{name}",
+        "corpus",
+        f"-max_total_time={options.seconds}",
+        "-timeout=20",
+    ]
     with (folder / "log").open("w") as log:
         status = subprocess.call(command, cwd=folder, stdout=log, stderr=log)
     last = (folder / "log").read_text(errors="replace").splitlines()[-1]

@@ -52,9 +52,10 @@ class TextInMemory final : public rt::Source {
 class ReaderPair {
  public:
   ReaderPair(std::string_view format, std::string_view columns)
-      : script_(fmt::format("CREATE TABLE t ({}) WITH ('connector' = 'filesystem', 'path' = '-', 'format' = '{}');"
-                            "SELECT * FROM t",
-                            columns, format)),
+      : script_(fmt::format(
+            "CREATE TABLE t ({}) WITH ('connector' = 'filesystem', 'path' = '-', 'format' = '{}');"
+            "SELECT * FROM t",
+            columns, format)),
         quick_(script_, codegen::Effort::High),
         general_(script_, codegen::Effort::Low) {}
 

@@ -30,8 +30,8 @@ std::vector<rt::stored::Table> named(const std::vector<rt::TableSpec>& tables) {
   std::map<std::string, int> uses;
   for (const rt::TableSpec& table : tables) {
     const int use = ++uses[table.name];
-    all.push_back(
-        {.name = use == 1 ? table.name : fmt::format("{}#{}", table.name, use), .place = connectors::placeOf(table)});
+    all.push_back({.name = use == 1 ? table.name : fmt::format("{}#{}", table.name, use),
+                   .place = connectors::placeOf(table)});
   }
   return all;
 }

@@ -61,7 +61,8 @@ class NativeJob final : public OpenedJob {
   void run() override {
     const absl::Status outcome = host::withinResources([&] { return job_.run(rt::systemClock); });
     if (thrown_) std::rethrow_exception(thrown_);
-    if (job_.slot && !job_.settings.batch && !*job_.slot->finished && control_.stop && (outcome.ok() || absl::IsAborted(outcome)))
+    if (job_.slot && !job_.settings.batch && !*job_.slot->finished && control_.stop &&
+        (outcome.ok() || absl::IsAborted(outcome)))
       require(program_->checkpoints.announceSavepoint(job_.settings.checkpoints));
     require(outcome);
   }

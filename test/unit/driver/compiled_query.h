@@ -21,7 +21,8 @@ namespace headrace::driver {
 /// A file that holds some bytes for as long as this lives.
 class TemporaryFile {
  public:
-  explicit TemporaryFile(std::string_view bytes) : path_(std::filesystem::temp_directory_path() / "headrace-XXXXXX") {
+  explicit TemporaryFile(std::string_view bytes)
+      : path_(std::filesystem::temp_directory_path() / "headrace-XXXXXX") {
     const int descriptor = ::mkstemp(path_.data());
     HEADRACE_CHECK(::write(descriptor, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size()));
     ::close(descriptor);

@@ -22,11 +22,16 @@ class StateLog : public testing::Test {
 
   size_t below(size_t bound) { return random_() % bound; }
 
+  static bool isEntry(const std::string& bytes) { return bytes.size() < 150; }
+
   void changeSomething() {
     if (contents_.size() < 50 || below(2) == 0) {
-      const std::string bytes(1 + below(below(100) == 0 ? 5 * kPageBytes : 200), static_cast<char>(random_()));
-      const Offset offset = insertEntry(group_, group_.tables[0], ++hashes_ * 0x9E3779B1, bytes.size());
-      bytes.copy(group_.heap.write(offset), bytes.size());
+      const std::string bytes(1 + below(below(100) == 0 ? 5 * kPageBytes : 200),
+                              static_cast<char>(random_()));
+      const Offset offset =
+          isEntry(bytes) ? allocateEntry(group_, bytes.size()) : group_.heap.allocate(bytes.size());
+      group_.tables[0].insert(++hashes_ * 0x9E3779B1, offset);
+      bytes.copy(group_.heap.write(offset, 0, bytes.size()), bytes.size());
       contents_[offset] = bytes;
       hashOf_[offset] = hashes_ * 0x9E3779B1;
       return;
@@ -39,7 +44,7 @@ class StateLog : public testing::Test {
       return;
     }
     const size_t at = below(bytes.size());
-    *(below(2) == 0 ? group_.heap.write(offset) + at : group_.heap.write(offset, at, 1)) = ++bytes[at];
+    *(isEntry(bytes) ? group_.heap.write(offset) + at : group_.heap.write(offset, at, 1)) = ++bytes[at];
   }
 
   Freezer begin(bool whole) {
@@ -56,7 +61,8 @@ class StateLog : public testing::Test {
     restore(group, stored, memory);
     ASSERT_TRUE(replayLog(path_, extent_, memory).ok());
     Contents found;
-    group.tables[0].forEach([&](Offset offset) { found[offset].assign(group.heap.read(offset), expected.at(offset).size()); });
+    group.tables[0].forEach(
+        [&](Offset offset) { found[offset].assign(group.heap.read(offset), expected.at(offset).size()); });
     ASSERT_TRUE(found == expected);
   }
 
@@ -77,7 +83,8 @@ TEST_F(StateLog, ACheckpointIsTheStateAtItsStartWhateverIsWrittenMeanwhile) {
     const stored::Group stored = freeze(group_, pages);
     const Contents expected = contents_;
     // Each other round, every write comes before the log has its page.
-    auto written = std::async(round % 2 == 0 ? std::launch::async : std::launch::deferred, [&] { write(pages); });
+    auto written =
+        std::async(round % 2 == 0 ? std::launch::async : std::launch::deferred, [&] { write(pages); });
     for (int step = 0; step < 2'000; ++step) changeSomething();
     written.get();
     expectRestored(stored, expected);

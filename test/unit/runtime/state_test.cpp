@@ -35,7 +35,7 @@ TEST_F(State, AllocationsNeverOverlapAndFreedOnesAreReused) {
       const std::string bytes(1 + below(step % 50 == 0 ? 3 * kPageBytes : 300), static_cast<char>(step));
       const Offset offset = group_.heap.allocate(bytes.size());
       ASSERT_NE(offset, 0U);
-      bytes.copy(group_.heap.write(offset), bytes.size());
+      bytes.copy(group_.heap.write(offset, 0, bytes.size()), bytes.size());
       ASSERT_TRUE(live.emplace(offset, bytes).second);
       highest = std::max(highest, offset);
       continue;
