@@ -15,7 +15,8 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir
 
 set(outputs ${derived}/catalog.inc ${derived}/intrinsics.h ${derived}/reference.inc ${derived}/stubs.cpp)
 add_custom_command(OUTPUT ${outputs}
-  COMMAND headrace-derive ${derived} ${headers}
+  COMMAND ${CMAKE_COMMAND} -E env ASAN_OPTIONS=detect_leaks=0  # Clang leaves its memory to the exit
+    $<TARGET_FILE:headrace-derive> ${derived} ${headers}
     -- ${CMAKE_CXX_COMPILER} ${language_flags} -resource-dir=${resource_folder}
   DEPENDS headrace-derive ${header_paths}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

@@ -32,7 +32,8 @@ rt::TableSpec describeTable(const ir::Table& table) {
                      .columns = describeColumns(withoutMetadata(table).columns),
                      .partitionKeys = describeColumns(folderKeys(table)),
                      .overwrite = table.overwrite,
-                     .fixedPartition = table.fixedPartition};
+                     .fixedPartition = table.fixedPartition,
+                     .hint = table.hint};
   for (const std::string& key : table.primaryKey)
     spec.primaryKey.push_back(std::ranges::find(spec.columns, key, &rt::ColumnSpec::name) -
                               spec.columns.begin());
@@ -91,13 +92,16 @@ const char* kindOfState(const ir::Node& node) {
   return node.as<ir::Limit>() != nullptr ? "LIMIT" : "ORDER BY";
 }
 
+bool hasLocalTime(const ir::Node& node) { return std::ranges::any_of(node.times, &ir::TimeAttribute::local); }
+
 rt::StateSpec describeState(const ir::Node& node, const ir::StateMeaning& meaning) {
   const std::string place = node.location.toString();
   return {.label = fmt::format("the {}{}{}", kindOfState(node), place.empty() ? "" : " at ", place),
           .name = meaning.name,
           .shape = meaning.shape,
           .columns = meaning.columns,
-          .predicates = meaning.predicates};
+          .predicates = meaning.predicates,
+          .isLocal = hasLocalTime(node) || hasLocalTime(node.input())};
 }
 
 const char* whereItRuns(Input input) {

@@ -46,6 +46,8 @@ struct Continuity {
   bool unstarted = false;
   /// The user has chosen the checkpoint, and may have moved or mended its files.
   bool chosen = false;
+  /// The user would rather drop a position that no longer serves.
+  bool mayStartOver = false;
 };
 
 /// What a connector needs to know of the job around it.

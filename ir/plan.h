@@ -50,6 +50,9 @@ struct Table {
   /// For one INSERT: it replaces the partitions that it writes to, and this one even if it writes nothing.
   bool overwrite = false;
   std::vector<std::string> fixedPartition = {};  // a value for each key, or none
+  /// What an OPTIONS hint has changed, without secrets: " (path = other)". A checkpoint takes it for another
+  /// table.
+  std::string hint = {};
 };
 using TablePtr = std::shared_ptr<const Table>;
 

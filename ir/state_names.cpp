@@ -207,7 +207,7 @@ class Derivation {
   }
 
   Texts derive(const Scan& scan) {
-    own_.origin = scan.table->name;
+    own_.origin = scan.table->name + scan.table->hint;
     Schema row = scan.columns;
     for (Field& column : row)
       column.name = Printer().name(scan.table->name).text(".").name(column.name).take();
@@ -259,6 +259,7 @@ class Derivation {
   Texts derive(const IntervalJoin& interval) { return derive(interval.join); }
 
   Texts derive(const LookupJoin& join) {
+    own_.origin = digest(name() + join.scan.table->hint);
     Schema looked = join.scan.columns, row = read_;
     for (Field& column : looked)
       column.name = Printer().name(join.scan.table->name).text(".").name(column.name).take();

@@ -46,6 +46,7 @@ struct TableSpec {
   /// As in ir::Table.
   bool overwrite = false;
   std::vector<std::string> fixedPartition;
+  std::string hint;
 };
 
 struct MessagePart {

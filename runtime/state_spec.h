@@ -54,8 +54,10 @@ struct StateSpec {
   std::vector<std::string> predicates;
   /// By input. Empty if the columns cannot be rearranged.
   std::vector<Entries> entries;
+  /// It holds the bounds of windows in the session's time zone.
+  bool isLocal = false;
 
-  HEADRACE_STORED(label, name, shape, columns, predicates, entries)
+  HEADRACE_STORED(label, name, shape, columns, predicates, entries, isLocal)
 };
 
 }  // namespace headrace::rt

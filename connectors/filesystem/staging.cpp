@@ -59,8 +59,7 @@ absl::Status StagedFolder::make(const std::string& path) {
     const int error = errno;
     struct stat info{};
     if (::stat(folder.c_str(), &info) != 0) return systemFault(folder, "make the folder", error);
-    if (!S_ISDIR(info.st_mode))
-      return faultAt(folder, "cannot write a folder of part files here: this is a file");
+    if (!S_ISDIR(info.st_mode)) return faultAt(folder, "cannot make a folder here: this is a file");
   }
   return absl::OkStatus();
 }

@@ -146,6 +146,36 @@ absl::StatusOr<std::map<std::string, int32_t>> Client::listTopics() {
   return counts;
 }
 
+absl::StatusOr<std::string> Client::topicId(const std::string& name) {
+  std::string id;
+  HEADRACE_TRY(ask(fmt::format("look up topic '{}'", name), [&](int wait) {
+    const char* names[] = {name.c_str()};
+    const Owned<rd_kafka_TopicCollection_t, rd_kafka_TopicCollection_destroy> topics(
+        rd_kafka_TopicCollection_of_topic_names(names, 1));
+    Answer answer;
+    const rd_kafka_resp_err_t error = administer(
+        [&](rd_kafka_queue_t* answers) { rd_kafka_DescribeTopics(handle_, topics.get(), nullptr, answers); },
+        wait, answer);
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR) return error;
+    size_t count = 0;
+    const rd_kafka_TopicDescription_t* topic =
+        *rd_kafka_DescribeTopics_result_topics(rd_kafka_event_DescribeTopics_result(answer.get()), &count);
+    if (const rd_kafka_error_t* refusal = rd_kafka_TopicDescription_error(topic))
+      return rd_kafka_error_code(refusal);
+    id = rd_kafka_Uuid_base64str(rd_kafka_TopicDescription_topic_id(topic));
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
+  }));
+  return id;
+}
+
+rd_kafka_resp_err_t Client::administer(absl::FunctionRef<void(rd_kafka_queue_t*)> send, int wait,
+                                       Answer& answer) {
+  const Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> answers(rd_kafka_queue_new(handle_));
+  send(answers.get());
+  answer.reset(rd_kafka_queue_poll(answers.get(), wait));
+  return answer ? rd_kafka_event_error(answer.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT;
+}
+
 absl::Status Client::ask(std::string_view action, absl::FunctionRef<rd_kafka_resp_err_t(int)> request) {
   const Clock::time_point deadline = Clock::now() + patience_;
   const auto left = [&] { return std::chrono::ceil<milliseconds>(deadline - Clock::now()); };

@@ -17,8 +17,12 @@
 
 namespace headrace::connectors::kafka {
 
+template <auto Destroy>
+struct Destroyer {
+  void operator()(auto* owned) const { Destroy(owned); }
+};
 template <class T, auto Destroy>
-using Owned = std::unique_ptr<T, decltype([](T* owned) { Destroy(owned); })>;
+using Owned = std::unique_ptr<T, Destroyer<Destroy>>;
 
 struct Partition {
   std::string topic;
@@ -50,9 +54,15 @@ class Client {
   /// The same for every topic that the user may see, but for Kafka's own.
   absl::StatusOr<std::map<std::string, int32_t>> listTopics();
 
+  /// What tells a topic from an earlier one of its name. Before Kafka 2.8 all have the same.
+  absl::StatusOr<std::string> topicId(const std::string& name);
+
   /// Repeats a request, which is told how many milliseconds to wait, until it succeeds, is refused or has
   /// taken too long. `action` completes "cannot ...".
   absl::Status ask(std::string_view action, absl::FunctionRef<rd_kafka_resp_err_t(int)> request);
+  using Answer = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
+  /// For `ask`: one request of the admin API.
+  rd_kafka_resp_err_t administer(absl::FunctionRef<void(rd_kafka_queue_t*)> send, int wait, Answer& answer);
   /// Ends any `ask` soon.
   void giveUp() { givenUp_ = true; }
   std::chrono::milliseconds patience() const { return patience_; }

@@ -95,15 +95,9 @@ class KafkaSink final : public rt::Sink {
 
  private:
   absl::Status turnTo(std::string_view name) {
-    if (name.data() == nullptr) {
-      current_ = only_;
-      return only_ != nullptr ? absl::OkStatus() : client_->fault("a row's 'topic' is NULL");
-    }
+    if (name.data() == nullptr) return current_ = only_, absl::OkStatus();
     auto known = known_.find(name);
     if (known == known_.end()) {
-      if (!topics_.include(name))
-        return client_->fault(
-            fmt::format("a row's topic, {}, is not one of the table's", rt::quoteForMessage(name)));
       const std::string topic(name);
       HEADRACE_TRY(client_->countPartitions(topic).status());
       known = known_.emplace(topic, client_->topic(topic)).first;
@@ -123,11 +117,10 @@ class KafkaSink final : public rt::Sink {
   }
 
   absl::Status sendWithMetadata(const Message& message) {
+    const bool isKnown = message[Piece::Topic].data() != nullptr && known_.contains(message[Piece::Topic]);
+    HEADRACE_TRY(checkMetadata(*client_, isKnown ? nullptr : &topics_, message));
     HEADRACE_TRY(turnTo(message[Piece::Topic]));
     const bool timed = message.timestamp != Message::kNoTimestamp;
-    // Kafka has no negative timestamps, and librdkafka would take zero for "now".
-    if (timed && message.timestamp <= 0)
-      return client_->fault("a message's timestamp must be after 1970-01-01 00:00:00 UTC");
     rd_kafka_message_t own = keyAndValue(message);
     Headers headers = headersOf(message[Piece::Headers]);
     return sendWhenThereIsRoom([&]() -> const rd_kafka_message_t* {
@@ -178,6 +171,19 @@ class KafkaSink final : public rt::Sink {
 };
 
 }  // namespace
+
+absl::Status checkMetadata(const Client& client, const Topics* topics, const Message& message) {
+  const std::string_view topic = message[Piece::Topic];
+  if (topics != nullptr && topic.data() == nullptr && topics->listed().size() != 1)
+    return client.fault("a row's 'topic' is NULL");
+  if (topics != nullptr && topic.data() != nullptr && !topics->include(topic))
+    return client.fault(
+        fmt::format("a row's topic, {}, is not one of the table's", rt::quoteForMessage(topic)));
+  // Kafka has no negative timestamps, and librdkafka would take zero for "now".
+  if (message.timestamp != Message::kNoTimestamp && message.timestamp <= 0)
+    return client.fault("a message's timestamp must be after 1970-01-01 00:00:00 UTC");
+  return absl::OkStatus();
+}
 
 absl::StatusOr<Producer> connectProducer(const rt::TableSpec& table, std::vector<Client::Setting> fixed) {
   fixed.push_back({"delivery.report.only.error", "true"});

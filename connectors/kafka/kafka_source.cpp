@@ -40,8 +40,9 @@ struct Position {
   rt::Options startedBy;
   rt::Options boundedBy;
   std::vector<Split> splits;
+  std::map<std::string, std::string> topicIds;
 
-  HEADRACE_STORED(startedBy, boundedBy, splits)
+  HEADRACE_STORED(startedBy, boundedBy, splits, topicIds)
 };
 
 Position withoutSplits(const rt::Options& options) {
@@ -122,6 +123,8 @@ class KafkaSource final : public rt::Source {
     const Position chosen = withoutSplits(table_.options);
     Position position;
     HEADRACE_TRY(readPosition(table_, continuity, position));
+    if (!continuity.mark.empty() || continuity.position)
+      HEADRACE_TRY(checkTopics(*partitions, continuity, position));
     if (continuity.position && (!continuity.unstarted || position.startedBy == chosen.startedBy))
       return resume(position, *partitions, position.boundedBy == chosen.boundedBy);
     const absl::StatusOr<std::vector<Stretch>> stretches =
@@ -134,6 +137,7 @@ class KafkaSource final : public rt::Source {
 
   std::string position() const override {
     Position position = withoutSplits(table_.options);
+    position.topicIds = topicIds_;
     position.splits.resize(splits_.size());
     for (const auto passed = group_.positions(); const auto& [key, split] : splits_) {
       const auto& [partition, next] = passed[split.number];
@@ -215,6 +219,23 @@ class KafkaSource final : public rt::Source {
   };
 
   bool discovers() const { return !bounded_ && discoveryInterval_.count() != 0; }
+
+  absl::Status checkTopics(const Partitions& partitions, const Continuity& continuity, Position& position) {
+    for (const auto& [topic, number] : partitions) {
+      if (number != 0) continue;
+      const absl::StatusOr<std::string> id = client_->topicId(topic);
+      if (!id.ok()) return id.status();
+      if (position.topicIds.try_emplace(topic, topicIds_[topic] = *id).first->second == *id) continue;
+      if (!continuity.mayStartOver) {
+        return client_->fault(
+            fmt::format("topic '{}' has been made anew since the checkpoint\nTo read it from its "
+                        "start, set 'execution.state-recovery.ignore-unclaimed-state' = 'true'.",
+                        topic));
+      }
+      std::erase_if(position.splits, [&](const Position::Split& split) { return split.topic == topic; });
+    }
+    return absl::OkStatus();
+  }
 
   absl::Status resume(const Position& position, const Partitions& partitions, bool keepsStops) {
     const absl::StatusOr<std::vector<int64_t>> stops =
@@ -365,6 +386,7 @@ class KafkaSource final : public rt::Source {
   const Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> queue_;
   GroupOffsets group_;
 
+  std::map<std::string, std::string> topicIds_;
   std::map<SplitKey, Split> splits_;
   std::vector<uint32_t> toRead_;
   Split* heard_ = nullptr;

@@ -13,16 +13,16 @@ constexpr std::string_view kKey = "last";
 
 std::string topicOf(const std::string& transactionalId) { return transactionalId + "-receipts"; }
 
-rd_kafka_resp_err_t createTopic(rd_kafka_t* handle, const std::string& name, int wait) {
+rd_kafka_resp_err_t createTopic(Client& client, const std::string& name, int wait) {
   const Owned<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy> topic(
       rd_kafka_NewTopic_new(name.c_str(), 1, /*replication_factor=*/-1, nullptr, 0));
   rd_kafka_NewTopic_set_config(topic.get(), "cleanup.policy", "compact");
-  const Owned<rd_kafka_queue_t, rd_kafka_queue_destroy> answers(rd_kafka_queue_new(handle));
   rd_kafka_NewTopic_t* topics[] = {topic.get()};
-  rd_kafka_CreateTopics(handle, topics, 1, nullptr, answers.get());
-  const Owned<rd_kafka_event_t, rd_kafka_event_destroy> answer(rd_kafka_queue_poll(answers.get(), wait));
-  if (!answer) return RD_KAFKA_RESP_ERR__TIMED_OUT;
-  if (const rd_kafka_resp_err_t error = rd_kafka_event_error(answer.get())) return error;
+  Client::Answer answer;
+  const auto send = [&](rd_kafka_queue_t* answers) {
+    rd_kafka_CreateTopics(client.handle(), topics, 1, nullptr, answers);
+  };
+  if (const rd_kafka_resp_err_t error = client.administer(send, wait, answer)) return error;
   size_t count = 0;
   const rd_kafka_resp_err_t error = rd_kafka_topic_result_error(
       *rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(answer.get()), &count));
@@ -61,7 +61,7 @@ absl::Status makeReceiptTopic(Client& producer, const std::string& transactional
   const absl::StatusOr<std::map<std::string, int32_t>> topics = producer.listTopics();
   if (!topics.ok() || topics->contains(name)) return topics.status();
   return producer.ask(fmt::format("create the compacted topic '{}', which exactly-once delivery needs", name),
-                      [&](int wait) { return createTopic(producer.handle(), name, wait); });
+                      [&](int wait) { return createTopic(producer, name, wait); });
 }
 
 absl::Status sendReceipt(Client& producer, const std::string& transactionalId, const std::string& receipt) {

@@ -128,12 +128,19 @@ class AllOrNothingSink final : public rt::Sink {
 /// Holds its rows until a checkpoint has them, and only then sends them.
 class CheckpointedSink final : public rt::Sink {
  public:
-  explicit CheckpointedSink(std::string id) : id_(std::move(id)) {}
+  CheckpointedSink(const rt::Options& options, std::string id)
+      : id_(std::move(id)),
+        topics_(options),
+        mostBytes_(integerOption(options, "properties.max.request.size")
+                       .value_or(integerOption(options, "properties.message.max.bytes").value_or(1 << 20))) {}
 
   TransactionalProducer producer;
 
   const void* encoder() const override { return producer.sink().encoder(); }
   absl::Status write(std::string_view rows) override {
+    for (const char* at = rows.data(); at != rows.end() && Message::at(at).size != 0;
+         at = Message::at(at).end())
+      HEADRACE_TRY(check(Message::at(at)));
     heldBytes_ += held_.emplace_back(rows).size();
     return absl::OkStatus();
   }
@@ -154,7 +161,20 @@ class CheckpointedSink final : public rt::Sink {
   }
 
  private:
+  /// Once a checkpoint has a row, no edit of the job can take it back.
+  absl::Status check(const Message& message) const {
+    constexpr size_t kMostFraming = 100;
+    const size_t bytes = message.size - sizeof message - message[Piece::Topic].size();
+    if (bytes + kMostFraming > mostBytes_) {
+      return producer.client().fault(
+          fmt::format("a message of {} bytes is more than 'properties.max.request.size' allows", bytes));
+    }
+    return checkMetadata(producer.client(), &topics_, message);
+  }
+
   std::string id_;
+  const Topics topics_;
+  size_t mostBytes_;
   std::vector<std::string> held_;
   size_t heldBytes_ = 0;
 };
@@ -164,7 +184,7 @@ class CheckpointedSink final : public rt::Sink {
 OpenedSink openTransactionalSink(const rt::TableSpec& table, const Surroundings& around) {
   const std::string id = transactionalIdFor(table, around.continuity);
   if (!around.continuity.mark.empty()) {
-    auto sink = std::make_unique<CheckpointedSink>(id);
+    auto sink = std::make_unique<CheckpointedSink>(table.options, id);
     HEADRACE_TRY(sink->producer.open(table, id));
     HEADRACE_TRY(makeReceiptTopic(sink->producer.client(), id));
     return sink;
@@ -191,8 +211,11 @@ absl::Status commitPending(const rt::TableSpec& table, const Continuity& continu
   const absl::StatusOr<std::string> receipt = lastReceipt(table, batches.front().transactionalId);
   if (!receipt.ok()) return receipt.status();
   const auto done = std::ranges::find(batches, *receipt, &Batch::receipt);
-  for (auto batch = done == batches.end() ? batches.begin() : done + 1; batch != batches.end(); ++batch)
-    HEADRACE_TRY(producer.commit(*batch));
+  for (auto batch = done == batches.end() ? batches.begin() : done + 1; batch != batches.end(); ++batch) {
+    if (const absl::Status sent = producer.commit(*batch); !sent.ok())
+      return {sent.code(), std::string(sent.message()) +
+                               "\nThese rows are in the checkpoint, and each start tries again."};
+  }
   return absl::OkStatus();
 }
 

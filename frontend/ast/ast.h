@@ -353,6 +353,8 @@ struct CreateTable {
   std::optional<Identifier> keyName = {};
   Identifiers partitionKeys = {};
   std::optional<Like> like = {};
+  /// As in ir::Table.
+  std::string hint = {};
 };
 
 struct AlterTable {

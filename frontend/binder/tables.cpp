@@ -138,7 +138,8 @@ Table defineTable(const ast::CreateTable& definition, ir::Schema columns) {
                                                                   .metadata = metadataOf(definition),
                                                                   .changes = changesOf(definition),
                                                                   .primaryKey = primaryKeyOf(definition),
-                                                                  .partitionKeys = std::move(partitionKeys)});
+                                                                  .partitionKeys = std::move(partitionKeys),
+                                                                  .hint = definition.hint});
   return {stored,
           relationOf(ir::makeNode(ir::Scan{.table = stored, .columns = stored->columns}, {}, name.location)),
           withoutVirtualColumns(stored, definition), definition};
@@ -181,7 +182,10 @@ Table withOptions(const CatalogObject& object, const std::map<std::string, ir::O
     throw ir::Diagnostic(options.begin()->second.keyLocation,
                          "OPTIONS is a hint for tables, and this is a view");
   ast::CreateTable definition = table->definition;
-  for (const auto& [key, option] : options) definition.options[key] = option;
+  for (const auto& [key, option] : options) {
+    definition.options[key] = option;
+    definition.hint += fmt::format(" ({} = {})", key, ir::maskedValue(key, option.value));
+  }
   return definition.columns.empty() ? defineTable(definition, table->stored->columns)
                                     : defineTable(definition, settings);
 }

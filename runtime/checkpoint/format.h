@@ -143,13 +143,15 @@ struct LogExtent {
 struct Checkpoint {
   std::string jobId;
   uint64_t number = 0;
-  /// The savepoint that the job was started from, and which checkpoint that was.
-  std::string originPath;
-  std::string originId;
+  /// The paths that the job has been started from, each with the id and number of the checkpoint that was
+  /// there.
+  std::map<std::string, std::string> origins;
   std::string fingerprint;
   bool started = false;
   bool finished = false;
   uint32_t keyGroups = 0;
+  /// See zoneOffsets.
+  std::vector<int32_t> zone;
   int64_t processingTime = INT64_MIN;
   std::vector<Source> sources;
   std::vector<Table> sinks;
@@ -157,8 +159,8 @@ struct Checkpoint {
   std::vector<State> states;
   LogExtent log;
 
-  HEADRACE_STORED(jobId, number, originPath, originId, fingerprint, started, finished, keyGroups,
-                  processingTime, sources, sinks, pace, states, log)
+  HEADRACE_STORED(jobId, number, origins, fingerprint, started, finished, keyGroups, zone, processingTime,
+                  sources, sinks, pace, states, log)
 };
 
 }  // namespace headrace::rt::stored

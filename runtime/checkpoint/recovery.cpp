@@ -33,7 +33,7 @@ bool fitsStage(const stored::State& state, const StageSpec& stage) {
 }
 
 /// Why state of the same name cannot serve a stage, if it cannot.
-std::optional<std::string> obstacle(const stored::State& state, const StageSpec& stage) {
+std::optional<std::string> obstacle(const stored::State& state, const StageSpec& stage, bool sameZone) {
   const StateSpec &stored = state.spec, &wanted = *stage.state;
   if (stored.shape != wanted.shape)
     return fmt::format("it was kept as `{}`, and is now needed as `{}`", stored.shape, wanted.shape);
@@ -41,6 +41,7 @@ std::optional<std::string> obstacle(const stored::State& state, const StageSpec&
     return fmt::format("it does not hold `{}`, which is now needed", *column);
   if (const std::string* test = firstMissing(stored.predicates, wanted.predicates))
     return fmt::format("it holds only the rows that passed `{}`, and the others are now needed too", *test);
+  if (stored.isLocal && !sameZone) return "its windows are in another 'table.local-time-zone'";
   if (!fitsStage(state, stage) || !Rearrangement::between(stored, wanted))
     return "it holds other columns than are now needed, and cannot be rearranged";
   return std::nullopt;
@@ -84,6 +85,7 @@ class Planner {
         lost_.push_back(
             fmt::format("the position in table '{}': the job no longer reads it", sources[index].name));
     }
+    if (checkpoint_.fingerprint != job_.fingerprint) noteEdits();
     matchStates();
     if (!lost_.empty() && !recovery_.rules.mayDropState) {
       return refuse(
@@ -113,7 +115,9 @@ class Planner {
       if (found == stored.end()) continue;
       const bool sameKind =
           found->place.substr(0, found->place.find(' ')) == table.place.substr(0, table.place.find(' '));
-      if (found->place == table.place || (recovery_.rules.named && sameKind)) {
+      const bool hasMoreTopics =
+          table.place.starts_with("topic ") && table.place.starts_with(found->place + ';');
+      if (found->place == table.place || hasMoreTopics || (recovery_.rules.named && sameKind)) {
         place = found - stored.begin();
       } else if (!recovery_.rules.named) {
         moved_ = fmt::format("{} table '{}' at {}, not at {}", verb, table.name, found->place, table.place);
@@ -122,7 +126,22 @@ class Planner {
     return places;
   }
 
+  void noteEdits() {
+    recovery_.notes.emplace_back("the job has been edited; the rows that it has written stay as they are");
+    for (size_t index = 0; index < checkpoint_.sinks.size(); ++index) {
+      if (!isTaken(recovery_.sinks, index))
+        lost_.push_back(fmt::format("the INSERT into table '{}': this statement no longer has it",
+                                    checkpoint_.sinks[index].name));
+    }
+    for (size_t index = 0; index < tables_.sinks.size(); ++index) {
+      if (!recovery_.sinks[index])
+        recovery_.notes.push_back(
+            fmt::format("table '{}' gets only the changes from here on", tables_.sinks[index].name));
+    }
+  }
+
   void matchStates() {
+    const bool sameZone = checkpoint_.zone == zoneOffsets(recovery_.rules.zone);
     std::vector<std::string> reasons(checkpoint_.states.size(), "nothing in the job computes it now");
     for (size_t stage = 0; stage < job_.stages.size(); ++stage) {
       const std::optional<StateSpec>& wanted = job_.stages[stage].state;
@@ -136,7 +155,8 @@ class Planner {
       std::optional<size_t> best;
       for (size_t index = 0; index < checkpoint_.states.size(); ++index) {
         if (checkpoint_.states[index].spec.name != wanted->name) continue;
-        if (std::optional<std::string> reason = obstacle(checkpoint_.states[index], job_.stages[stage])) {
+        if (std::optional<std::string> reason =
+                obstacle(checkpoint_.states[index], job_.stages[stage], sameZone)) {
           reasons[index] = *std::move(reason);
         } else if (!best || closeness(index) > closeness(*best)) {
           best = index;
@@ -162,6 +182,11 @@ class Planner {
 };
 
 }  // namespace
+
+std::vector<int32_t> zoneOffsets(const TimeZone& zone) {
+  constexpr int64_t kJanuary2020 = 1'579'046'400'000, kJuly2020 = 1'594'771'200'000;
+  return {zone.offsetAt(kJanuary2020), zone.offsetAt(kJuly2020)};
+}
 
 absl::StatusOr<Recovery> Recovery::plan(JobFolder folder, stored::Checkpoint checkpoint, const JobSpec& job,
                                         const JobTables& tables, Rules rules) {

@@ -9,6 +9,7 @@
 #include "runtime/checkpoint/format.h"
 #include "runtime/checkpoint/job_folder.h"
 #include "runtime/job_spec.h"
+#include "runtime/values/time_zone.h"
 
 namespace headrace::rt {
 
@@ -24,6 +25,7 @@ struct Recovery {
     /// The user has named the checkpoint, so its tables may have moved.
     bool named = false;
     bool mayDropState = false;
+    TimeZone zone = {};
   };
 
   /// Refuses if something that the checkpoint holds would be lost, and says what.
@@ -50,6 +52,9 @@ struct Recovery {
   /// What starts empty and what is dropped, for the user.
   std::vector<std::string> notes = {};
 };
+
+/// In one winter and one summer. The system's zone has no name to go by.
+std::vector<int32_t> zoneOffsets(const TimeZone& zone);
 
 constexpr std::string_view kDropStateSetting = "execution.state-recovery.ignore-unclaimed-state";
 

@@ -25,11 +25,13 @@ absl::Status JobCheckpoints::begin() {
   wasStarted_ = recovery && recovery->checkpoint.started;
   if (wasStarted_) HEADRACE_TRY(restore(*recovery));
   takenAt_ = Clock::now();
-  if (!writer_ || (wasStarted_ && std::ranges::all_of(recovery->sources, &std::optional<size_t>::has_value)))
-    return absl::OkStatus();
+  const bool hasNewSource =
+      !wasStarted_ || !std::ranges::all_of(recovery->sources, &std::optional<size_t>::has_value);
+  // One from a savepoint should soon need that no more, even if no row comes.
+  if (!writer_ || !(hasNewSource || recovery->rules.named)) return absl::OkStatus();
   std::vector<uint32_t> closed;
   HEADRACE_TRY(take(Reason::Start, closed));
-  return writer_->await();
+  return hasNewSource ? writer_->await() : absl::OkStatus();
 }
 
 absl::Status JobCheckpoints::restore(const Recovery& recovery) {
@@ -90,6 +92,7 @@ absl::Status JobCheckpoints::take(Reason reason, std::vector<uint32_t>& closed) 
   checkpoint.fingerprint = job_.spec.fingerprint;
   checkpoint.started = wasStarted_ || checkpoint.finished || job_.output.hasRead();
   checkpoint.keyGroups = job_.options.keyGroups;
+  checkpoint.zone = zoneOffsets(job_.options.session.zone);
   checkpoint.sinks = plan_->tables.sinks;
   for (size_t index = 0; index < checkpoint.sinks.size(); ++index)
     checkpoint.sinks[index].position = job_.endpoints.sinks[index]->position();

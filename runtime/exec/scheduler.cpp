@@ -59,6 +59,7 @@ class Scheduler {
   absl::Status run() {
     HEADRACE_TRY(runner_.loadLookups());
     HEADRACE_TRY(checkpoints_.begin());
+    if (options_.checkpointing != nullptr) memory_.look();
     for (uint32_t source = 0; source < spec_.sources.size(); ++source) {
       if (std::vector<Mark> marks = time_.restoredMarks(source); !marks.empty())
         sendMarks(Wave::Kind::Resume, graph_.stageOfSource(source), std::move(marks));

@@ -1,6 +1,7 @@
 """A job is stopped, edited, and resumed."""
 
 import json
+import re
 
 import jobs
 import pytest
@@ -112,3 +113,45 @@ def test_another_insert_leaves_the_others_as_they_were(tmp_path):
     assert all(sorted(found[name]) == sorted(expected[name]) for name in (*first, "ids"))
     assert found["again"][-1] == expected["again"][-1]
     assert int(json.loads(found["counted"][-1])["after"]["c0"]) < 1500
+
+
+def test_a_table_with_a_hint_is_another_table(tmp_path):
+    jobs.write_input(tmp_path)
+    jobs.stop_midway(tmp_path, jobs.script_for({"totals": TOTALS}), step=130)
+    hinted = TOTALS.replace("FROM events", "FROM events /*+ OPTIONS('path' = 'others') */")
+    script = jobs.script_for({"hinted": hinted, "totals": TOTALS})
+    assert "table 'hinted' gets only the changes from here on" in jobs.run(tmp_path, script).stderr
+    assert jobs.committed(tmp_path) == jobs.undisturbed(tmp_path, script)
+
+
+IDS = jobs.SOURCES + "".join(jobs.file_table(name, "id INT", f"out/{name}", "csv") for name in "ab")
+A, B = (f"INSERT INTO {name} SELECT id FROM events;" for name in "ab")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "report"),
+    [
+        (A, A.replace("id", "-id") + A.replace(";", " WHERE id > 0;"), "2 statements could now be that job"),
+        (f"EXECUTE STATEMENT SET BEGIN {A}{B} END", A + B, "2 statements could now be that job"),
+        (
+            f"EXECUTE STATEMENT SET BEGIN {A}{B} END",
+            A,
+            "the INSERT into table 'b': this statement no longer has it",
+        ),
+    ],
+    ids=["same sink", "split set", "smaller set"],
+)
+def test_edits_that_could_repeat_rows_are_refused(tmp_path, before, after, report):
+    jobs.write_input(tmp_path)
+    jobs.stop_midway(tmp_path, IDS + before)
+    assert report in jobs.run(tmp_path, IDS + after, status=1).stderr
+
+
+def test_local_windows_keep_their_zone(tmp_path):
+    jobs.write_input(tmp_path)
+    script = jobs.script_for({"tumble": QUERIES["tumble"]}).replace("TIMESTAMP(3)", "TIMESTAMP_LTZ(3)")
+    for path in tmp_path.glob("events/*"):
+        path.write_text(re.sub(r"(:\d\d\.\d+)\n", r"\1Z\n", path.read_text()))
+    jobs.stop_midway(tmp_path, script)
+    report = jobs.run(tmp_path, None, {"table.local-time-zone": "Asia/Tokyo"}, status=1).stderr
+    assert "its windows are in another 'table.local-time-zone'" in report

@@ -124,13 +124,23 @@ def test_a_savepoint_moves_and_changes_parallelism_and_host(tmp_path, first, sec
     jobs.stop_midway(here, SCRIPT, {**SAVEPOINTS, **first, "parallelism.default": 3})
     jobs.run(here, command=[jobs.HEADRACE, "compile", "job.sql", "-o", "job"])
     shutil.copytree(here, there, copy_function=shutil.copy, ignore=shutil.ignore_patterns("checkpoints"))
-    (savepoint,) = (there / "savepoints").iterdir()
+    (savepoint,) = there.glob("savepoints/savepoint-*")
     settings = {"execution.state-recovery.path": savepoint, "execution.checkpointing.dir": second}
     if second:
         jobs.stop_midway(there, None, settings, command=["./job"])
         shutil.rmtree(savepoint)
     jobs.run(there, None, {**settings, "parallelism.default": 2}, command=["./job"])
     assert jobs.committed(there) == jobs.undisturbed(there, SCRIPT)
+
+
+def test_what_had_finished_in_a_savepoint_stays_finished_and_it_is_used_once(tmp_path):
+    jobs.write_input(tmp_path)
+    script = jobs.file_table("one", "id INT", "out/one", "csv") + "INSERT INTO one VALUES (1);" + SCRIPT
+    jobs.stop_midway(tmp_path, script, {"execution.checkpointing.dir": "first"})
+    for start in ("first", "checkpoints", "first"):
+        jobs.stop_midway(tmp_path, None, {"execution.state-recovery.path": start})
+    jobs.run(tmp_path)
+    assert jobs.committed(tmp_path) == jobs.undisturbed(tmp_path, script)
 
 
 def test_a_missing_savepoint_is_no_fresh_start(tmp_path):

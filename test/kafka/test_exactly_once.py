@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from cluster import ROOT, eventually
+from cluster import PATIENCE, ROOT, eventually
 
 sys.path.insert(0, str(ROOT / "test/checkpoints"))
 import jobs
@@ -139,3 +139,30 @@ def test_a_broker_restart(kafka, tmp_path):
         kafka.broker.start()
         assert job.process.wait(120) == 0, job.errors.read_text()
     assert kafka.values(sink) == numbers(range(count))
+
+
+def test_a_message_that_is_too_large_stays_out_of_the_checkpoint(kafka, tmp_path):
+    sink = kafka.topic()
+    script = kafka.table("copy", "s STRING", sink, exactly_once(kafka))
+    script += "INSERT INTO copy SELECT REPEAT('x', n) FROM (VALUES (1), (2000000)) AS t(n)"
+    assert "'properties.max.request.size' allows" in jobs.run(tmp_path, script, status=1).stderr
+    jobs.run(tmp_path, script + " WHERE n < 5")
+    assert kafka.values(sink) == [b'{"s":"x"}']
+
+
+def test_a_topic_that_was_made_anew_is_noticed(kafka, tmp_path):
+    source = kafka.topic(*numbers(range(3)))
+    script = kafka.table("t", "n INT", source, ENDLESS) + "SELECT n FROM t"
+    command = kafka.command(script, f"-Dexecution.checkpointing.dir={tmp_path}")
+    with kafka.running(command) as job:
+        eventually(lambda: len(job.rows()) == 3)
+        job.stop()
+    kafka.admin.delete_topics([source])[source].result(PATIENCE)
+    eventually(lambda: source not in kafka.admin.list_topics(timeout=PATIENCE).topics)
+    kafka.topic(*numbers(range(10, 15)), name=source)
+    assert (
+        "has been made anew"
+        in kafka.run(script, f"-Dexecution.checkpointing.dir={tmp_path}", status=1).stderr
+    )
+    with kafka.running([*command, "-Dexecution.state-recovery.ignore-unclaimed-state=true"]) as job:
+        eventually(lambda: len(job.rows()) == 5)

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <set>
+#include <thread>
 
 #include "connectors/filesystem/staging.h"
 #include "tools/host/open_job.h"
@@ -14,8 +15,6 @@
 
 namespace headrace::host {
 namespace {
-
-using Matches = std::vector<std::optional<uint64_t>>;
 
 std::string idOf(const rt::stored::Checkpoint& checkpoint) {
   return fmt::format("{}-{}", checkpoint.jobId, checkpoint.number);
@@ -45,10 +44,10 @@ absl::Status checkKeyGroups(const rt::JobSpec& job, const rt::Recovery& recovery
 /// Of the statements that have the same settings.
 class Checkpoints::Assignment {
  public:
-  Assignment(const CheckpointSettings& settings, std::string path, Folder& folder,
-             std::vector<const rt::JobSpec*> statements, bool all)
+  Assignment(const CheckpointSettings& settings, Folder& folder, std::vector<const rt::JobSpec*> statements,
+             bool all)
       : settings_(settings),
-        path_(std::move(path)),
+        path_(settings.folder),
         folder_(folder),
         statements_(std::move(statements)),
         all_(all) {}
@@ -56,16 +55,19 @@ class Checkpoints::Assignment {
   absl::StatusOr<std::vector<std::shared_ptr<JobSlot>>> make() {
     HEADRACE_TRY(readOwn());
     HEADRACE_TRY(readChosen());
-    const Matches own = matchJobs(statements_, own_), chosen = matchJobs(statements_, chosen_);
+    const absl::StatusOr<Matches> own = matchJobs(statements_, own_),
+                                  chosen = matchJobs(statements_, chosen_);
+    HEADRACE_TRY(own.status());
+    HEADRACE_TRY(chosen.status());
     std::vector<std::shared_ptr<JobSlot>> slots;
     for (size_t index = 0; index < statements_.size(); ++index) {
       absl::StatusOr<std::shared_ptr<JobSlot>> slot =
-          slotFor(*statements_[index], take(own_, own[index]), take(chosen_, chosen[index]));
+          slotFor(*statements_[index], take(own_, (*own)[index]), take(chosen_, (*chosen)[index]));
       if (!slot.ok()) return slot.status();
       slots.push_back(*std::move(slot));
     }
-    HEADRACE_TRY(checkUnclaimed(chosen_, chosen));
-    HEADRACE_TRY(checkUnclaimed(own_, own));
+    HEADRACE_TRY(checkUnclaimed(chosen_, *chosen));
+    HEADRACE_TRY(checkUnclaimed(own_, *own));
     for (const auto& [number, job] : all_&& settings_.mayDropState ? own_ : StoredJobs()) {
       const std::string aside = job.folder.path() + ".dropped-" + newSavepointName();
       if (std::rename(job.folder.path().c_str(), aside.c_str()) != 0)
@@ -108,7 +110,7 @@ class Checkpoints::Assignment {
   absl::Status readChosen() {
     const auto beganThere = [&](const auto& entry) {
       return entry.second.checkpoint.ok() &&
-             entry.second.checkpoint->originPath == absolute(settings_.startFrom);
+             entry.second.checkpoint->origins.contains(absolute(settings_.startFrom));
     };
     if (!settings_.startFrom.empty()) {
       absl::StatusOr<StoredJobs> jobs = readChosenJobs(settings_.startFrom);
@@ -124,7 +126,7 @@ class Checkpoints::Assignment {
       if (standIn == chosen_.end() || !absl::IsDataLoss(job.checkpoint.status()))
         return job.checkpoint.status();
       job.checkpoint = standIn->second.checkpoint;
-      job.checkpoint->originId.clear();
+      job.checkpoint->origins.clear();
     }
     return absl::OkStatus();
   }
@@ -143,26 +145,23 @@ class Checkpoints::Assignment {
     rt::stored::Checkpoint& head = plan.head;
     if (own) {
       const rt::stored::Checkpoint& newest = *own.mapped().checkpoint;
-      head = {.jobId = newest.jobId,
-              .number = own.mapped().newest,
-              .originPath = newest.originPath,
-              .originId = newest.originId};
+      head = {.jobId = newest.jobId, .number = own.mapped().newest, .origins = newest.origins};
     } else {
       // Until its first checkpoint, a job from a savepoint must find again what it has staged.
       const std::string seed =
           chosen ? idOf(*chosen.mapped().checkpoint) + absolute(path_) : connectors::uniqueName();
       head.jobId = fmt::format("{:016x}", XXH3_64bits(seed.data(), seed.size()));
     }
-    const bool named = chosen && head.originId != idOf(*chosen.mapped().checkpoint);
-    if (named) {
-      head.originPath = absolute(settings_.startFrom);
-      head.originId = idOf(*chosen.mapped().checkpoint);
-    }
+    const auto isChosen = [&](const auto& origin) {
+      return origin.second == idOf(*chosen.mapped().checkpoint);
+    };
+    const bool named = chosen && std::ranges::none_of(head.origins, isChosen);
+    if (named) head.origins[absolute(settings_.startFrom)] = idOf(*chosen.mapped().checkpoint);
     Found& from = named ? chosen : own;
     if (!from) return slot;
     absl::StatusOr<rt::Recovery> recovery =
         rt::Recovery::plan(from.mapped().folder, *std::move(from.mapped().checkpoint), statement, plan.tables,
-                           {named, settings_.mayDropState});
+                           {named, settings_.mayDropState, readRunSettings(statement.settings).zone});
     if (!recovery.ok()) return recovery.status();
     HEADRACE_TRY(checkKeyGroups(statement, *recovery));
     plan.recovery = *std::move(recovery);
@@ -201,15 +200,19 @@ class Checkpoints::Assignment {
   uint64_t lastNumber_ = 0;
 };
 
-// With only a folder for savepoints, the jobs keep their checkpoints in the savepoint that they will leave.
-std::string Checkpoints::folderFor(const CheckpointSettings& settings) {
-  if (!settings.folder.empty() || settings.savepointsFolder.empty()) return settings.folder;
-  if (savepointName_.empty()) savepointName_ = newSavepointName();
-  return std::filesystem::path(settings.savepointsFolder) / savepointName_;
+bool Checkpoints::hasStoppingJob() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [path, folder] : folders_) {
+    for (const auto& [number, taken] : folder.taken) {
+      if (const std::shared_ptr<JobSlot> slot = taken.running.lock(); slot && slot->stopping) return true;
+    }
+  }
+  return false;
 }
 
 absl::StatusOr<std::vector<std::shared_ptr<JobSlot>>> Checkpoints::assign(std::span<const rt::JobSpec> jobs,
                                                                           bool all) {
+  while (hasStoppingJob()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   const std::lock_guard lock(mutex_);
   std::vector<CheckpointSettings> settings;
   for (const rt::JobSpec& job : jobs) settings.push_back(readRunSettings(job.settings).checkpoints);
@@ -228,9 +231,8 @@ absl::StatusOr<std::vector<std::shared_ptr<JobSlot>>> Checkpoints::assign(std::s
         allOfFolder = false;
       }
     }
-    const std::string path = folderFor(settings[first]);
-    const auto made =
-        Assignment(settings[first], path, folders_[absolute(path + "/")], alike, allOfFolder).make();
+    const std::string& path = settings[first].folder;
+    const auto made = Assignment(settings[first], folders_[absolute(path + "/")], alike, allOfFolder).make();
     if (!made.ok()) return made.status();
     for (size_t index = 0; index < alike.size(); ++index) slots[alike[index] - jobs.data()] = (*made)[index];
   }
@@ -239,9 +241,9 @@ absl::StatusOr<std::vector<std::shared_ptr<JobSlot>>> Checkpoints::assign(std::s
 
 absl::Status Checkpoints::announceSavepoint(const CheckpointSettings& settings) {
   const std::lock_guard lock(mutex_);
-  std::string path = folderFor(settings);
+  std::string path = settings.folder;
   if (path.empty()) return absl::OkStatus();
-  if (!settings.folder.empty() && !settings.savepointsFolder.empty()) {
+  if (!settings.savepointsFolder.empty()) {
     const absl::StatusOr<StoredJobs> jobs = readJobs(path);
     if (!jobs.ok()) return jobs.status();
     const std::string name = newSavepointName();

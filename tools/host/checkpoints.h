@@ -22,6 +22,8 @@ struct JobSlot {
   /// Its folder is "job-N".
   uint64_t number = 0;
   std::shared_ptr<Descriptor> lock;
+  /// It has been told to stop, and the next job may well be the same one.
+  std::atomic<bool> stopping = false;
   std::shared_ptr<std::atomic<bool>> finished = std::make_shared<std::atomic<bool>>(false);
 };
 
@@ -47,11 +49,10 @@ class Checkpoints {
   };
   class Assignment;
 
-  std::string folderFor(const CheckpointSettings& settings);
+  bool hasStoppingJob();
 
   std::mutex mutex_;
   std::map<std::string, Folder> folders_;
-  std::string savepointName_;
 };
 
 }  // namespace headrace::host

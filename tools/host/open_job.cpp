@@ -21,6 +21,20 @@ rt::Recovery* recoveryOf(const std::shared_ptr<JobSlot>& slot) {
   return slot && slot->plan.recovery ? &*slot->plan.recovery : nullptr;
 }
 
+/// What had finished in a savepoint stays so when that is gone.
+absl::Status recordFinished(const rt::Checkpointing& plan, const rt::Recovery& recovery) {
+  rt::stored::Checkpoint checkpoint = plan.head;
+  checkpoint.log.file = ++checkpoint.number;
+  checkpoint.fingerprint = recovery.checkpoint.fingerprint;
+  checkpoint.started = checkpoint.finished = true;
+  checkpoint.keyGroups = recovery.checkpoint.keyGroups;
+  checkpoint.sinks = plan.tables.sinks;
+  for (const rt::stored::Table& source : plan.tables.sources)
+    checkpoint.sources.emplace_back().table = source;
+  HEADRACE_TRY(plan.folder->write(checkpoint, [] {}));
+  return plan.folder->keepNewest(1);
+}
+
 }  // namespace
 
 void say(std::string line) {
@@ -107,6 +121,7 @@ connectors::Continuity OpenJob::continuityOf(connectors::Role role, size_t index
   continuity.pending = table->pending;
   continuity.unstarted = !plan.recovery->checkpoint.started;
   continuity.chosen = plan.recovery->rules.named;
+  continuity.mayStartOver = plan.recovery->rules.mayDropState;
   // A sink that is somewhere else now has nothing to go on with.
   if (!reads && (continuity.unstarted || table->place != plan.tables.sinks[index].place))
     continuity.position.reset();
@@ -151,8 +166,9 @@ absl::Status OpenJob::openSinks(connectors::Surroundings around) {
     endpoints.sinks[index] = *std::move(opened);
   }
   rt::Recovery* recovery = recoveryOf(slot);
-  if (recovery == nullptr || recovery->rules.named) return absl::OkStatus();
-  return rt::noteCommitted(recovery->folder, recovery->checkpoint);
+  if (recovery == nullptr) return absl::OkStatus();
+  if (!recovery->rules.named) return rt::noteCommitted(recovery->folder, recovery->checkpoint);
+  return hadFinished() && slot->plan.folder ? recordFinished(slot->plan, *recovery) : absl::OkStatus();
 }
 
 void OpenJob::announceRecovery() const {
@@ -161,8 +177,8 @@ void OpenJob::announceRecovery() const {
   const std::string path = recovery->folder.checkpointPath(recovery->checkpoint.number);
   if (hadFinished()) {
     return say(
-        fmt::format("headrace: note: the job that writes '{}' has finished; to run it again, remove {}",
-                    spec.sinks.front().name, recovery->folder.path()));
+        fmt::format("headrace: note: the job that writes '{}' has finished{}", spec.sinks.front().name,
+                    recovery->rules.named ? "" : "; to run it again, remove " + recovery->folder.path()));
   }
   say("headrace: note: resuming from " + path);
   for (const std::string& note : recovery->notes) say("headrace: note: " + note);

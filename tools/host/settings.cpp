@@ -169,8 +169,10 @@ CheckpointSettings readCheckpointSettings(const rt::Options& settings) {
         .value_or("");
   };
   const char* retained = either("execution.checkpointing.num-retained", "state.checkpoints.num-retained");
-  return {.folder = path("execution.checkpointing.dir", "state.checkpoints.dir"),
-          .savepointsFolder = path("execution.checkpointing.savepoint-dir", "state.savepoints.dir"),
+  const std::string folder = path("execution.checkpointing.dir", "state.checkpoints.dir");
+  const std::string savepoints = path("execution.checkpointing.savepoint-dir", "state.savepoints.dir");
+  return {.folder = folder.empty() && !savepoints.empty() ? savepoints + "/checkpoints" : folder,
+          .savepointsFolder = savepoints,
           .startFrom = path("execution.state-recovery.path", "execution.savepoint.path"),
           .retained = static_cast<uint32_t>(connectors::integerOption(settings, retained).value_or(1)),
           .mayDropState =

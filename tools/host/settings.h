@@ -32,7 +32,7 @@ struct CheckpointSettings {
   uint32_t retained;
   bool mayDropState;
 
-  bool areUsed() const { return !folder.empty() || !savepointsFolder.empty() || !startFrom.empty(); }
+  bool areUsed() const { return !folder.empty() || !startFrom.empty(); }
   bool operator==(const CheckpointSettings&) const = default;
 };
 

@@ -29,9 +29,10 @@ std::vector<rt::stored::Table> named(const std::vector<rt::TableSpec>& tables) {
   std::vector<rt::stored::Table> all;
   std::map<std::string, int> uses;
   for (const rt::TableSpec& table : tables) {
-    const int use = ++uses[table.name];
-    all.push_back({.name = use == 1 ? table.name : fmt::format("{}#{}", table.name, use),
-                   .place = connectors::placeOf(table)});
+    const std::string name = table.name + table.hint;
+    const int use = ++uses[name];
+    all.push_back(
+        {.name = use == 1 ? name : fmt::format("{}#{}", name, use), .place = connectors::placeOf(table)});
   }
   return all;
 }
@@ -90,21 +91,30 @@ absl::StatusOr<Descriptor> lockFolder(const std::string& folder) {
                               : systemFault(path, "lock it");
 }
 
-std::vector<std::optional<uint64_t>> matchJobs(std::span<const rt::JobSpec* const> statements,
-                                               const StoredJobs& stored) {
-  std::vector<std::optional<uint64_t>> matches(statements.size());
+absl::StatusOr<Matches> matchJobs(std::span<const rt::JobSpec* const> statements, const StoredJobs& stored) {
+  Matches matches(statements.size());
   for (const bool exactly : {true, false}) {
-    for (size_t index = 0; index < statements.size(); ++index) {
-      const auto isWritten = [&](const rt::stored::Table& sink) {
-        return std::ranges::count(statements[index]->sinks, sink.name, &rt::TableSpec::name) != 0;
+    for (const auto& [number, job] : stored) {
+      if (std::ranges::count(matches, number) != 0) continue;
+      const auto fits = [&](size_t index) {
+        const auto isStored = [&](const rt::stored::Table& sink) {
+          return std::ranges::count(job.checkpoint->sinks, sink.name, &rt::stored::Table::name) != 0;
+        };
+        return !matches[index] && (exactly ? job.checkpoint->fingerprint == statements[index]->fingerprint
+                                           : std::ranges::any_of(named(statements[index]->sinks), isStored));
       };
-      for (const auto& [number, job] : stored) {
-        if (matches[index] || !job.checkpoint.ok() || std::ranges::count(matches, number) != 0) continue;
-        if (exactly ? job.checkpoint->fingerprint == statements[index]->fingerprint
-                    : std::ranges::any_of(job.checkpoint->sinks, isWritten)) {
-          matches[index] = number;
-        }
+      std::vector<size_t> candidates;
+      for (size_t index = 0; index < statements.size(); ++index) {
+        if (fits(index)) candidates.push_back(index);
       }
+      if (!exactly && candidates.size() > 1 && job.checkpoint->started) {
+        return faultAt(
+            job.folder.checkpointPath(job.checkpoint->number),
+            fmt::format("the job that wrote table '{}' has been edited, and {} statements could now be that "
+                        "job\nKeep its INSERTs in one statement, and add others only after it has run once.",
+                        job.checkpoint->sinks.front().name, candidates.size()));
+      }
+      if (!candidates.empty()) matches[candidates.front()] = number;
     }
   }
   return matches;

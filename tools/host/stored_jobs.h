@@ -34,8 +34,9 @@ absl::StatusOr<Descriptor> lockFolder(const std::string& folder);
 
 rt::JobTables tablesOf(const rt::JobSpec& job);
 
-/// Which stored job each statement is: one that computes the same, or else one that writes one of its tables.
-std::vector<std::optional<uint64_t>> matchJobs(std::span<const rt::JobSpec* const> statements,
-                                               const StoredJobs& stored);
+/// Which of these sound jobs each statement is: one that computes the same, or else one that writes one of
+/// its tables.
+using Matches = std::vector<std::optional<uint64_t>>;
+absl::StatusOr<Matches> matchJobs(std::span<const rt::JobSpec* const> statements, const StoredJobs& stored);
 
 }  // namespace headrace::host

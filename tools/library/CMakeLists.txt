@@ -14,7 +14,10 @@ headrace_loads_jobs(headrace_library)
 # Calls within the library are bound now and its relocations packed, so that little is left to do on loading.
 # Jobs and their exit handler may outlast a dlclose, so it is never unloaded.
 target_link_options(headrace_library PRIVATE -Wl,--version-script=${PROJECT_BINARY_DIR}/derived/exports.map
-  -Wl,--undefined-version $<$<NOT:$<BOOL:${HEADRACE_SANITIZE}>>:-Wl,--no-undefined> -Wl,-Bsymbolic-functions -Wl,-z,pack-relative-relocs -Wl,-z,nodelete)
+  -Wl,--undefined-version -Wl,-Bsymbolic-functions -Wl,-z,pack-relative-relocs -Wl,-z,nodelete)
+if(NOT HEADRACE_SANITIZE)  # whose runtime is in the program
+  target_link_options(headrace_library PRIVATE -Wl,--no-undefined)
+endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Headrace)
 install(TARGETS headrace_library EXPORT Headrace INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

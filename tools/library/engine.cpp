@@ -66,7 +66,10 @@ class NativeJob final : public OpenedJob {
       require(program_->checkpoints.announceSavepoint(job_.settings.checkpoints));
     require(outcome);
   }
-  void stop() override { control_.stop = true; }
+  void stop() override {
+    control_.stop = true;
+    if (job_.slot) job_.slot->stopping = true;
+  }
 
  private:
   std::shared_ptr<host::JobSlot> findSlot() {

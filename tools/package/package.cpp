@@ -23,9 +23,9 @@ void serialize(Archive& archive, ColumnSpec& column) {
 template <class Archive>
 void serialize(Archive& archive, TableSpec& table) {
   auto& [name, columns, options, updating, metadata, parts, primaryKey, partitionKeys, overwrite,
-         fixedPartition] = table;
+         fixedPartition, hint] = table;
   archive(name, columns, options, updating, metadata, parts, primaryKey, partitionKeys, overwrite,
-          fixedPartition);
+          fixedPartition, hint);
 }
 
 template <class Archive>

@@ -42,6 +42,9 @@ class CheckpointConfig:
     def set_checkpointing_mode(self, checkpointing_mode: CheckpointingMode) -> Self:
         return self._set("mode", checkpointing_mode.name)
 
+    def set_checkpoint_storage_dir(self, checkpoint_path: str) -> Self:
+        return self._set("dir", checkpoint_path)
+
     def get_checkpoint_timeout(self) -> int:
         return self._settings._get_millis(_PREFIX + "timeout", 600_000)
 

@@ -37,7 +37,7 @@ def _exact_type(values: Sequence[Any]) -> TypeInformation:
 @_unbuilt.methods(
     """register_slot_sharing_group get_buffer_timeout is_chaining_enabled
     is_chaining_of_operators_with_different_max_parallelism_enabled enable_changelog_state_backend
-    is_changelog_state_backend_enabled set_default_savepoint_directory get_default_savepoint_directory
+    is_changelog_state_backend_enabled
     add_python_file set_python_requirements add_python_archive get_default_local_parallelism
     set_default_local_parallelism get_execution_plan register_cached_file create_input add_source from_source
     is_force_unaligned_checkpoints read_text_file set_restart_strategy set_state_backend
@@ -98,6 +98,12 @@ class StreamExecutionEnvironment:
         if mode is not None:
             checkpoints.set_checkpointing_mode(mode)
         return self
+
+    def set_default_savepoint_directory(self, directory: str) -> Self:
+        return self._set("execution.checkpointing.savepoint-dir", directory)
+
+    def get_default_savepoint_directory(self) -> str | None:
+        return self._settings.get_string("execution.checkpointing.savepoint-dir", "") or None
 
     def get_checkpoint_interval(self) -> int:
         return self.get_checkpoint_config().get_checkpoint_interval()
