@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 from bench import HERE, common_arguments, input_folder, pin, run_headrace, script, warm
@@ -41,7 +42,7 @@ def cost(text: str, command: str, threads: int, runs: int) -> tuple[float, float
 
 
 def watch(command: list[str], seconds: float) -> tuple[float, float, int]:
-    """The time to the first output, the longest silence after it, and the MiB in use. Then it kills the job."""
+    """The time to the first output, the longest silence after it, and the MiB in use before the kill."""
     began = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as job:
         assert job.stdout
@@ -53,7 +54,7 @@ def watch(command: list[str], seconds: float) -> tuple[float, float, int]:
             heard.append(time.perf_counter())
         pages = int(Path(f"/proc/{job.pid}/statm").read_text().split()[1])
         job.kill()
-    silences = [later - earlier for earlier, later in zip(heard, heard[1:], strict=False)]
+    silences = [later - earlier for earlier, later in pairwise(heard)]
     return heard[0] - began, max(silences, default=0), pages >> 8
 
 

@@ -34,7 +34,7 @@ CsvDecoder::CsvDecoder(const rt::TableSpec& table)
       columns_(table.columns.size()),
       index_{-1},
       noEnds_(columns_ + 1) {
-  quote = dialect_.quote.value_or('\r');
+  quote = dialect_.quote.value_or('\xFF');  // which no plain text has
   uint32_t column = 0;
   for (const Node& node : nodes_) {
     if (node.column != nullptr && node.parent == 0) column = node.column - table.columns.data();

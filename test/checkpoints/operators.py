@@ -30,16 +30,20 @@ SUMS = "(SELECT MOD(id, 37) AS g, SUM(v) AS total, MAX(note) AS note FROM events
 QUERIES = {
     "plain": "SELECT id, note FROM events",
     "aggregate": "SELECT k, COUNT(*) AS n, SUM(v) AS s, AVG(v) AS a, MAX(note) AS m FROM events GROUP BY k",
-    "distinct_values": "SELECT MOD(id, 2) AS g, COUNT(DISTINCT id) AS n, COUNT(DISTINCT note) AS m FROM events"
+    "distinct_values": "SELECT MOD(id, 2) AS g, COUNT(DISTINCT id) AS n,"
+    " COUNT(DISTINCT note) AS m FROM events"
     " GROUP BY MOD(id, 2)",
-    "holding": "SELECT k, FIRST_VALUE(note) AS f, CHAR_LENGTH(LISTAGG(note)) AS l, CARDINALITY(ARRAY_AGG(v)) AS c,"
+    "holding": "SELECT k, FIRST_VALUE(note) AS f, CHAR_LENGTH(LISTAGG(note)) AS l,"
+    " CARDINALITY(ARRAY_AGG(v)) AS c,"
     " PERCENTILE(v, 0.5) AS p FROM events GROUP BY k",
-    "retracting": f"SELECT MOD(g, 3) AS h, MIN(total) AS low, MAX(note) AS m, COUNT(DISTINCT total) AS n FROM {SUMS}"
+    "retracting": f"SELECT MOD(g, 3) AS h, MIN(total) AS low, MAX(note) AS m, COUNT(DISTINCT total)"
+    f" AS n FROM {SUMS}"
     " GROUP BY MOD(g, 3)",
     "expiring": "SELECT /*+ STATE_TTL('events' = '20000d') */ v, COUNT(*) AS n FROM events GROUP BY v",
     "inner_join": "SELECT e.id, e.note, o.v FROM events e JOIN others o ON e.id = o.id",
     "outer_join": "SELECT e.id, o.note FROM events e FULL JOIN others o ON e.id = o.id + 7 AND e.v < o.v",
-    "join_of_changes": f"SELECT s.g, s.total, r.rate FROM {SUMS} s LEFT JOIN rates r ON s.g = MOD(r.rate, 37)",
+    "join_of_changes": f"SELECT s.g, s.total, r.rate FROM {SUMS} s LEFT JOIN rates r"
+    " ON s.g = MOD(r.rate, 37)",
     "anti_join": "SELECT id FROM events WHERE NOT EXISTS (SELECT 1 FROM others o WHERE o.id = events.id * 2)",
     "top_n": ranked("k, id, note, n", "events", "PARTITION BY k", "v DESC, id", 3),
     "top_of_all": ranked("id, v", "events", "", "v DESC, id DESC", 5),
@@ -60,13 +64,16 @@ QUERIES = {
     " ON e.k = o.k AND e.window_start = o.window_start AND e.window_end = o.window_end",
     "interval_join": "SELECT e.id, o.note FROM events e FULL JOIN others o"
     " ON e.k = o.k AND o.ts BETWEEN e.ts - INTERVAL '10' SECOND AND e.ts + INTERVAL '20' SECOND",
-    "temporal_join": "SELECT e.id, r.rate FROM events e LEFT JOIN rates FOR SYSTEM_TIME AS OF e.ts r ON e.k = r.k",
+    "temporal_join": "SELECT e.id, r.rate FROM events e LEFT JOIN rates FOR SYSTEM_TIME AS OF e.ts"
+    " r ON e.k = r.k",
     "over_rows": "SELECT id, SUM(v) OVER (PARTITION BY k ORDER BY ts ROWS 5 PRECEDING) AS s FROM events",
-    "over_range": "SELECT id, MAX(note) OVER (PARTITION BY k ORDER BY ts RANGE INTERVAL '1' MINUTE PRECEDING) AS m"
+    "over_range": "SELECT id, MAX(note) OVER (PARTITION BY k ORDER BY ts RANGE"
+    " INTERVAL '1' MINUTE PRECEDING) AS m"
     " FROM events",
     "over_changes": "SELECT id, SUM(v) OVER (PARTITION BY k, MOD(id, 11) ORDER BY id) AS s FROM events",
     "in_order": "SELECT id FROM events ORDER BY ts",
-    "patterns": "SELECT * FROM events MATCH_RECOGNIZE (PARTITION BY k ORDER BY ts MEASURES A.id AS a, C.note AS c,"
+    "patterns": "SELECT * FROM events MATCH_RECOGNIZE (PARTITION BY k ORDER BY ts MEASURES A.id AS a,"
+    " C.note AS c,"
     " SUM(B.v) AS s PATTERN (A B+ C) DEFINE B AS B.v > A.v, C AS C.v <= A.v)",
     "normalized": "SELECT k, rate FROM rates",
     "materialized": f"SELECT MOD(total, 1000) * 37 + g AS id, note FROM {SUMS}",

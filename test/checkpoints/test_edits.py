@@ -7,7 +7,10 @@ import jobs
 import pytest
 from operators import QUERIES, grouped, ranked, window
 
-TOTALS = "SELECT k, COUNT(*) AS n, SUM(v) AS s, COUNT(v) AS c, MAX(note) AS m, COUNT(DISTINCT v) AS d FROM events GROUP BY k"
+TOTALS = (
+    "SELECT k, COUNT(*) AS n, SUM(v) AS s, COUNT(v) AS c, MAX(note) AS m, COUNT(DISTINCT v) AS d"
+    " FROM events GROUP BY k"
+)
 PAIRS = "SELECT e.id, e.k, e.note, o.v, o.note AS other FROM events e JOIN others o ON e.id = o.id * 3"
 CHANGES = "(SELECT MOD(id, 500) AS g, SUM(v) AS s, MAX(note) AS m FROM events GROUP BY MOD(id, 500))"
 MANY = "MAX(note) AS m, SUM(v) AS s, COUNT(*) AS n"

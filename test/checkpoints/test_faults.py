@@ -101,10 +101,12 @@ def test_other_file_sinks_and_several_statements(tmp_path, sink, mode):
 
 def test_processing_time_windows_and_made_up_rows(tmp_path):
     (tmp_path / "job.sql").write_text(
-        "CREATE TABLE t (id INT, at_time AS PROCTIME()) WITH ('connector' = 'datagen', 'rows-per-second' = '20000',"
+        "CREATE TABLE t (id INT, at_time AS PROCTIME()) WITH ('connector' = 'datagen',"
+        " 'rows-per-second' = '20000',"
         " 'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '4000');"
         + jobs.file_table("sums", "total INT", "out/sums", "csv")
-        + "INSERT INTO sums SELECT SUM(id) FROM t GROUP BY MOD(id, 5), TUMBLE(at_time, INTERVAL '0.03' SECOND)"
+        + "INSERT INTO sums SELECT SUM(id) FROM t GROUP BY MOD(id, 5),"
+        " TUMBLE(at_time, INTERVAL '0.03' SECOND)"
     )
     chance = random.Random(SEED)
     faults = (f"timer {chance.randint(1, most)}" for most in range(60_000, 10**8, 2_000))

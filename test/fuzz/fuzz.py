@@ -1,4 +1,4 @@
-"""Runs libFuzzer on each reader of untrusted bytes, side by side. What it finds is kept in the build folder."""
+"""Runs libFuzzer on each reader of untrusted bytes. What it finds is kept in the build folder."""
 
 import argparse
 import os

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <string>
 #include <string_view>
@@ -38,7 +39,7 @@ class TextInMemory final : public rt::Source {
     return decoder;
   }
   std::string locate(const rt::Block& block, size_t offset) const override {
-    return std::to_string(block.offset + offset);
+    return std::to_string(std::ranges::count(lines_.substr(0, block.offset + offset), '\n'));
   }
 
  private:

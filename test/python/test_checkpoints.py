@@ -21,7 +21,8 @@ def environment(folder):
     )
     for name in ("first", "second"):
         tables.execute_sql(
-            f"CREATE TABLE `{name}` (n BIGINT) WITH ('connector' = 'filesystem', 'path' = '{folder}/{name}', 'format' = 'csv')"
+            f"CREATE TABLE `{name}` (n BIGINT) WITH ('connector' = 'filesystem',"
+            f" 'path' = '{folder}/{name}', 'format' = 'csv')"
         )
     return tables
 

@@ -1,3 +1,5 @@
+#include <gtest/gtest.h>
+
 #include <atomic>
 
 #include "test/unit/driver/compiled_query.h"

@@ -1,3 +1,5 @@
+#include <gtest/gtest.h>
+
 #include "test/unit/driver/compiled_query.h"
 
 namespace headrace::driver {

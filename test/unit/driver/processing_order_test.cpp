@@ -1,5 +1,7 @@
 // Joins, sorts and patterns on processing time. Each block has a few rows, which share one reading of a clock
 // that moves by uneven steps. The queries select that reading, so that their rows can be recomputed.
+#include <gtest/gtest.h>
+
 #include <atomic>
 #include <map>
 #include <random>

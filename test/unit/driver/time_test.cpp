@@ -1,4 +1,5 @@
 #include <absl/time/time.h>
+#include <gtest/gtest.h>
 
 #include <atomic>
 #include <random>
