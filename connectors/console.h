@@ -34,7 +34,7 @@ class ConsoleSink : public rt::Sink {
   absl::Status write(std::string_view rows) override { return writeLines(console_, rows); }
   absl::Status flush() override { return absl::OkStatus(); }
   absl::StatusOr<std::unique_ptr<rt::Transaction>> seal(bool last) final {
-    if (const absl::Status shown = last ? finish() : flush(); !shown.ok()) return shown;
+    if (absl::Status shown = last ? finish() : flush(); !shown.ok()) return shown;
     return nullptr;
   }
 

@@ -122,7 +122,7 @@ class Derivation {
     return digest(all);
   }
 
-  std::string print(Operator op) const {
+  std::string print(const Operator& op) const {
     Printer out(Printer::Columns::AsNamed);
     rulesOf(op).print({.op = op, .inputs = node_.inputs, .schema = node_.schema}, out.text(rulesOf(op).name));
     return out.take();
@@ -157,7 +157,7 @@ class Derivation {
           }
         },
         op);
-    return print(std::move(op)) + (keys.empty() ? "" : " by " + absl::StrJoin(keys, ", "));
+    return print(op) + (keys.empty() ? "" : " by " + absl::StrJoin(keys, ", "));
   }
 
   std::string added(const std::string& how, size_t index) const {

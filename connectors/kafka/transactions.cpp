@@ -77,7 +77,7 @@ class TransactionalProducer {
   }
 
   absl::Status commit() {
-    const absl::Status committed = check("commit a transaction", rd_kafka_commit_transaction(handle(), -1));
+    absl::Status committed = check("commit a transaction", rd_kafka_commit_transaction(handle(), -1));
     HEADRACE_TRY(client().poll());  // a message that failed says more
     inTransaction_ = !committed.ok();
     return committed;

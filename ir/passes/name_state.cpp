@@ -11,7 +11,7 @@ Plan nameState(const Plan& plan, const PassContext& context) {
   if (!context.restorable) return plan;
   const std::unordered_map<const Node*, StateMeaning> meanings = describeStates(plan);
   return PlanRewriter::run(plan, [&](const NodePtr& written, PlanRewriter& rewrite) {
-    const NodePtr node = rewrite.descend(written);
+    NodePtr node = rewrite.descend(written);
     Operator op = node->op;
     std::string* name = stateNameOf(op);
     if (name == nullptr) return node;

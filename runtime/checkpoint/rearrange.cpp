@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 #include <string>
 
 #include "runtime/state/linked_list.h"
@@ -11,19 +10,25 @@
 namespace headrace::rt {
 namespace {
 
+constexpr uint32_t kLargestEntry = 16 << 20;
+
 using Moves = std::vector<Rearrangement::Move>;
 
 /// The offsets of the bytes that are in no field.
 std::vector<uint32_t> ownBytes(const EntryLayout& layout) {
-  std::vector<uint32_t> offsets(layout.size);
-  std::iota(offsets.begin(), offsets.end(), 0);
-  for (auto field = layout.fields.rbegin(); field != layout.fields.rend(); ++field)
-    offsets.erase(offsets.begin() + field->offset, offsets.begin() + field->offset + field->size);
+  std::vector<uint32_t> offsets;
+  uint32_t next = 0;
+  for (const EntryLayout::Field& field : layout.fields) {
+    while (next < field.offset) offsets.push_back(next++);
+    next += field.size;
+  }
+  while (next < layout.size) offsets.push_back(next++);
   return offsets;
 }
 
 std::optional<Moves> movesBetween(const StateSpec& stored, const EntryLayout& from, const StateSpec& wanted,
                                   const EntryLayout& to) {
+  if (to.size > from.size || from.size > kLargestEntry) return std::nullopt;
   const std::vector<uint32_t> sources = ownBytes(from), targets = ownBytes(to);
   if (sources.size() != targets.size() || from.holder != to.holder) return std::nullopt;
   Moves moves;

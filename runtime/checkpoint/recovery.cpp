@@ -190,7 +190,7 @@ std::vector<int32_t> zoneOffsets(const TimeZone& zone) {
 
 absl::StatusOr<Recovery> Recovery::plan(JobFolder folder, stored::Checkpoint checkpoint, const JobSpec& job,
                                         const JobTables& tables, Rules rules) {
-  Recovery recovery{std::move(folder), std::move(checkpoint), rules};
+  Recovery recovery{std::move(folder), std::move(checkpoint), std::move(rules)};
   HEADRACE_TRY(Planner(recovery, job, tables).plan());
   return recovery;
 }
