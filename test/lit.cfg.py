@@ -17,6 +17,8 @@ config.name = "headrace"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".ir", ".sql", ".test"]
 config.excludes = ["unit", "Inputs"]
+if lit_config.params.get("sanitize"):
+    config.available_features.add("sanitizers")
 config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = str(build / "test" / "lit")
 config.environment["PATH"] = os.pathsep.join(

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -126,6 +127,8 @@ def compiled_example(folder):
 
 
 def python_example(_folder):
+    if "ASAN_OPTIONS" in os.environ:
+        pytest.skip("the Python package is not built with sanitizers")
     return [sys.executable, "examples/kafka_to_kafka.py", "{}"]
 
 
