@@ -92,7 +92,7 @@ absl::Status JobCheckpoints::take(Reason reason, std::vector<uint32_t>& closed) 
   checkpoint.fingerprint = job_.spec.fingerprint;
   checkpoint.started = wasStarted_ || checkpoint.finished || job_.output.hasRead();
   checkpoint.keyGroups = job_.options.keyGroups;
-  checkpoint.zone = zoneOffsets(job_.options.session.zone);
+  checkpoint.zone = zoneOffsets(TimeZone(job_.options.session.zone));  // a copy, since it caches
   checkpoint.sinks = plan_->tables.sinks;
   for (size_t index = 0; index < checkpoint.sinks.size(); ++index)
     checkpoint.sinks[index].position = job_.endpoints.sinks[index]->position();

@@ -1,5 +1,10 @@
 #include "runtime/state/page_tracker.h"
 
+#if __has_feature(thread_sanitizer)
+#include <sanitizer/tsan_interface.h>
+#endif
+
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -11,6 +16,18 @@ namespace {
 
 /// From `first` up to and including `last`.
 LineMask linesBetween(size_t first, size_t last) { return (uint64_t{2} << last) - (uint64_t{1} << first); }
+
+/// Null once the checkpoint is done with them. A weak_ptr alone would not order its last reads before our
+/// writes.
+std::shared_ptr<FrozenPages> stillFrozen(const std::weak_ptr<FrozenPages>& pages,
+                                         [[maybe_unused]] LoggedRegion* region) {
+  std::shared_ptr<FrozenPages> frozen = pages.lock();
+  std::atomic_thread_fence(std::memory_order_acquire);
+#if __has_feature(thread_sanitizer)  // which does not understand fences
+  if (region != nullptr) __tsan_acquire(region);
+#endif
+  return frozen;
+}
 
 }  // namespace
 
@@ -27,6 +44,9 @@ bool FrozenPages::takeNext(absl::FunctionRef<void(size_t, LineMask, const char*)
     take(next_, lines, pages_[next_] + std::countr_zero(lines) * kLineBytes);
     return true;
   }
+#if __has_feature(thread_sanitizer)
+  __tsan_release(region.get());
+#endif
   if (copiedLines_.empty()) return false;
   const size_t line = copiedLines_.back();
   copiedLines_.pop_back();
@@ -58,14 +78,15 @@ void FrozenPages::setAside(size_t page, LineMask lines) {
     const size_t page = line / kPageLines, last = std::min(lastLine - page * kPageLines, kPageLines - 1);
     const LineMask lines = unchanged_[page] & linesBetween(line % kPageLines, last);
     unchanged_[page] &= ~lines;
-    if (const std::shared_ptr<FrozenPages> frozen = lines == 0 ? nullptr : frozen_.lock())
+    if (const std::shared_ptr<FrozenPages> frozen =
+            lines == 0 ? nullptr : stillFrozen(frozen_, region_.get()))
       frozen->setAside(page, lines);
     line = (page + 1) * kPageLines;
   }
 }
 
 void PageTracker::forget(std::function<void()> release) {
-  const std::shared_ptr<FrozenPages> frozen = frozen_.lock();
+  const std::shared_ptr<FrozenPages> frozen = stillFrozen(frozen_, region_.get());
   frozen ? void(frozen->release_ = std::move(release)) : release();
   *this = {};
 }
